@@ -1,0 +1,1 @@
+//! Unpacks archives that other people made, within stated limits.

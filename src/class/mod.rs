@@ -1,0 +1,1 @@
+//! A class: LMS downloads, gradebooks, late days and overrides.

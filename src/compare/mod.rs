@@ -1,0 +1,1 @@
+//! Pure functions on bytes: does an output match, where not, and why.

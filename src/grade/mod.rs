@@ -1,0 +1,1 @@
+//! Plans, runs, judges and scores. Emits events and never prints.

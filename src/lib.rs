@@ -1,0 +1,32 @@
+//! The code behind the `casemark` command. This crate offers no Rust interface.
+
+// Until the commands are wired in.
+#![allow(dead_code, unused_imports)]
+
+mod archive;
+
+mod assignment;
+
+mod class;
+
+mod cli;
+
+mod compare;
+
+mod grade;
+
+mod model;
+
+mod program;
+
+#[path = "../reference/mod.rs"]
+mod reference;
+
+mod report;
+
+mod sandbox;
+
+mod store;
+
+#[doc(hidden)]
+pub use cli::main as grader_main;

@@ -1,0 +1,26 @@
+//! Limits, runs, verdicts and results. No I/O.
+
+mod comparison;
+mod error;
+mod failure;
+mod limits;
+mod order;
+mod points;
+mod protection;
+mod results;
+mod run;
+mod text;
+
+pub use comparison::{CompareMode, Comparison, Tolerance};
+pub use error::{Error, Result};
+pub use failure::{Exchange, Failure, Hint, Mismatch, Speaker, Window};
+pub use limits::{Limits, MIB};
+pub use order::natural_order;
+pub use points::Points;
+pub use protection::{Layers, Protection};
+pub use results::{
+    BuildReport, CaseInfo, CaseResult, GroupInfo, GroupScore, RESULTS_FORMAT, Results, Status,
+    SubmissionResult, Verdict,
+};
+pub use run::{Ending, Run, Stop};
+pub use text::{Excerpt, Text, character_start};

@@ -1,0 +1,72 @@
+//! Bytes from a student or a case, kept exactly until a report escapes them.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// In JSON a string, or an array of bytes where it is not UTF-8.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Text(pub Vec<u8>);
+
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match std::str::from_utf8(&self.0) {
+            Ok(text) => serializer.serialize_str(text),
+            Err(_) => self.0.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Stored {
+            Text(String),
+            Bytes(Vec<u8>),
+        }
+        Ok(match Stored::deserialize(deserializer)? {
+            Stored::Text(text) => Self(text.into_bytes()),
+            Stored::Bytes(bytes) => Self(bytes),
+        })
+    }
+}
+
+/// The start or the end of something that may be long.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub text: Text,
+    /// The size of the whole.
+    pub total_bytes: u64,
+}
+
+impl Excerpt {
+    pub fn head(bytes: &[u8], most: usize) -> Self {
+        Self::of(&bytes[..character_start(bytes, most)], bytes)
+    }
+
+    pub fn tail(bytes: &[u8], most: usize) -> Self {
+        Self::of(
+            &bytes[character_start(bytes, bytes.len().saturating_sub(most))..],
+            bytes,
+        )
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.text.0.len() as u64 == self.total_bytes
+    }
+
+    fn of(part: &[u8], whole: &[u8]) -> Self {
+        Self {
+            text: Text(part.to_vec()),
+            total_bytes: whole.len() as u64,
+        }
+    }
+}
+
+/// The nearest index at or before `index` that does not split a UTF-8 character.
+pub fn character_start(bytes: &[u8], index: usize) -> usize {
+    let index = index.min(bytes.len());
+    (index.saturating_sub(3)..=index)
+        .rev()
+        .find(|&at| bytes.get(at).is_none_or(|byte| byte & 0xC0 != 0x80))
+        .unwrap_or(index)
+}

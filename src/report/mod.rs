@@ -1,0 +1,1 @@
+//! Each report is a function from results to a writer.

@@ -1,0 +1,1 @@
+//! What is kept between commands: built programs and recorded runs.
