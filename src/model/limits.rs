@@ -24,10 +24,6 @@ impl Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            cpu: Duration::from_secs(2),
-            memory_bytes: 256 * MIB,
-            output_bytes: 8 * MIB,
-        }
+        Self { cpu: Duration::from_secs(2), memory_bytes: 256 * MIB, output_bytes: 8 * MIB }
     }
 }

@@ -22,11 +22,7 @@ pub fn natural_order(left: &str, right: &str) -> Ordering {
 
 /// A separator comes first, so that the cases of one folder stay together.
 fn rank(byte: u8) -> u8 {
-    if byte == b'/' {
-        0
-    } else {
-        byte.to_ascii_lowercase()
-    }
+    if byte == b'/' { 0 } else { byte.to_ascii_lowercase() }
 }
 
 fn take_number<'a>(text: &mut &'a [u8]) -> &'a [u8] {

@@ -26,10 +26,7 @@ impl Points {
     pub fn from_decimal(value: f64) -> Option<Self> {
         let text = value.to_string();
         let (whole, decimals) = text.split_once('.').unwrap_or((&text, ""));
-        Self::from_fraction(&format!(
-            "{whole}{decimals}/1{}",
-            "0".repeat(decimals.len())
-        ))
+        Self::from_fraction(&format!("{whole}{decimals}/1{}", "0".repeat(decimals.len())))
     }
 
     /// Reads what [`Points::fraction`] writes.
@@ -82,11 +79,7 @@ impl ops::Mul for &Points {
 impl ops::Div for &Points {
     type Output = Points;
     fn div(self, other: Self) -> Points {
-        if other.is_zero() {
-            Points::zero()
-        } else {
-            Points(&self.0 / &other.0)
-        }
+        if other.is_zero() { Points::zero() } else { Points(&self.0 / &other.0) }
     }
 }
 

@@ -44,10 +44,7 @@ impl Excerpt {
     }
 
     pub fn tail(bytes: &[u8], most: usize) -> Self {
-        Self::of(
-            &bytes[character_start(bytes, bytes.len().saturating_sub(most))..],
-            bytes,
-        )
+        Self::of(&bytes[character_start(bytes, bytes.len().saturating_sub(most))..], bytes)
     }
 
     pub fn is_whole(&self) -> bool {
@@ -55,10 +52,7 @@ impl Excerpt {
     }
 
     fn of(part: &[u8], whole: &[u8]) -> Self {
-        Self {
-            text: Text(part.to_vec()),
-            total_bytes: whole.len() as u64,
-        }
+        Self { text: Text(part.to_vec()), total_bytes: whole.len() as u64 }
     }
 }
 

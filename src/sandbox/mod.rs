@@ -37,9 +37,7 @@ impl Sandbox {
     /// A new empty folder with a plain ASCII path, which a run can be given.
     pub fn scratch_dir(&self) -> Result<PathBuf> {
         let dir = tempfile::tempdir_in(self.scratch.path());
-        Ok(dir
-            .map_err(|cause| Error::unwritable(self.scratch.path(), cause))?
-            .keep())
+        Ok(dir.map_err(|cause| Error::unwritable(self.scratch.path(), cause))?.keep())
     }
 
     /// Where a run finds the toolchain installed under `prefix`. Put the answer in `readable`.

@@ -1,0 +1,6 @@
+//! Tests that drive the real binaries with real programs.
+
+// Until the commands are wired in.
+#![allow(dead_code)]
+
+mod support;
