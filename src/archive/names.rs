@@ -1,0 +1,117 @@
+//! The names of entries: their encoding, and which are litter.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+use unicode_normalization::UnicodeNormalization;
+
+const JUNK: &[&str] = &[
+    "__MACOSX",
+    ".DS_Store",
+    "Thumbs.db",
+    "desktop.ini",
+    ".git",
+    ".hg",
+    ".svn",
+    ".idea",
+    ".vs",
+    ".vscode",
+    ".settings",
+    ".gradle",
+    ".history",
+    ".ipynb_checkpoints",
+    ".mypy_cache",
+    ".pytest_cache",
+    ".venv",
+    "venv",
+    "__pycache__",
+    "node_modules",
+    "CMakeFiles",
+];
+const JUNK_STARTS: &[&str] = &["._", ".#", "~$", ".~lock.", ".nfs", "cmake-build-"];
+const JUNK_ENDS: &[&str] = &["~", ".swp", ".dSYM", ".gch", ".pyc"];
+
+/// Longer ones first.
+const ARCHIVE_ENDS: &[&str] = &[
+    ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".zip", ".kpp", ".tar", ".tgz", ".gz", ".rar",
+    ".7z", ".bz2", ".xz", ".zst",
+];
+
+/// Whether a file or folder of this name is left by a system, an editor or a build.
+pub fn is_junk(name: &str) -> bool {
+    JUNK.iter().any(|junk| junk.eq_ignore_ascii_case(name))
+        || JUNK_STARTS.iter().any(|start| name.starts_with(start))
+        || JUNK_ENDS.iter().any(|end| name.ends_with(end))
+}
+
+pub(super) fn archive_stem(name: &str) -> Option<&str> {
+    let lower = name.to_ascii_lowercase();
+    ARCHIVE_ENDS.iter().find_map(|end| name.get(..lower.strip_suffix(end)?.len()))
+}
+
+/// `a.c` and `a.tar.gz` both give `a`.
+pub fn without_extension(name: &str) -> &str {
+    let stem = archive_stem(name).or_else(|| Some(name.rsplit_once('.')?.0));
+    stem.filter(|stem| !stem.is_empty()).unwrap_or(name)
+}
+
+/// The encoding of the names that are not UTF-8; `None` where they look like a zip's own CP437.
+pub(super) fn guess<'a>(names: impl Iterator<Item = &'a [u8]>) -> Option<&'static Encoding> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    let mut all_western = true;
+    for name in names.filter(|name| std::str::from_utf8(name).is_err()) {
+        all_western &= reads_as_cp437(name);
+        detector.feed(name, false);
+        detector.feed(b"\n", false);
+    }
+    detector.feed(b"", true);
+    (!all_western).then(|| detector.guess(None, Utf8Detection::Deny))
+}
+
+/// The detector does not know CP437, in which a word is plain letters and a few accented ones.
+fn reads_as_cp437(name: &[u8]) -> bool {
+    name.split(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic()).all(|word| {
+        let accented = word.iter().filter(|byte| matches!(byte, 0x80..=0xA5 | 0xE1)).count();
+        let plain = word.iter().filter(|byte| byte.is_ascii()).count();
+        accented + plain == word.len() && (accented == 0 || accented < plain)
+    })
+}
+
+pub(super) fn decode(raw: &[u8], encoding: Option<&'static Encoding>) -> Option<String> {
+    let text = match std::str::from_utf8(raw) {
+        Ok(text) => text.into(),
+        Err(_) => encoding?.decode_without_bom_handling_and_without_replacement(raw)?,
+    };
+    Some(text.into_owned())
+}
+
+/// Only after decoding is a backslash known to be one: Big5 and Shift-JIS use its byte in letters.
+pub(super) fn tidy(decoded: &str) -> String {
+    decoded.nfc().map(|letter| if letter == '\\' { '/' } else { letter }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(raw: &[u8]) -> Option<String> {
+        decode(raw, guess([raw].into_iter())).map(|name| tidy(&name))
+    }
+
+    #[test]
+    fn legacy_names_are_decoded_before_backslashes_are_read() {
+        for (encoding, name) in [
+            (encoding_rs::BIG5, "許功蓋的作業/程式.c"),
+            (encoding_rs::SHIFT_JIS, "課題の表/テスト.c"),
+            (encoding_rs::GBK, "第一次作业/程序.c"),
+            (encoding_rs::IBM866, "задание/решение.c"),
+        ] {
+            assert_eq!(read(&encoding.encode(name).0).as_deref(), Some(name));
+        }
+    }
+
+    #[test]
+    fn western_names_are_left_to_cp437_and_decomposed_ones_are_composed() {
+        assert_eq!(guess([&b"H\x82l\x8ane M\x81ller/a.c"[..]].into_iter()), None);
+        assert_eq!(read("e\u{301}\\a.c".as_bytes()).unwrap(), "é/a.c");
+    }
+}

@@ -1,0 +1,113 @@
+//! Takes the wrapping off a submission: archives inside it, and lone top folders.
+
+use super::{Refusal, Unpacker, is_archive, unwritable, without_extension};
+use std::{
+    fs, io, mem,
+    path::{Path, PathBuf},
+};
+use walkdir::WalkDir;
+
+const DEEPEST_ARCHIVE: usize = 4;
+
+impl Unpacker {
+    /// Replaces each archive by what it holds, all within the one set of limits.
+    ///
+    /// A bad archive may lie beside a good program, so it is only left out: the answer has a
+    /// sentence for each thing that was.
+    pub fn open_nested(mut self) -> Result<Vec<String>, Refusal> {
+        let root = self.root.clone();
+        let mut left_out = Vec::new();
+        self.open_archives(&root, 1, &mut left_out)?;
+        unwrap(&root).map_err(|cause| unwritable(&root, cause))?;
+        Ok(left_out)
+    }
+
+    fn open_archives(
+        &mut self,
+        folder: &Path,
+        depth: usize,
+        left_out: &mut Vec<String>,
+    ) -> Result<(), Refusal> {
+        let failed = |cause| unwritable(folder, cause);
+        let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        let paths: io::Result<Vec<_>> = walk.map(|entry| Ok(entry?.into_path())).collect();
+        let archives: Vec<_> =
+            paths.map_err(failed)?.into_iter().filter(|path| is_archive(path)).collect();
+        for archive in &archives {
+            let name = archive.file_name().unwrap_or_default().to_string_lossy();
+            let beside = archive.parent().unwrap_or(folder);
+            let opened = tempfile::tempdir_in(beside).map_err(failed)?;
+            let outcome = self.open_one(archive, opened.path(), depth);
+            fs::remove_file(archive).map_err(failed)?;
+            match outcome {
+                Ok(()) => self.open_archives(opened.path(), depth + 1, left_out)?,
+                Err(Refusal::Unusable(cause)) => {
+                    left_out.push(format!("{name} {cause}"));
+                    continue;
+                }
+                Err(fault) => return Err(fault),
+            }
+            // Two archives may be two versions, which must not be mixed.
+            let alone = archives.iter().filter(|other| other.parent() == Some(beside)).count() == 1;
+            let own = beside.join(without_extension(&name).trim_start_matches('.'));
+            let home = if alone || own.is_file() { beside } else { &own };
+            let clashes = move_into(&lone_folder(opened.path()), home).map_err(failed)?;
+            left_out.extend(clashes.iter().map(|clash| {
+                format!("{clash} in {name} was left out for another file of that name")
+            }));
+        }
+        Ok(())
+    }
+
+    fn open_one(&mut self, archive: &Path, into: &Path, depth: usize) -> Result<(), Refusal> {
+        if depth > DEEPEST_ARCHIVE {
+            let cause = format!("lies inside more archives than the limit of {DEEPEST_ARCHIVE}");
+            return Err(Refusal::Unusable(cause));
+        }
+        let root = mem::replace(&mut self.root, into.to_owned());
+        let outcome = self.add_archive(archive);
+        self.root = root;
+        outcome
+    }
+}
+
+/// Descends for as long as a folder holds nothing but one folder.
+pub fn lone_folder(folder: &Path) -> PathBuf {
+    let entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().take(2).collect();
+    match entries.as_slice() {
+        [Ok(only)] if only.file_type().is_ok_and(|kind| kind.is_dir()) => lone_folder(&only.path()),
+        _ => folder.to_owned(),
+    }
+}
+
+fn unwrap(root: &Path) -> io::Result<()> {
+    let inner = lone_folder(root);
+    let top = inner.ancestors().find(|folder| folder.parent() == Some(root));
+    let Some(top) = top else { return Ok(()) };
+    // Moved aside first, since it may hold something of its wrapper's name.
+    let aside = tempfile::tempdir_in(root)?;
+    let moved = aside.path().join("inner");
+    fs::rename(&inner, &moved)?;
+    if top != inner {
+        fs::remove_dir_all(top)?;
+    }
+    move_into(&moved, root).map(drop)
+}
+
+/// What is there already stays; gives the names of the files that differed from it.
+fn move_into(from: &Path, to: &Path) -> io::Result<Vec<String>> {
+    fs::create_dir_all(to)?;
+    let mut clashes = Vec::new();
+    for entry in fs::read_dir(from)?.collect::<io::Result<Vec<_>>>()? {
+        let (old, new) = (entry.path(), to.join(entry.file_name()));
+        if !new.exists() {
+            fs::rename(old, new)?;
+        } else if old.is_dir() && new.is_dir() {
+            clashes.extend(move_into(&old, &new)?);
+        } else if fs::read(old).ok() != fs::read(new).ok() {
+            clashes.push(entry.file_name().to_string_lossy().into_owned());
+        }
+    }
+    clashes.sort();
+    Ok(clashes)
+}
