@@ -19,8 +19,8 @@ pub use order::natural_order;
 pub use points::Points;
 pub use protection::{Layers, Protection};
 pub use results::{
-    BuildReport, CaseInfo, CaseResult, GroupInfo, GroupScore, RESULTS_FORMAT, Results, Status,
-    SubmissionResult, Verdict,
+    Adjustment, AdjustmentKind, BuildReport, CaseInfo, CaseResult, GroupInfo, GroupScore,
+    RESULTS_FORMAT, Record, Results, Status, SubmissionResult, Verdict,
 };
 pub use run::{Ending, Run, Stop};
 pub use text::{Excerpt, Text, character_start};

@@ -56,6 +56,61 @@ pub struct SubmissionResult {
     pub groups: Vec<GroupScore>,
     /// Every case; all `skipped` where there was no program to run.
     pub cases: Vec<CaseResult>,
+    #[serde(flatten)]
+    pub record: Record,
+}
+
+/// What `grade` knows of a submission besides its runs. Elsewhere it is the default: empty.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    /// The student's name, where the LMS gives one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The local time of the attempt that was graded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub submitted: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub late: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// A hash of the files that were graded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+    /// Files whose names were put back, as `Main-1.java -> Main.java`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub renamed: Vec<String>,
+    /// What the cases earned, where `adjustments` lead from it to the score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raw_score: Option<Points>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub adjustments: Vec<Adjustment>,
+    /// A number shared by submissions with the same sources; never in a student's view.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub identical_group: Option<usize>,
+    /// What needs the staff's eye; never in a student's view.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attention: Vec<String>,
+}
+
+/// An exception that was applied, in words for the student.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Adjustment {
+    pub kind: AdjustmentKind,
+    /// What it added to the score; negative for a penalty.
+    pub points: Points,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AdjustmentKind {
+    Repair,
+    NeverLower,
+    Extension,
+    LatePenalty,
+    Adjust,
+    Override,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
