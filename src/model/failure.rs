@@ -30,19 +30,51 @@ pub struct Failure {
 /// Where two outputs first differ, with the lines around that place.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Mismatch {
-    pub expected: Window,
-    pub actual: Window,
+    /// The line of the program's output where it first goes wrong, from 1.
+    pub line: usize,
+    pub expected_lines: usize,
+    pub actual_lines: usize,
+    pub rows: Vec<Row>,
+    /// The outputs go on after the last row.
+    pub continues: bool,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Window {
-    /// Where the first difference is, from 1.
-    pub line: usize,
-    pub column: usize,
-    /// The number of the first of `lines`.
-    pub first_line: usize,
-    pub lines: Vec<Text>,
-    pub total_lines: usize,
+impl Mismatch {
+    pub fn reason(&self) -> String {
+        format!("wrong answer at line {}", self.line)
+    }
+}
+
+/// Lines are paired by the comparison's own rule, so what it forgives never shows as a change.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Row {
+    Same { expected_number: usize, actual: Line },
+    Changed { expected: Line, actual: Line },
+    Missing { expected: Line },
+    Extra { actual: Line },
+}
+
+/// A line without its newline; of a long one, the part around the difference.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Line {
+    pub number: usize,
+    pub text: Text,
+    /// How many bytes of the line come before `text`.
+    pub skipped: usize,
+    /// In a changed row, the index in `text` of the first byte that is not forgiven.
+    pub differs_at: usize,
+    pub end: LineEnd,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LineEnd {
+    Whole,
+    /// The line goes on after `text`.
+    Cut,
+    /// The output ends without a newline, and the comparison minds.
+    NoNewline,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -9,11 +9,12 @@ mod points;
 mod protection;
 mod results;
 mod run;
+mod student_view;
 mod text;
 
 pub use comparison::{CompareMode, Comparison, Tolerance};
 pub use error::{Error, Result};
-pub use failure::{Exchange, Failure, Hint, Mismatch, Speaker, Window};
+pub use failure::{Exchange, Failure, Hint, Line, LineEnd, Mismatch, Row, Speaker};
 pub use limits::{Limits, MIB};
 pub use order::natural_order;
 pub use points::Points;
@@ -23,4 +24,5 @@ pub use results::{
     RESULTS_FORMAT, Record, Results, Status, SubmissionResult, Verdict,
 };
 pub use run::{Ending, Run, Stop};
+pub use student_view::StudentView;
 pub use text::{Excerpt, Text, character_start};

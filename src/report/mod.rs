@@ -1,1 +1,27 @@
 //! Each report is a function from results to a writer.
+
+mod check;
+mod class;
+mod diff;
+mod escape;
+mod failure;
+mod grades;
+mod json;
+mod junit;
+mod progress;
+mod style;
+#[cfg(test)]
+mod tests;
+mod words;
+
+pub use check::{CheckPage, check};
+pub use class::class;
+pub use diff::{DiffRow, RowKind, Span, diff_lines, diff_rows};
+pub use escape::visible;
+pub use failure::{Detail, failure_lines, failure_reason, failure_text};
+pub use grades::{grades_csv, spreadsheet_text};
+pub use json::json;
+pub use junit::junit;
+pub use progress::Progress;
+pub use style::Style;
+pub use words::{status_words, verdict_words};

@@ -1,0 +1,40 @@
+//! `grades.csv`: a row per student, safe to open in a spreadsheet.
+
+use super::{visible, words::how_many};
+use crate::model::{Points, Results, Verdict};
+use std::io::{self, Write};
+
+pub fn grades_csv(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(out);
+    let fixed = ["id", "status", "score", "max_score", "passed", "cases"].map(String::from);
+    // The prefix keeps a group called `score` from hiding the score.
+    let groups = results.groups.iter().map(|group| format!("group:{}", visible(&group.name)));
+    table.write_record(fixed.into_iter().chain(groups).chain(["reason".into()]))?;
+    let number = |points: Option<&Points>| points.map(Points::to_string).unwrap_or_default();
+    for submission in &results.submissions {
+        let status = serde_json::to_value(submission.status)?;
+        let mut row = vec![
+            spreadsheet_text(&submission.id),
+            status.as_str().unwrap_or_default().into(),
+            number(submission.score.as_ref()),
+            results.max_score.to_string(),
+            how_many(&submission.cases, Verdict::Passed).to_string(),
+            submission.cases.len().to_string(),
+        ];
+        for group in &results.groups {
+            let earned = submission.groups.iter().find(|it| it.name == group.name);
+            row.push(number(submission.score.as_ref().and(earned).map(|it| &it.score)));
+        }
+        let reason = submission.reason.as_deref().and_then(|reason| reason.lines().next());
+        row.push(spreadsheet_text(&visible(reason.unwrap_or_default())));
+        table.write_record(row)?;
+    }
+    table.flush()
+}
+
+/// A cell that a spreadsheet cannot take for a formula.
+pub fn spreadsheet_text(text: &str) -> String {
+    let formula =
+        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    if formula { format!("'{text}") } else { text.into() }
+}

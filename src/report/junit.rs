@@ -1,0 +1,85 @@
+//! JUnit XML: a suite per submission, a test per case.
+
+use super::{
+    failure::message_lines, failure_reason, failure_text, status_words, verdict_words, visible,
+    words::how_many,
+};
+use crate::model::{CaseInfo, CaseResult, Results, Status, SubmissionResult, Verdict};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use std::{
+    io::{self, Write},
+    time::Duration,
+};
+
+/// Later failures keep only their message: GitLab refuses a file of 30 MB.
+const DETAIL_BYTES: usize = 8 << 20;
+
+pub fn junit(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    let mut report = Report::new(visible(&results.assignment));
+    let share = DETAIL_BYTES / results.submissions.len().max(1);
+    for submission in &results.submissions {
+        let id = visible(&submission.id);
+        let mut suite = TestSuite::new(&id);
+        if let Some(score) = &submission.score {
+            suite.add_property(("score", score.to_string().as_str()));
+        }
+        suite.add_property(("max_score", results.max_score.to_string().as_str()));
+        let mut room = share;
+        let cases = results.cases.iter().zip(&submission.cases);
+        let tests = cases.map(|(info, case)| test(info, case, &mut room));
+        for mut test in obstacle(results, submission).into_iter().chain(tests) {
+            test.set_classname(&id);
+            suite.add_test_case(test);
+        }
+        suite.set_time(duration(submission.cases.iter().map(|case| case.wall_ms).sum()));
+        report.add_test_suite(suite);
+    }
+    out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
+}
+
+fn test(info: &CaseInfo, case: &CaseResult, room: &mut usize) -> TestCase {
+    let mut unsuccessful = |kind| {
+        let text = if *room > 0 { failure_text(info, case) } else { failure_reason(case) };
+        *room = room.saturating_sub(text.len());
+        let mut status = TestCaseStatus::non_success(kind);
+        status.set_type(verdict_words(case.verdict)).set_message(failure_reason(case));
+        status.set_description(text);
+        status
+    };
+    let status = match case.verdict {
+        Verdict::Passed => TestCaseStatus::success(),
+        Verdict::Skipped => TestCaseStatus::skipped(),
+        Verdict::GraderFault => unsuccessful(NonSuccessKind::Error),
+        _ => unsuccessful(NonSuccessKind::Failure),
+    };
+    let mut test = TestCase::new(visible(&*case.name), status);
+    test.set_time(duration(case.wall_ms));
+    test
+}
+
+/// A suite of skipped tests looks green, so what kept them from running is a test of its own.
+fn obstacle(results: &Results, submission: &SubmissionResult) -> Option<TestCase> {
+    let any = |verdict| how_many(&submission.cases, verdict) > 0;
+    let words = status_words(submission.status);
+    let (name, kind, words) = match submission.status {
+        Status::Graded if !results.complete && any(Verdict::Skipped) => {
+            ("(grader)", NonSuccessKind::Error, "interrupted")
+        }
+        Status::Graded => return None,
+        Status::GraderFault if any(Verdict::GraderFault) => return None,
+        Status::GraderFault => ("(grader)", NonSuccessKind::Error, words),
+        Status::BuildFailed => ("(build)", NonSuccessKind::Failure, words),
+        Status::NoProgram | Status::Missing => ("(submission)", NonSuccessKind::Failure, words),
+    };
+    let mut lines = vec![words.to_string()];
+    lines.extend(submission.reason.iter().flat_map(|reason| reason.lines()).map(visible));
+    let messages = submission.build.iter().flat_map(|build| &build.messages);
+    lines.extend(messages.flat_map(message_lines));
+    let mut status = TestCaseStatus::non_success(kind);
+    status.set_type(words).set_message(words).set_description(lines.join("\n"));
+    Some(TestCase::new(name, status))
+}
+
+fn duration(milliseconds: f64) -> Duration {
+    Duration::try_from_secs_f64(milliseconds / 1e3).unwrap_or_default()
+}
