@@ -1,5 +1,17 @@
 //! An assignment as it lies on disk: settings, cases, points, ICPC packages.
 
+mod bundled;
+mod cases;
+mod files;
+mod groups;
+mod open;
+mod programs;
+mod scoring;
+mod select;
+mod settings;
 mod shape;
+mod suggest;
 
+pub use files::clean_text;
+pub use scoring::Scoring;
 pub use shape::*;

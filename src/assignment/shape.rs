@@ -1,7 +1,9 @@
 //! What an assignment is once it has been read, whatever its format on disk.
 
+use super::{Scoring, open::Layout};
 use crate::model::{CompareMode, Comparison, Limits, Points, Verdict};
 use crate::program::{LanguageSettings, Source};
+use serde::Deserialize;
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 /// What the command line says; it beats the assignment's own settings.
@@ -51,6 +53,7 @@ pub struct Assignment {
     pub sandbox_optional: bool,
     /// Things worth a line on standard error.
     pub warnings: Vec<String>,
+    pub(super) layout: Layout,
 }
 
 #[derive(Debug)]
@@ -83,7 +86,8 @@ pub struct Checker {
     pub protocol: Protocol,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Protocol {
     #[default]
     Icpc,
@@ -151,6 +155,3 @@ pub enum Credit {
     /// The number that a checker reported; the assignment knows its scale.
     Reported(Points),
 }
-
-#[derive(Debug, Clone)]
-pub struct Scoring {}

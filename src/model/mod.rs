@@ -1,6 +1,7 @@
 //! Limits, runs, verdicts and results. No I/O.
 
 mod comparison;
+mod encoding;
 mod error;
 mod failure;
 mod limits;
@@ -13,6 +14,7 @@ mod student_view;
 mod text;
 
 pub use comparison::{CompareMode, Comparison, Tolerance};
+pub use encoding::to_utf8;
 pub use error::{Error, Result};
 pub use failure::{Exchange, Failure, Hint, Line, LineEnd, Mismatch, Row, Speaker};
 pub use limits::{Limits, MIB};

@@ -1,0 +1,309 @@
+//! Finds the cases in a folder, under whatever names a course gave them.
+
+mod listing;
+mod names;
+mod pairing;
+mod plan;
+mod sidecars;
+
+pub use listing::Listing;
+pub use names::is_source;
+pub use sidecars::{advice, working_files};
+
+use super::{
+    Case,
+    files::{NO_INPUT, children, name_of, real},
+    suggest::some_of,
+};
+use crate::model::{Comparison, Error, Result, natural_order};
+use names::{Role, is_one_of, split_extension, split_folder};
+use pairing::{Side, Twins};
+use plan::{Plan, Unmarked};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+#[derive(Debug, Clone)]
+pub struct CaseFolder {
+    pub path: PathBuf,
+    kind: Kind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Kind {
+    /// It is there for the cases.
+    Dedicated,
+    /// It was named as the case folder, but holds sources too.
+    Shared,
+    /// The assignment's own folder, for want of a better one.
+    Root,
+}
+
+impl CaseFolder {
+    pub fn named(path: &Path) -> Result<Self> {
+        if !path.is_dir() {
+            return Err(Error::in_file(path, "is no folder; name the folder that holds the cases"));
+        }
+        let path = real(path)?;
+        let shared = real(Path::new("."))?.starts_with(&path)
+            || path.join("src").is_dir()
+            || std::fs::read_dir(&path)
+                .map_err(|cause| Error::unreadable(&path, cause))?
+                .flatten()
+                .any(|entry| is_source(&entry.file_name().to_string_lossy()));
+        Ok(Self { path, kind: if shared { Kind::Shared } else { Kind::Dedicated } })
+    }
+
+    /// `cases/`, else the one folder with a name like `tests/`, else wherever cases lie in `root`.
+    pub fn within(root: &Path) -> Self {
+        const USUAL: &[&str] = &["tests", "test", "testcases", "testdata", "testfiles"];
+        let dedicated = |path: PathBuf| Self { path, kind: Kind::Dedicated };
+        let folders: Vec<_> = children(root).into_iter().filter(|path| path.is_dir()).collect();
+        if let Some(cases) = folders.iter().find(|path| name_of(path).eq_ignore_ascii_case("cases"))
+        {
+            return dedicated(cases.clone());
+        }
+        let whole = Self { path: root.to_owned(), kind: Kind::Root };
+        let holders = whole.holders();
+        let usual = |path: &Path| is_one_of(&name_of(path).replace(['_', '-', ' '], ""), USUAL);
+        match holders.as_slice() {
+            [only] if usual(only) => dedicated(only.clone()),
+            [] => dedicated(
+                folders.into_iter().find(|path| usual(path)).unwrap_or_else(|| root.join("cases")),
+            ),
+            _ => whole,
+        }
+    }
+
+    pub fn dedicated(&self) -> Option<&Path> {
+        (self.kind == Kind::Dedicated).then_some(&self.path)
+    }
+
+    /// What must be hidden so that no case can be read. A shared folder may hold the submission.
+    pub fn secrets(&self) -> Vec<PathBuf> {
+        let mut secrets = self.dedicated().map_or_else(|| self.holders(), |path| vec![path.into()]);
+        if let Ok(listing) = self.list() {
+            let shared = self.dedicated().is_none();
+            secrets.extend(
+                listing
+                    .links
+                    .into_iter()
+                    .filter(|target| !(shared && is_source(&target.to_string_lossy()))),
+            );
+        }
+        secrets
+    }
+
+    /// The files and folders directly in this one that are, or hold, parts of cases.
+    fn holders(&self) -> Vec<PathBuf> {
+        let Ok(listing) = self.list() else { return Vec::new() };
+        let (files, sidecars) = self.sort(&listing);
+        let plan = plan::plan(&files, self.unmarked());
+        let paired = plan.twins.iter().flat_map(|twins| twins.inputs.iter().chain(&twins.outputs));
+        let paths = paired.chain(&plan.bare).map(|side| side.path).chain(sidecars);
+        let tops: BTreeSet<_> = paths.filter_map(|path| path.split('/').next()).collect();
+        tops.into_iter().map(|top| self.path.join(top)).collect()
+    }
+
+    fn list(&self) -> Result<Listing> {
+        Listing::of(&self.path, self.kind != Kind::Dedicated)
+    }
+
+    fn unmarked(&self) -> Unmarked {
+        match self.kind {
+            Kind::Dedicated => Unmarked::Inputs,
+            Kind::Shared => Unmarked::InputsIfAlone,
+            Kind::Root => Unmarked::Strays,
+        }
+    }
+
+    /// The possible inputs and outputs, and the sidecars.
+    fn sort<'a>(&self, listing: &'a Listing) -> (Vec<&'a str>, Vec<&'a str>) {
+        let (mut sidecars, mut files): (Vec<_>, Vec<_>) =
+            listing.files.iter().map(String::as_str).partition(|path| sidecars::is_sidecar(path));
+        sidecars.extend(listing.file_folders.iter().map(String::as_str));
+        files.retain(|path| {
+            let name = split_folder(path).1;
+            let suspect = name == "a.out"
+                || (!name.contains('.') && !name.starts_with(|c: char| c.is_ascii_digit()));
+            !(suspect && listing::is_program(&self.path.join(path)))
+        });
+        (files, sidecars)
+    }
+
+    /// The cases in their order, each a copy of `blank`, and warnings about the other files.
+    pub fn cases(&self, blank: &Case, outputs_optional: bool) -> Result<(Vec<Case>, Vec<String>)> {
+        if !self.path.exists() {
+            let cause =
+                "there are no cases; put them here, or name them with --cases DIR or -a DIR";
+            return Err(Error::in_file(&self.path, cause));
+        }
+        let listing = self.list()?;
+        let (mut files, sidecars) = self.sort(&listing);
+        let without_input = inputs_of_arguments_alone(&files, &sidecars);
+        files.extend(without_input.iter().map(String::as_str));
+        let mut plan = plan::plan(&files, self.unmarked());
+        plan.orphans.retain(|path| !listing::is_program(&self.path.join(path)));
+        let mut warnings = self.check(&plan, outputs_optional)?;
+        let mut cases = Vec::new();
+        for twins in &plan.twins {
+            let output = self.only_output(twins, &mut warnings)?;
+            cases.push(Case { has_expected: true, ..self.case(blank, &twins.inputs[0], output) });
+        }
+        for (input, output) in plan.bare.iter().zip(plan.future_outputs(&files)) {
+            cases.push(self.case(blank, input, &output));
+        }
+        self.tell_apart(&mut cases);
+        cases.sort_unstable_by(|a, b| natural_order(&a.name, &b.name));
+        self.attach(&mut cases, &sidecars)?;
+        let absent: HashSet<_> = without_input.iter().map(|path| self.path.join(path)).collect();
+        for case in cases.iter_mut().filter(|case| absent.contains(&case.input)) {
+            case.input = NO_INPUT.into();
+        }
+        Ok((cases, warnings))
+    }
+
+    fn check(&self, plan: &Plan, outputs_optional: bool) -> Result<Vec<String>> {
+        let mut faults = Vec::new();
+        if !outputs_optional && !plan.bare.is_empty() {
+            let names = some_of(&plan.bare.iter().map(|input| input.path).collect::<Vec<_>>());
+            faults.push(format!("no expected output for {names}; add it, or name a reference"));
+        }
+        if !plan.orphans.is_empty() {
+            let names = some_of(&plan.orphans);
+            faults.push(format!(
+                "no input of its own for {names}; add the input, or remove the file"
+            ));
+        }
+        let strays = (!plan.strays.is_empty()).then(|| {
+            format!("passed over, as neither input nor output: {}", some_of(&plan.strays))
+        });
+        if faults.is_empty() && plan.twins.is_empty() && plan.bare.is_empty() {
+            faults.push("there are no cases, such as 1.in with 1.out".into());
+            faults.extend(strays.clone());
+        }
+        if !faults.is_empty() {
+            return Err(Error::in_file(&self.path, faults.join("\n  ")));
+        }
+        Ok(strays.map(|text| format!("{}: {text}", self.path.display())).into_iter().collect())
+    }
+
+    /// Of two outputs, `.ans` beats `.out`; any others must agree.
+    fn only_output<'a>(&self, twins: &Twins<'a>, warnings: &mut Vec<String>) -> Result<&'a str> {
+        let (input, first) = (twins.inputs[0].path, twins.outputs[0].path);
+        let listed = |sides: &[Side]| some_of(&sides.iter().map(|s| s.path).collect::<Vec<_>>());
+        if twins.inputs.len() > 1 {
+            let cause = format!("{first} pairs with several inputs: {}", listed(&twins.inputs));
+            return Err(Error::in_file(&self.path, format!("{cause}; rename or remove one")));
+        }
+        if twins.outputs.len() == 1 {
+            return Ok(first);
+        }
+        let cause = format!("{input} pairs with several outputs: {}", listed(&twins.outputs));
+        let kinds: Vec<_> =
+            twins.outputs.iter().map(|side| split_extension(side.path).1.to_lowercase()).collect();
+        let mut contents = HashSet::new();
+        for side in &twins.outputs {
+            let expected = self.path.join(side.path);
+            contents
+                .insert(Case { expected, ..Case::blank(Comparison::default()) }.read_expected()?);
+        }
+        if kinds != ["ans", "out"] && contents.len() > 1 {
+            return Err(Error::in_file(&self.path, format!("{cause}, which differ; keep one")));
+        }
+        warnings.push(format!("{}: {cause}; using {first}", self.path.display()));
+        Ok(first)
+    }
+
+    fn case(&self, blank: &Case, input: &Side, output: &str) -> Case {
+        let name = split_extension(input.path).0;
+        let (folder, last) = split_folder(name);
+        let twin_folder = |part: &&str| {
+            !input.markers.is_empty()
+                && names::role_of_word(part) == Some(Role::Input)
+                && !output.split('/').any(|other| other == *part)
+        };
+        let mut group: Vec<_> = folder.split('/').filter(|part| !twin_folder(part)).collect();
+        // In `3/input.txt` the folder is the case, not its group.
+        if !input.markers.is_empty() && names::role_of_word(last).is_some() {
+            group.pop();
+        }
+        Case {
+            name: name.into(),
+            group: group.join("/"),
+            secret: folder.split('/').any(|part| part.eq_ignore_ascii_case("secret")),
+            input: self.path.join(input.path),
+            expected: self.path.join(output),
+            ..blank.clone()
+        }
+    }
+
+    /// Inputs that differ only in their extension keep it in their names.
+    fn tell_apart(&self, cases: &mut [Case]) {
+        let mut uses = HashMap::with_capacity(cases.len());
+        cases.iter().for_each(|case| *uses.entry(case.name.clone()).or_insert(0) += 1);
+        for case in cases.iter_mut().filter(|case| uses[&case.name] > 1) {
+            let whole = case.input.strip_prefix(&self.path).unwrap_or(&case.input);
+            case.name = whole.to_string_lossy().into();
+        }
+    }
+
+    fn attach(&self, cases: &mut [Case], sidecars: &[&str]) -> Result<()> {
+        if sidecars.is_empty() {
+            return Ok(());
+        }
+        // From the loosest spelling to the exact one, which so has the last word.
+        let spellings: [fn(&str) -> String; 3] =
+            [|name| names::key(name, &names::markers(name)), str::to_lowercase, str::to_owned];
+        let mut owners = HashMap::new();
+        for spell in spellings {
+            owners.extend(cases.iter().enumerate().map(|(index, case)| (spell(&case.name), index)));
+        }
+        for sidecar in sidecars {
+            let stem = split_extension(sidecar).0;
+            let owner = spellings.iter().rev().find_map(|spell| owners.get(&spell(stem)));
+            let cause = "belongs to no case; name it like its input, or remove it";
+            let owner = owner.ok_or_else(|| Error::in_file(&self.path.join(sidecar), cause))?;
+            sidecars::apply(&mut cases[*owner], &self.path, sidecar)?;
+        }
+        Ok(())
+    }
+}
+
+/// `X.args` with nothing to read is a case too; it pairs as if `X.in` were there.
+fn inputs_of_arguments_alone(files: &[&str], sidecars: &[&str]) -> Vec<String> {
+    let mut stems: Vec<_> = sidecars.iter().map(|path| split_extension(path)).collect();
+    stems.retain(|(_, extension)| extension.eq_ignore_ascii_case("args"));
+    if stems.is_empty() {
+        return Vec::new();
+    }
+    let loose = |stem: &str| names::key(stem, &names::markers(stem));
+    let inputs: HashSet<_> = (files.iter().map(|path| split_extension(path)))
+        .filter(|(_, extension)| names::role_of_extension(extension) != Some(Role::Output))
+        .map(|(stem, _)| loose(stem))
+        .collect();
+    stems.retain(|(stem, _)| !inputs.contains(&loose(stem)));
+    stems.into_iter().map(|(stem, _)| format!("{stem}.in")).collect()
+}
+
+impl Case {
+    pub(super) fn blank(comparison: Comparison) -> Self {
+        Self {
+            name: "".into(),
+            group: String::new(),
+            secret: false,
+            input: PathBuf::new(),
+            expected: PathBuf::new(),
+            has_expected: false,
+            verbatim: false,
+            comparison,
+            args: Vec::new(),
+            files: Vec::new(),
+            exit_code: Some(0),
+            advice: None,
+            checker_args: Vec::new(),
+            validator_args: Vec::new(),
+        }
+    }
+}

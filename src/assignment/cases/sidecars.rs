@@ -1,0 +1,56 @@
+//! The files beside an input that give its case arguments, files, an exit code or a hint.
+
+use super::names::{is_one_of, split_extension};
+use crate::assignment::{Case, files::read_text};
+use crate::model::{Error, Result};
+use std::path::{Path, PathBuf};
+
+const MAX_FILES: usize = 1000;
+
+pub fn is_sidecar(path: &str) -> bool {
+    is_one_of(split_extension(path).1, &["args", "exit", "hint"])
+}
+
+pub fn apply(case: &mut Case, root: &Path, sidecar: &str) -> Result<()> {
+    let path = root.join(sidecar);
+    match split_extension(sidecar).1.to_ascii_lowercase().as_str() {
+        "args" => {
+            let words = shlex::split(&read_text(&path)?);
+            case.args = words
+                .filter(|words| !words.iter().any(|word| word.contains('\0')))
+                .ok_or_else(|| Error::in_file(&path, "has an unclosed quote or a NUL character"))?;
+        }
+        "exit" => {
+            case.exit_code = match read_text(&path)?.trim() {
+                word if word.eq_ignore_ascii_case("any") => None,
+                code => Some(code.parse::<u8>().map(i32::from).map_err(|_| {
+                    Error::at_line(&path, 1, "expected an exit code from 0 to 255, or `any`")
+                })?),
+            };
+        }
+        "hint" => case.advice = advice(&read_text(&path)?),
+        _ => case.files = working_files(&path)?,
+    }
+    Ok(())
+}
+
+pub fn advice(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// The files under `X.files/`, each with its name in the working folder.
+pub fn working_files(folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let entry = entry.map_err(|cause| Error::unreadable(folder, cause))?;
+        if let (true, Ok(name)) = (entry.file_type().is_file(), entry.path().strip_prefix(folder))
+            && !name.ends_with(".DS_Store")
+        {
+            files.push((entry.path().to_owned(), name.to_owned()));
+        }
+        if files.len() > MAX_FILES {
+            return Err(Error::in_file(folder, format!("holds more than {MAX_FILES} files")));
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,112 @@
+//! Reads an assignment's files, however they were saved.
+
+use super::Case;
+use crate::model::{CompareMode, Error, MIB, Result, to_utf8};
+use std::{
+    fs,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+const MAX_CASE_BYTES: u64 = 1024 * MIB;
+const MAX_SETTINGS_BYTES: u64 = 4 * MIB;
+
+/// The input of a case that gives only arguments.
+pub const NO_INPUT: &str = "/dev/null";
+
+impl Case {
+    pub fn read_input(&self) -> Result<Vec<u8>> {
+        if self.input == Path::new(NO_INPUT) { Ok(Vec::new()) } else { self.read(&self.input) }
+    }
+
+    pub fn read_expected(&self) -> Result<Vec<u8>> {
+        self.read(&self.expected)
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        let bytes = read_at_most(path, MAX_CASE_BYTES)?;
+        Ok(match (self.verbatim, self.keeps_line_ends()) {
+            (true, _) => bytes,
+            (false, true) => to_utf8(bytes),
+            (false, false) => clean_text(bytes),
+        })
+    }
+
+    fn keeps_line_ends(&self) -> bool {
+        self.comparison.mode == CompareMode::Exact
+    }
+}
+
+/// Text as UTF-8 with LF line ends and no BOM. Data that holds a NUL is binary, and is untouched.
+pub fn clean_text(bytes: Vec<u8>) -> Vec<u8> {
+    let mut text = to_utf8(bytes);
+    if memchr::memchr(b'\r', &text).is_none() || memchr::memchr(0, &text).is_some() {
+        return text;
+    }
+    let line_end = memchr::memmem::Finder::new(b"\r\n");
+    let (mut read, mut written) = (0, 0);
+    while read < text.len() {
+        let end = line_end.find(&text[read..]).map_or(text.len(), |length| read + length);
+        text.copy_within(read..end, written);
+        written += end - read;
+        read = end + 1;
+    }
+    text.truncate(written);
+    text
+}
+
+/// A settings file or a sidecar.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = clean_text(read_at_most(path, MAX_SETTINGS_BYTES)?);
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| {
+        // Older Windows editors save in the local code page.
+        encoding_rs::WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into_owned()
+    }))
+}
+
+fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>> {
+    let unreadable = |cause| Error::unreadable(path, cause);
+    let facts = fs::metadata(path).map_err(unreadable)?;
+    if !facts.is_file() {
+        return Err(Error::in_file(path, "is not an ordinary file"));
+    }
+    if facts.len() > most {
+        return Err(Error::in_file(
+            path,
+            format!("is larger than the limit of {} MiB", most / MIB),
+        ));
+    }
+    let mut bytes = Vec::with_capacity(facts.len() as usize);
+    let file = fs::File::open(path).map_err(unreadable)?;
+    file.take(most).read_to_end(&mut bytes).map_err(unreadable)?;
+    Ok(bytes)
+}
+
+/// What a folder holds, in order, without hidden files. Nothing if there is no such folder.
+pub fn children(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|path| !name_of(path).starts_with('.')).collect();
+    paths.sort();
+    paths
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn real(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().map_err(|cause| Error::unreadable(path, cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::clean_text;
+
+    #[test]
+    fn only_the_line_ends_of_text_change() {
+        assert_eq!(clean_text(b"\xEF\xBB\xBF\r\n1\r\n\r\n2\r3\r\n".to_vec()), b"\n1\n\n2\r3\n");
+        assert_eq!(clean_text(b"\xFF\xFE1\0\r\0\n\0".to_vec()), b"1\n");
+        assert_eq!(clean_text(b"\x89PNG\r\n\0".to_vec()), b"\x89PNG\r\n\0");
+    }
+}

@@ -1,0 +1,133 @@
+//! The `[groups]` of `casemark.toml`, laid over the cases.
+
+use super::{
+    Case,
+    scoring::{Group, Reports, Requirement, Scoring, Stake},
+    select::Pattern,
+    settings::{GroupSettings, SettingsFile},
+    suggest::{did_you_mean, some_of},
+};
+use crate::model::{Points, Result};
+use std::collections::{BTreeSet, HashMap};
+use toml::Spanned;
+
+/// A row of the results, with its table if it has one.
+struct Row<'a> {
+    name: String,
+    cases: Vec<usize>,
+    table: Option<&'a GroupSettings>,
+}
+
+/// Puts each case in its group. `full_score` is the score with which a checker gives full marks;
+/// `None` means the case's own points.
+pub fn scoring(
+    cases: &mut [Case],
+    file: &SettingsFile,
+    full_score: Option<&Points>,
+    warnings: &mut Vec<String>,
+) -> Result<Scoring> {
+    let rows = rows(cases, file)?;
+    let mut stakes = vec![Stake::new(Points::one(), Reports::Ignored); cases.len()];
+    let mut groups = Vec::new();
+    for (row, requires) in rows.iter().zip(requirements(&rows, cases, file)?) {
+        let stated = row.table.and_then(|table| Points::from_decimal(table.points?.0));
+        let each = stated.map_or_else(Points::one, |all| &all / &Points::whole(row.cases.len()));
+        // A checker's absolute score cannot be out of nothing.
+        let reports = match full_score {
+            None if each.is_zero() => Reports::Ignored,
+            _ => Reports::OutOf(full_score.unwrap_or(&each).clone()),
+        };
+        for &case in &row.cases {
+            stakes[case] = Stake::new(each.clone(), reports.clone());
+            cases[case].group.clone_from(&row.name);
+        }
+        groups.push(Group {
+            all_or_nothing: row.table.is_some_and(|table| table.all_or_nothing),
+            requires,
+            ..Group::row(&row.name, row.cases.iter().copied())
+        });
+    }
+    let unlisted = rows.iter().filter(|row| row.table.is_none()).flat_map(|row| &row.cases);
+    let unlisted: Vec<_> = unlisted.map(|&case| &cases[case].name).collect();
+    if !unlisted.is_empty() && file.settings.groups.values().any(|table| table.points.is_some()) {
+        let (file, names) = (file.path().display(), some_of(&unlisted));
+        warnings.push(format!("{file}: in no group, and so worth one point each: {names}"));
+    }
+    Ok(Scoring { stakes, root: Group::of_groups(groups) })
+}
+
+fn rows<'a>(cases: &[Case], file: &'a SettingsFile) -> Result<Vec<Row<'a>>> {
+    let mut tables = Vec::new();
+    for (name, table) in &file.settings.groups {
+        tables.push((name, table, matching(name, cases, file)?));
+    }
+    // The narrowest table that matches a case has it.
+    tables.sort_by_key(|(name, _, members)| (members.len(), usize::MAX - name.get_ref().len()));
+    let mut taken = vec![false; cases.len()];
+    let mut rows = Vec::new();
+    for (name, table, mut members) in tables {
+        members.retain(|&case| !std::mem::replace(&mut taken[case], true));
+        if members.is_empty() {
+            let cause = format!("every case of `{name}` is in another group; remove one of them");
+            return Err(file.error(name, cause));
+        }
+        let name = Pattern::tidy(name.get_ref());
+        rows.push(Row { name, cases: members, table: Some(table) });
+    }
+    let mut by_folder = HashMap::new();
+    for (index, case) in cases.iter().enumerate().filter(|(index, _)| !taken[*index]) {
+        let row = *by_folder.entry(&case.group).or_insert_with(|| {
+            rows.push(Row { name: case.group.clone(), cases: Vec::new(), table: None });
+            rows.len() - 1
+        });
+        rows[row].cases.push(index);
+    }
+    rows.sort_by_key(|row| row.cases.first().copied());
+    Ok(rows)
+}
+
+fn matching(name: &Spanned<String>, cases: &[Case], file: &SettingsFile) -> Result<Vec<usize>> {
+    let pattern = Pattern::new(name.get_ref());
+    let members: Vec<_> = (0..cases.len()).filter(|&case| pattern.covers(&cases[case])).collect();
+    if members.is_empty() {
+        let folders: BTreeSet<_> = cases.iter().map(|case| case.group.as_str()).collect();
+        let names = folders.into_iter().chain(cases.iter().map(|case| &*case.name));
+        let advice = did_you_mean(name.get_ref(), names);
+        return Err(file.error(name, format!("the group `{name}` matches no case{advice}")));
+    }
+    Ok(members)
+}
+
+/// For each row, what it requires, and what that requires in turn.
+fn requirements(
+    rows: &[Row],
+    cases: &[Case],
+    file: &SettingsFile,
+) -> Result<Vec<Vec<Requirement>>> {
+    let mut row_of = vec![0; cases.len()];
+    let mut direct = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        row.cases.iter().for_each(|&case| row_of[case] = index);
+        let names = row.table.into_iter().flat_map(|table| &table.requires);
+        let required = names.map(|name| Ok((name, matching(name, cases, file)?)));
+        direct.push(required.collect::<Result<Vec<_>>>()?);
+    }
+    let closure = |start: usize| {
+        let (mut found, mut pending, mut seen) = (Vec::new(), vec![start], BTreeSet::new());
+        while let Some(row) = pending.pop() {
+            for (name, members) in &direct[row] {
+                if members.iter().any(|&case| row_of[case] == start) {
+                    let (own, last) = (&rows[start].name, &rows[row].name);
+                    let cause =
+                        format!("`{own}` requires itself, since `{last}` requires `{name}`");
+                    return Err(file.error(name, format!("{cause}; break the cycle")));
+                }
+                pending
+                    .extend(members.iter().map(|&case| row_of[case]).filter(|&r| seen.insert(r)));
+                found.push(Requirement { name: name.get_ref().clone(), cases: members.clone() });
+            }
+        }
+        Ok(found)
+    };
+    (0..rows.len()).map(closure).collect()
+}
