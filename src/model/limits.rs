@@ -11,11 +11,21 @@ pub struct Limits {
     pub cpu: Duration,
     /// Resident memory of the whole process tree.
     pub memory_bytes: u64,
-    /// For standard output, and again for standard error.
+    /// Standard output.
     pub output_bytes: u64,
 }
 
 impl Limits {
+    /// A run is stopped only here, so that one just over the limit can be told from an endless one.
+    pub fn cpu_cutoff(&self) -> Duration {
+        self.cpu * 3 / 2
+    }
+
+    /// A tight limit on the answer is no reason to fail a program for its debug lines.
+    pub fn stderr_bytes(&self) -> u64 {
+        self.output_bytes.max(64 * MIB)
+    }
+
     /// The backstop for a program that waits rather than computes.
     pub fn wall(&self) -> Duration {
         self.cpu * 2 + Duration::from_secs(1)

@@ -1,57 +1,229 @@
 //! Runs one process under limits. Knows nothing of cases.
+//!
+//! Each worker has a small helper process (this binary, started again) that sets the costly layers
+//! up once and then starts every run.
 
-use crate::model::{Error, Limits, Result, Run};
+#![allow(unsafe_code)]
+
+mod command;
+mod dialogue;
+mod files;
+mod helper;
+mod interrupt;
+mod link;
+mod probe;
+mod ready;
+mod session;
+mod streams;
+mod wire;
+
+pub use command::{Command, Folder, MAX_TASKS};
+pub use dialogue::Dialogue;
+pub use files::remove_tree;
+pub use helper::main as helper_main;
+pub use interrupt::interrupted;
+pub use wire::HELPER_ARGUMENT;
+
+use crate::model::{Ending, Error, Protection, Result, Run};
+use link::Link;
 use std::{
-    ffi::OsString,
+    collections::HashMap,
+    fs::{self, File},
+    io,
     path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
+    thread::{self, ThreadId},
 };
-
-/// One process to start, and all that it may touch.
-#[derive(Debug, Clone)]
-pub struct Command {
-    /// An absolute path first, then the arguments. No shell is involved.
-    pub argv: Vec<OsString>,
-    /// Added to the fixed environment (PATH, HOME, TMPDIR, a UTF-8 locale, TZ), or replacing part of it.
-    pub env: Vec<(OsString, OsString)>,
-    /// Files and folders that it may read and execute, beside the system's own (/usr, /lib, parts of /etc).
-    pub readable: Vec<PathBuf>,
-    pub folder: Folder,
-    pub limits: Limits,
-}
-
-/// The working folder, the only place where a process may write.
-#[derive(Debug, Clone)]
-pub enum Folder {
-    /// A new one that is thrown away, holding copies of these files and folders: (source, relative name).
-    Fresh { files: Vec<(PathBuf, PathBuf)> },
-    /// A folder from [`Sandbox::scratch_dir`] whose content outlives the run, as a build's does.
-    Kept(PathBuf),
-}
 
 /// Shared by all threads. Its scratch space goes when it is dropped.
 pub struct Sandbox {
-    scratch: tempfile::TempDir,
+    setup: wire::Setup,
+    secrets: Vec<PathBuf>,
+    missing: Vec<(&'static str, String)>,
+    idle: Mutex<Vec<(ThreadId, Link)>>,
+    mirrors: Mutex<HashMap<PathBuf, PathBuf>>,
+    scratch: Scratch,
+}
+
+struct Scratch(PathBuf);
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = remove_tree(&self.0);
+    }
 }
 
 impl Sandbox {
-    /// A new empty folder with a plain ASCII path, which a run can be given.
+    /// No run will read `secrets`, wherever they lie. Without `isolate` only limits apply.
+    pub fn new(secrets: &[PathBuf], isolate: bool) -> Result<Self> {
+        interrupt::catch_interrupts().map_err(fault)?;
+        let temporary = std::env::temp_dir();
+        // Others may pass through it but not list it: a run finds only what it is told of.
+        let scratch = new_folder(&temporary, "casemark-", 0o711)
+            .and_then(fs::canonicalize)
+            .map(Scratch)
+            .map_err(|cause| Error::unwritable(&temporary, cause))?;
+        let mut secrets: Vec<PathBuf> = secrets.iter().map(|path| resolved(path)).collect();
+        secrets.sort();
+        secrets.dedup_by(|inner, outer| inner.starts_with(outer));
+        // The binary holds the bundled solvers, so it is an answer too.
+        let own = std::env::current_exe().into_iter().chain([scratch.0.clone()]);
+        let hidden = secrets.iter().cloned().chain(own).collect();
+        let base = wire::Setup { layers: None, scratch: scratch.0.clone().into(), hidden };
+        let probe::Probed { setup, link, missing } = probe::probe(base, isolate)?;
+        let idle = Mutex::new(vec![(thread::current().id(), link)]);
+        Ok(Self { setup, secrets, missing, idle, mirrors: Mutex::default(), scratch })
+    }
+
+    pub fn protection(&self) -> Protection {
+        let layers = self.setup.layers.unwrap_or_default();
+        Protection { layers, answers_hidden: self.confines() || self.hides_by_modes() }
+    }
+
+    /// Each layer that is off, with the reason.
+    pub fn missing_layers(&self) -> &[(&'static str, String)] {
+        &self.missing
+    }
+
+    /// The secrets whose modes would have to change for a separate user id alone to hide them.
+    pub fn exposed_secrets(&self) -> impl Iterator<Item = &PathBuf> {
+        self.secrets.iter().filter(|path| !self.confines() && files::open_to_strangers(path))
+    }
+
+    /// A new empty folder with a plain name, which a run can be given.
     pub fn scratch_dir(&self) -> Result<PathBuf> {
-        let dir = tempfile::tempdir_in(self.scratch.path());
-        Ok(dir.map_err(|cause| Error::unwritable(self.scratch.path(), cause))?.keep())
+        new_folder(&self.scratch.0, "", 0o755)
+            .map_err(|cause| Error::unwritable(&self.scratch.0, cause))
     }
 
     /// Where a run finds the toolchain installed under `prefix`. Put the answer in `readable`.
+    ///
+    /// With a separate user id as the only wall, a closed home folder is out of reach, so what
+    /// lies in one is mirrored.
     pub fn reach(&self, prefix: &Path) -> Result<PathBuf> {
-        Ok(prefix.to_owned())
+        let separate_user = self.setup.layers.is_some_and(|layers| layers.separate_user);
+        if !separate_user || self.confines() || files::open_to_strangers(&resolved(prefix)) {
+            return Ok(prefix.to_owned());
+        }
+        let mut mirrors = lock(&self.mirrors);
+        if let Some(mirror) = mirrors.get(prefix) {
+            return Ok(mirror.clone());
+        }
+        let mirror = self.scratch_dir()?.join(prefix.file_name().unwrap_or_default());
+        files::replicate(prefix, &mirror, |from, to| {
+            match files::lets_strangers_in(from) && fs::hard_link(from, to).is_ok() {
+                true => Ok(()),
+                false => files::copy_file(from, to),
+            }
+        })
+        .map_err(|cause| Error::unwritable(&mirror, cause))?;
+        mirrors.insert(prefix.to_owned(), mirror.clone());
+        Ok(mirror)
     }
 
     /// Whether `path` is, or lies in, something that no student's program may read.
-    pub fn hides(&self, _path: &Path) -> bool {
-        false
+    pub fn hides(&self, path: &Path) -> bool {
+        resolved(path).ancestors().any(|above| {
+            self.secrets.binary_search_by(|secret| secret.as_path().cmp(above)).is_ok()
+        })
     }
 
     /// An error is ours (set-up failed, interrupted), never the program's.
-    pub fn run(&self, _command: &Command, _stdin: &[u8]) -> Result<Run> {
-        Err(Error::Fault("this build cannot run programs".into()))
+    pub fn run(&self, command: &Command, stdin: &[u8]) -> Result<Run> {
+        Ok(self.run_against(command, stdin, None)?.0)
     }
+
+    /// Also says whether the run printed exactly the `forecast` file. If so its `stdout` is left
+    /// empty, which spares holding a large output.
+    pub fn run_against(
+        &self,
+        command: &Command,
+        stdin: &[u8],
+        forecast: Option<&File>,
+    ) -> Result<(Run, bool)> {
+        self.with_link(|link| session::run_batch(link, command, stdin, forecast).map_err(fault))
+    }
+
+    /// Runs both with each one's output as the other's input. The student's run is stopped once
+    /// the judge ends in a way that `accepts` does not.
+    pub fn converse(
+        &self,
+        student: &Command,
+        judge: &Command,
+        accepts: &dyn Fn(Ending) -> bool,
+    ) -> Result<Dialogue> {
+        self.with_link(|first| {
+            self.with_link(|second| {
+                dialogue::converse((first, student), (second, judge), accepts).map_err(fault)
+            })
+        })
+    }
+
+    /// A helper that has seen an error is dropped, which ends whatever it was running.
+    fn with_link<T>(&self, work: impl FnOnce(&Link) -> Result<T>) -> Result<T> {
+        if interrupted() {
+            return Err(Error::Interrupted);
+        }
+        let me = thread::current().id();
+        let spare = {
+            let mut idle = lock(&self.idle);
+            // The helper that this thread used last is already set up for its program.
+            match idle.iter().rposition(|(user, _)| *user == me) {
+                Some(index) => Some(idle.remove(index)),
+                None => idle.pop(),
+            }
+        };
+        let link = match spare {
+            Some((_, link)) => link,
+            None => Link::open(&self.setup).map_err(fault)?,
+        };
+        let outcome = work(&link);
+        if interrupted() {
+            return Err(Error::Interrupted);
+        }
+        if outcome.is_ok() {
+            lock(&self.idle).push((me, link));
+        }
+        outcome
+    }
+
+    /// Whether a run sees only the files that it is given.
+    fn confines(&self) -> bool {
+        self.setup.layers.is_some_and(|layers| layers.namespaces || layers.landlock)
+    }
+
+    fn hides_by_modes(&self) -> bool {
+        self.setup.layers.is_some_and(|layers| layers.separate_user)
+            && self.exposed_secrets().next().is_none()
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        lock(&self.idle).iter().for_each(|(_, link)| link.dismiss());
+    }
+}
+
+fn new_folder(parent: &Path, prefix: &str, mode: u32) -> io::Result<PathBuf> {
+    let folder = tempfile::Builder::new().prefix(prefix).rand_bytes(10).tempdir_in(parent)?.keep();
+    files::set_mode(&folder, mode)?;
+    Ok(folder)
+}
+
+/// The real path, also of something that is yet to be made.
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let found = path.ancestors().find_map(|above| {
+        let rest = path.strip_prefix(above).ok()?;
+        Some(above.canonicalize().ok()?.components().chain(rest.components()).collect())
+    });
+    found.unwrap_or(path)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn fault(cause: io::Error) -> Error {
+    Error::Fault(format!("could not run a program: {cause}; `casemark doctor` may say more"))
 }

@@ -1,0 +1,107 @@
+//! One process to start, and all that it may touch.
+
+use crate::model::{Limits, MIB};
+use serde::{Deserialize, Serialize};
+use std::{ffi::OsString, path::PathBuf};
+
+/// Processes and threads that one run may have at a time.
+pub const MAX_TASKS: u64 = 256;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Command {
+    /// An absolute path first, then the arguments. No shell is involved.
+    pub argv: Vec<OsString>,
+    /// Added to the fixed environment, or replacing part of it.
+    pub env: Vec<(OsString, OsString)>,
+    /// Files and folders that it may read and execute, beside the system's own.
+    #[serde(with = "raw_paths")]
+    pub readable: Vec<PathBuf>,
+    pub folder: Folder,
+    pub limits: Limits,
+}
+
+/// The working folder, the only lasting place where a process may write.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "RawFolder", into = "RawFolder")]
+pub enum Folder {
+    /// A new one that is thrown away, with copies of these files and folders: (source, relative name).
+    Fresh { files: Vec<(PathBuf, PathBuf)> },
+    /// A folder from `Sandbox::scratch_dir` whose content outlives the run, as a build's does.
+    Kept(PathBuf),
+}
+
+impl Folder {
+    /// How much a run may write to files.
+    pub fn capacity(&self) -> u64 {
+        match self {
+            Self::Fresh { .. } => 256 * MIB,
+            Self::Kept(_) => 768 * MIB,
+        }
+    }
+
+    pub(super) fn kept(&self) -> Option<&PathBuf> {
+        match self {
+            Self::Fresh { .. } => None,
+            Self::Kept(path) => Some(path),
+        }
+    }
+}
+
+impl Command {
+    /// The whole environment of a run. Nothing of the user's is in it.
+    pub(super) fn environment(&self, temporary: &std::path::Path) -> Vec<(OsString, OsString)> {
+        let locale = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
+        let fixed: [(&str, OsString); 6] = [
+            ("PATH", "/usr/local/bin:/usr/bin:/bin".into()),
+            ("HOME", temporary.into()),
+            ("TMPDIR", temporary.into()),
+            ("LANG", locale.into()),
+            ("LC_ALL", locale.into()),
+            ("TZ", "UTC".into()),
+        ];
+        let kept = fixed.into_iter().filter(|(name, _)| self.env.iter().all(|own| own.0 != *name));
+        kept.map(|(name, value)| (name.into(), value)).chain(self.env.iter().cloned()).collect()
+    }
+}
+
+/// Serde refuses a path that is not UTF-8, but takes the same bytes as an `OsString`.
+#[derive(Serialize, Deserialize)]
+enum RawFolder {
+    Fresh(Vec<(OsString, OsString)>),
+    Kept(OsString),
+}
+
+impl From<Folder> for RawFolder {
+    fn from(folder: Folder) -> Self {
+        match folder {
+            Folder::Fresh { files } => {
+                Self::Fresh(files.into_iter().map(|(from, to)| (from.into(), to.into())).collect())
+            }
+            Folder::Kept(path) => Self::Kept(path.into()),
+        }
+    }
+}
+
+impl From<RawFolder> for Folder {
+    fn from(folder: RawFolder) -> Self {
+        match folder {
+            RawFolder::Fresh(files) => Self::Fresh {
+                files: files.into_iter().map(|(from, to)| (from.into(), to.into())).collect(),
+            },
+            RawFolder::Kept(path) => Self::Kept(path.into()),
+        }
+    }
+}
+
+pub(super) mod raw_paths {
+    use serde::{Deserialize, Deserializer, Serializer};
+    use std::{ffi::OsString, path::PathBuf};
+
+    pub fn serialize<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(paths.iter().map(|path| path.as_os_str()))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
+        Ok(Vec::<OsString>::deserialize(from)?.into_iter().map(PathBuf::from).collect())
+    }
+}

@@ -1,0 +1,80 @@
+//! The seam between supervising a run and the system that it runs on.
+
+use crate::sandbox::{command::Command, ready::Interest};
+use rustix::process::{Resource, Rlimit, getrlimit};
+use std::{io, os::fd::OwnedFd, time::Duration};
+
+/// A look at all the processes of a run.
+#[derive(Debug, Default)]
+pub struct Sample {
+    pub cpu: Duration,
+    pub memory_kib: u64,
+    pub stack_kib: u64,
+    pub tasks: u64,
+}
+
+pub trait Backend {
+    /// How long to leave between samples.
+    const TICK: Duration;
+
+    /// Starts the main process and returns its id.
+    fn start(&mut self, command: &Command, streams: &[OwnedFd; 3]) -> io::Result<i32>;
+
+    fn sample(&mut self, memory_limit_kib: u64) -> Sample;
+
+    /// Bytes that the run has added to the disk.
+    fn space_used(&self) -> u64;
+
+    /// How long the run has been ready to go on while other work had the processors.
+    fn time_starved(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    /// Ready when the run waits for [`Backend::answer`].
+    fn question(&self) -> Interest<'_> {
+        None
+    }
+
+    fn answer(&mut self) {}
+
+    /// Sends SIGKILL to every process of the run.
+    fn kill_all(&mut self);
+
+    /// Whether processes whose parents died become the helper's children.
+    fn adopts_orphans(&self) -> bool;
+
+    /// Called once no process is left.
+    fn clean_up(&mut self) -> io::Result<()>;
+}
+
+/// The kernel's own limits on a run, held to what this process may grant. Address space is left
+/// alone: Java, Node and the sanitizers reserve far more than they use.
+pub fn resource_limits(command: &Command) -> Vec<(Resource, Rlimit)> {
+    [
+        // Only a backstop: the supervisor stops a run well before.
+        (Resource::Cpu, command.limits.cpu_cutoff().as_secs() + 2),
+        (Resource::Stack, command.limits.memory_bytes.next_multiple_of(1 << 16)),
+        (Resource::Fsize, command.folder.capacity()),
+        (Resource::Nofile, 1024),
+        // To a kernel that pipes core dumps to a crash reporter, 1 means none; 0 does not.
+        (Resource::Core, 1),
+    ]
+    .map(|(resource, value)| within_reach(resource, value))
+    .into()
+}
+
+pub fn within_reach(resource: Resource, value: u64) -> (Resource, Rlimit) {
+    let value = Some(getrlimit(resource).maximum.map_or(value, |most| most.min(value)));
+    (resource, Rlimit { current: value, maximum: value })
+}
+
+/// Says which step an error came from.
+pub fn step<T, E: Into<io::Error>>(name: &str, result: Result<T, E>) -> io::Result<T> {
+    result.map_err(|cause| io::Error::other(format!("cannot {name}: {}", cause.into())))
+}
+
+/// The result of a raw system call.
+#[cfg(target_os = "linux")]
+pub fn checked(result: libc::c_long) -> io::Result<libc::c_long> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+}

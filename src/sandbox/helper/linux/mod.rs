@@ -1,0 +1,218 @@
+//! The Linux back end: namespaces, Landlock, seccomp and a separate user id, in any combination.
+
+mod broker;
+mod filter;
+mod jail;
+mod process_tree;
+mod rules;
+mod spawn;
+mod split;
+mod user;
+mod view;
+
+pub use split::{Half, split};
+
+use super::{
+    backend::{Backend, Sample, resource_limits, step, within_reach},
+    workspace::{Workspace, furnish},
+};
+use crate::model::Layers;
+use crate::sandbox::{
+    command::Command,
+    files::{lets_strangers_in, open_to_strangers, space_used},
+    ready::Interest,
+};
+use broker::Broker;
+use filter::Filter;
+use jail::Jail;
+use rustix::process::{Pid, Resource, Signal, kill_process_group};
+use spawn::Launch;
+use std::{
+    io,
+    os::fd::{AsFd, OwnedFd},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+use user::User;
+use view::View;
+
+pub struct Linux {
+    layers: Layers,
+    user: User,
+    hidden: Vec<PathBuf>,
+    workspace: Workspace,
+    jail: Option<Jail>,
+    /// Installed in each run, where it cannot be inherited from the helper.
+    filter: Option<Filter>,
+    prepared: Option<Prepared>,
+    broker: Option<Broker>,
+    stack: Vec<u8>,
+    main: i32,
+}
+
+/// What serves run after run, as long as they are given the same files.
+struct Prepared {
+    readable: Vec<PathBuf>,
+    kept: Option<PathBuf>,
+    ruleset: Option<OwnedFd>,
+    overrides_modes: bool,
+}
+
+impl Linux {
+    pub fn new(layers: Layers, user: User, scratch: &Path, hidden: &[PathBuf]) -> io::Result<Self> {
+        let workspace = Workspace::new(scratch)?;
+        let jail = layers.namespaces.then(|| Jail::new(&workspace.root)).transpose()?;
+        if layers != Layers::default() {
+            step("give up new privileges", rustix::thread::set_no_new_privs(true))?;
+        }
+        let mut filter = layers.seccomp.then(|| Filter::new(layers));
+        if let Some(inherited) = filter.take_if(|_| layers.namespaces) {
+            step("install the system call filter", inherited.install())?;
+        }
+        Ok(Self {
+            layers,
+            user,
+            hidden: hidden.to_vec(),
+            workspace,
+            jail,
+            filter,
+            prepared: None,
+            broker: None,
+            stack: vec![0; 256 << 10],
+            main: 0,
+        })
+    }
+
+    fn prepare(&mut self, command: &Command) -> io::Result<Prepared> {
+        let kept = command.folder.kept();
+        if let Some(same) = self.prepared.take().filter(|last| {
+            last.readable == command.readable
+                && last.kept.as_ref() == kept
+                && self.jail.as_ref().is_none_or(Jail::is_untouched)
+        }) {
+            return Ok(same);
+        }
+        let view = View::new(&command.readable, &self.hidden);
+        let grants = match &mut self.jail {
+            Some(jail) => jail.rebuild(&view, kept, self.user)?,
+            None => rules::grants(&view, [&self.workspace.root].into_iter().chain(kept)),
+        };
+        let is_open = if self.layers.namespaces { lets_strangers_in } else { open_to_strangers };
+        Ok(Prepared {
+            readable: command.readable.clone(),
+            kept: kept.cloned(),
+            ruleset: self.layers.landlock.then(|| rules::ruleset(&grants)).transpose()?,
+            // A toolchain in a closed home folder stays usable, while another layer holds the run in.
+            overrides_modes: self.layers.separate_user
+                && (self.layers.namespaces || self.layers.landlock)
+                && !command.readable.iter().all(|path| is_open(path)),
+        })
+    }
+
+    fn kept(&self) -> Option<&Path> {
+        self.prepared.as_ref()?.kept.as_deref()
+    }
+}
+
+impl Backend for Linux {
+    const TICK: Duration = Duration::from_millis(10);
+
+    fn start(&mut self, command: &Command, streams: &[OwnedFd; 3]) -> io::Result<i32> {
+        let prepared = self.prepare(command)?;
+        let (work, temporary) = match &self.jail {
+            Some(jail) => {
+                if furnish(&command.folder, &jail.outside(jail::WORK))? {
+                    self.user.hand_over(&jail.outside(jail::WORK))?;
+                }
+                (prepared.kept.clone().unwrap_or(jail::WORK.into()), jail::TEMPORARY.into())
+            }
+            None => {
+                let work = self.workspace.prepare(&command.folder)?;
+                self.user.hand_over(&self.workspace.root)?;
+                (work, self.workspace.temporary())
+            }
+        };
+        if let Some(kept) = &prepared.kept {
+            self.user.hand_over(kept)?;
+        }
+        let mut limits = resource_limits(command);
+        limits.push(within_reach(Resource::Nproc, self.user.task_ceiling));
+        let launch = Launch {
+            argv: &command.argv,
+            environment: &command.environment(&temporary),
+            streams,
+            root: self.jail.as_ref().map(Jail::root),
+            work: &work,
+            limits: &limits,
+            user: self.user,
+            drops_privileges: self.layers != Layers::default(),
+            overrides_modes: prepared.overrides_modes,
+            ruleset: prepared.ruleset.as_ref().map(AsFd::as_fd),
+            filter: self.filter.as_ref(),
+        };
+        let (main, listener) = launch.spawn(&mut self.stack)?;
+        self.main = main;
+        self.broker = listener.map(|listener| {
+            let own = [Some(self.workspace.root.clone()), prepared.kept.clone()];
+            let private_tmp = self.layers.landlock.then_some(temporary);
+            Broker::new(listener, main, self.user, own.into_iter().flatten().collect(), private_tmp)
+        });
+        self.prepared = Some(prepared);
+        Ok(main)
+    }
+
+    fn sample(&mut self, memory_limit_kib: u64) -> Sample {
+        process_tree::sample(memory_limit_kib)
+    }
+
+    fn space_used(&self) -> u64 {
+        match self.jail {
+            // The jail's own folders are in memory, and of a fixed size.
+            Some(_) => self.kept().map_or(0, space_used),
+            None => self.workspace.space_used().saturating_add(process_tree::unlinked_bytes()),
+        }
+    }
+
+    fn time_starved(&self) -> Duration {
+        process_tree::time_starved()
+    }
+
+    fn question(&self) -> Interest<'_> {
+        self.broker.as_ref()?.question()
+    }
+
+    fn answer(&mut self) {
+        if let Some(broker) = &mut self.broker {
+            broker.answer();
+        }
+    }
+
+    fn kill_all(&mut self) {
+        if self.jail.is_some() && std::process::id() == 1 {
+            // SAFETY: takes no pointer. From the first process of a PID namespace, -1 means that
+            // namespace's other processes and no more.
+            unsafe { libc::kill(-1, libc::SIGKILL) };
+            return;
+        }
+        // One signal to the group cannot be outrun by forking; the walk finds who left the group.
+        if let Some(group) = Pid::from_raw(self.main) {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+        process_tree::kill_descendants();
+    }
+
+    fn adopts_orphans(&self) -> bool {
+        true
+    }
+
+    fn clean_up(&mut self) -> io::Result<()> {
+        self.broker = None;
+        if let Some(kept) = self.kept() {
+            self.user.take_back(kept);
+        }
+        if self.jail.is_none() {
+            self.workspace.clear()?;
+        }
+        Ok(())
+    }
+}

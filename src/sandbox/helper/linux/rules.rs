@@ -1,0 +1,67 @@
+//! Landlock: the files that a run may open, and no network or signals beyond itself.
+
+use super::view::{DEVICES, Sight, View};
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, PathBeneath, PathFd, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, Scope,
+};
+use std::{
+    fs, io,
+    os::fd::OwnedFd,
+    path::{Path, PathBuf},
+};
+
+/// The newest rules asked for; an older kernel enforces the part that it knows.
+const VERSION: ABI = ABI::V6;
+const ABOUT_THE_MACHINE: [&str; 3] = ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat"];
+
+#[derive(Debug, Default)]
+pub struct Grants {
+    pub read: Vec<PathBuf>,
+    pub write: Vec<PathBuf>,
+}
+
+/// The grants for a run in the real file system.
+pub fn grants<'a>(view: &View, writable: impl Iterator<Item = &'a PathBuf>) -> Grants {
+    let mut read: Vec<PathBuf> = ABOUT_THE_MACHINE.map(PathBuf::from).into();
+    for (path, _) in view.changes.iter().filter(|(_, sight)| **sight == Sight::Shown) {
+        grant_around_hidden(path, view, &mut read);
+    }
+    Grants { read, write: writable.cloned().chain(DEVICES.map(PathBuf::from)).collect() }
+}
+
+/// Landlock can only allow, so a folder with something hidden in it is granted entry by entry.
+fn grant_around_hidden(path: &Path, view: &View, granted: &mut Vec<PathBuf>) {
+    let mut hidden = view.changes.iter().filter(|(_, sight)| **sight == Sight::Hidden);
+    match hidden.find(|(hidden, _)| hidden.starts_with(path)) {
+        None => granted.push(path.to_owned()),
+        Some((hidden, _)) if hidden == path => {}
+        Some(_) => {
+            for entry in fs::read_dir(path).into_iter().flatten().flatten() {
+                if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {
+                    grant_around_hidden(&entry.path(), view, granted);
+                }
+            }
+        }
+    }
+}
+
+pub fn ruleset(grants: &Grants) -> io::Result<OwnedFd> {
+    let changing = AccessFs::from_all(VERSION) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
+    let read = grants.read.iter().map(|path| (path, AccessFs::from_read(VERSION)));
+    let rules = read.chain(grants.write.iter().map(|path| (path, changing))).filter_map(
+        |(path, access)| {
+            let access = if path.is_dir() { access } else { access & AccessFs::from_file(VERSION) };
+            Some(Ok(PathBeneath::new(PathFd::new(path).ok()?, access)))
+        },
+    );
+    let created = Ruleset::default()
+        .handle_access(AccessFs::from_all(VERSION))
+        .and_then(|ruleset| ruleset.handle_access(AccessNet::from_all(VERSION)))
+        .and_then(|ruleset| ruleset.scope(Scope::from_all(VERSION)))
+        .and_then(Ruleset::create)
+        .and_then(|ruleset| ruleset.add_rules(rules))
+        .map_err(|cause| io::Error::other(format!("cannot make Landlock rules: {cause}")))?;
+    Option::<OwnedFd>::from(created)
+        .ok_or_else(|| io::Error::other("this kernel has no Landlock (it came with Linux 5.13)"))
+}

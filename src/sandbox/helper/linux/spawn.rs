@@ -1,0 +1,188 @@
+//! Starts a run's main process, at the cost of a bare `vfork` and `exec`.
+
+use super::{
+    super::backend::{checked, step},
+    filter::Filter,
+    user::User,
+};
+use libc::{c_char, c_int, c_void};
+use rustix::{
+    process::{self, Pid, Resource, Rlimit, Signal, WaitOptions},
+    thread::{self, CapabilitiesSecureBits, CapabilitySet, CapabilitySets},
+};
+use std::{
+    ffi::{CString, OsStr, OsString},
+    io,
+    os::{
+        fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd},
+        unix::ffi::OsStrExt,
+    },
+    path::Path,
+    time::Duration,
+};
+
+pub struct Launch<'a> {
+    pub argv: &'a [OsString],
+    pub environment: &'a [(OsString, OsString)],
+    pub streams: &'a [OwnedFd; 3],
+    pub root: Option<&'a Path>,
+    pub work: &'a Path,
+    pub limits: &'a [(Resource, Rlimit)],
+    pub user: User,
+    pub drops_privileges: bool,
+    /// Keeps the one capability that reads past file modes.
+    pub overrides_modes: bool,
+    pub ruleset: Option<BorrowedFd<'a>>,
+    pub filter: Option<&'a Filter>,
+}
+
+/// Shared with the child, which runs in the helper's memory until it executes the program.
+struct Child<'a> {
+    launch: &'a Launch<'a>,
+    argv: Vec<*const c_char>,
+    environment: Vec<*const c_char>,
+    root: Option<CString>,
+    work: CString,
+    listener: Option<c_int>,
+    failure: Option<Failure>,
+}
+
+/// The step that failed, and why. An error from the system allocates nothing.
+type Failure = (&'static str, io::Error);
+
+const EXECUTE: &str = "start";
+
+impl Launch<'_> {
+    /// Returns the process id, and the filter's listener where it has one.
+    pub fn spawn(&self, stack: &mut [u8]) -> io::Result<(i32, Option<OwnedFd>)> {
+        let argv = self.argv.iter().map(c_string).collect::<io::Result<Vec<_>>>()?;
+        let pairs = self
+            .environment
+            .iter()
+            .map(|(name, value)| c_string([&**name, value].join("=".as_ref())));
+        let environment = pairs.collect::<io::Result<Vec<_>>>()?;
+        let mut child = Child {
+            launch: self,
+            argv: pointers(&argv),
+            environment: pointers(&environment),
+            root: self.root.map(c_string).transpose()?,
+            work: c_string(self.work)?,
+            listener: None,
+            failure: None,
+        };
+        // casemark may have been writing the program while another of its threads forked a helper.
+        for _ in 0..100 {
+            let (id, listener) = child.start(stack)?;
+            let Some((name, cause)) = child.failure.take() else { return Ok((id, listener)) };
+            process::waitpid(Pid::from_raw(id), WaitOptions::empty())?;
+            match name {
+                EXECUTE if cause.raw_os_error() == Some(libc::ETXTBSY) => {}
+                EXECUTE => {
+                    return step(
+                        &format!("start {:?}", self.argv.first().cloned().unwrap_or_default()),
+                        Err(cause),
+                    );
+                }
+                _ => return step(name, Err(cause)),
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        step("start a program", Err(io::Error::from_raw_os_error(libc::ETXTBSY)))
+    }
+}
+
+impl Child<'_> {
+    fn start(&mut self, stack: &mut [u8]) -> io::Result<(i32, Option<OwnedFd>)> {
+        extern "C" fn enter(child: *mut c_void) -> c_int {
+            // SAFETY: `start` passes itself, and sleeps until this process has executed or ended.
+            let child = unsafe { &mut *child.cast::<Child>() };
+            child.failure = child.confine_and_execute().err();
+            127
+        }
+        // With descriptors shared at first, the filter's listener lands in the helper's table.
+        let shared = if self.launch.filter.is_some() { libc::CLONE_FILES } else { 0 };
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD | shared;
+        let top = stack.as_mut_ptr_range().end.map_addr(|address| address & !15);
+        // SAFETY: the stack is ours and aligned, and CLONE_VFORK holds this process still while
+        // the child uses its memory. The child makes only system calls.
+        let id = unsafe { libc::clone(enter, top.cast(), flags, std::ptr::from_mut(self).cast()) };
+        step("start a process", checked(id.into()))?;
+        // SAFETY: the child made this descriptor in the shared table, and nothing else owns it.
+        Ok((id, self.listener.take().map(|fd| unsafe { OwnedFd::from_raw_fd(fd) })))
+    }
+
+    fn confine_and_execute(&mut self) -> Result<(), Failure> {
+        let launch = self.launch;
+        named("start a session", process::setsid())?;
+        if let Some(root) = &self.root {
+            named("enter the private root", process::chroot(root.as_c_str()))?;
+        }
+        named("enter the working folder", process::chdir(self.work.as_c_str()))?;
+        if launch.drops_privileges {
+            named("drop privileges", self.drop_privileges())?;
+        }
+        named("follow the helper", process::set_parent_process_death_signal(Some(Signal::KILL)))?;
+        if let Some(ruleset) = launch.ruleset {
+            // SAFETY: takes only numbers.
+            let entered =
+                unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) };
+            named("enter Landlock", checked(entered))?;
+        }
+        if let Some(filter) = launch.filter {
+            self.listener = named("install the system call filter", filter.install())?;
+            // SAFETY: takes only numbers, and the helper keeps the original table.
+            let parted = unsafe { libc::unshare(libc::CLONE_FILES) };
+            named("part from the helper", checked(parted.into()))?;
+        }
+        let [stdin, stdout, stderr] = launch.streams;
+        let connected = rustix::stdio::dup2_stdin(stdin)
+            .and_then(|()| rustix::stdio::dup2_stdout(stdout))
+            .and_then(|()| rustix::stdio::dup2_stderr(stderr));
+        named("connect the standard streams", connected)?;
+        for &(resource, limit) in launch.limits {
+            named("set limits", process::setrlimit(resource, limit))?;
+        }
+        // SAFETY: both lists end in null and point to strings that `spawn` keeps alive. Signal
+        // actions are this process's own, since CLONE_SIGHAND is not set.
+        unsafe {
+            libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+            libc::execve(self.argv[0], self.argv.as_ptr(), self.environment.as_ptr());
+        }
+        Err((EXECUTE, io::Error::last_os_error()))
+    }
+
+    /// The helper has given up new privileges, so executing a program brings none of these back.
+    fn drop_privileges(&self) -> rustix::io::Result<()> {
+        let mut kept = CapabilitySet::empty();
+        if self.launch.overrides_modes {
+            kept = CapabilitySet::DAC_OVERRIDE;
+            thread::set_capabilities_secure_bits(CapabilitiesSecureBits::NO_SETUID_FIXUP)?;
+        }
+        if let Some(id) = self.launch.user.separate {
+            let (uid, gid) = (process::Uid::from_raw(id), process::Gid::from_raw(id));
+            thread::set_thread_groups(&[])?;
+            thread::set_thread_res_gid(gid, gid, gid)?;
+            thread::set_thread_res_uid(uid, uid, uid)?;
+        }
+        thread::set_capabilities(
+            None,
+            CapabilitySets { effective: kept, permitted: kept, inheritable: kept },
+        )?;
+        if !kept.is_empty() {
+            thread::configure_capability_in_ambient_set(kept, true)?;
+        }
+        Ok(())
+    }
+}
+
+fn named<T>(name: &'static str, result: Result<T, impl Into<io::Error>>) -> Result<T, Failure> {
+    result.map_err(|cause| (name, cause.into()))
+}
+
+fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
+    Ok(CString::new(text.as_ref().as_bytes())?)
+}
+
+fn pointers(strings: &[CString]) -> Vec<*const c_char> {
+    strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
+}

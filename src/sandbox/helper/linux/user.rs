@@ -1,0 +1,81 @@
+//! Who a run runs as.
+
+use super::super::backend::step;
+use crate::model::Layers;
+use crate::sandbox::command::MAX_TASKS;
+use std::{
+    fs, io,
+    os::unix::fs::{MetadataExt, lchown},
+    path::Path,
+};
+use walkdir::WalkDir;
+
+/// Above the ids that people and containers are given, and below those that break as negative.
+const HIGH_IDS: u32 = 2_100_000_000;
+const MOST_PROCESS_IDS: u32 = 1 << 22;
+/// For a container that maps only 16 bits: the range that systemd keeps for passing users.
+const LOW_IDS: std::ops::Range<u32> = 61_184..65_520;
+
+#[derive(Debug, Clone, Copy)]
+pub struct User {
+    /// The user and group id, where it is not casemark's own.
+    pub separate: Option<u32>,
+    /// For `RLIMIT_NPROC`, which backs up the supervisor's count between two samples.
+    pub task_ceiling: u64,
+}
+
+impl User {
+    pub fn choose(layers: Layers) -> io::Result<Self> {
+        if !layers.separate_user {
+            // The kernel may count all of the user's tasks together, the other workers' runs too.
+            let workers = std::thread::available_parallelism().map_or(1, |n| n.get() as u64);
+            let task_ceiling = own_tasks() + MAX_TASKS * (workers + 2);
+            return Ok(Self { separate: None, task_ceiling });
+        }
+        let map = fs::read_to_string("/proc/self/uid_map").unwrap_or_default();
+        let mapped = map.split_whitespace().nth(2).and_then(|count| count.parse().ok());
+        // No two helpers share a process id, so no two runs share a user id.
+        let id = match mapped.unwrap_or(u32::MAX) > HIGH_IDS + MOST_PROCESS_IDS {
+            true => HIGH_IDS + std::process::id(),
+            false => LOW_IDS.start + std::process::id() % LOW_IDS.len() as u32,
+        };
+        Ok(Self { separate: Some(id), task_ceiling: MAX_TASKS + 16 })
+    }
+
+    pub fn hand_over(self, folder: &Path) -> io::Result<()> {
+        let Some(id) = self.separate else { return Ok(()) };
+        for entry in WalkDir::new(folder) {
+            let entry = entry?;
+            // A file with a second name is also someone else's.
+            if entry.file_type().is_dir() || entry.path().symlink_metadata()?.nlink() == 1 {
+                step("hand a folder to another user", lchown(entry.path(), Some(id), Some(id)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Does `work` with the run's rights over files, which also opens the run's part of `/proc`.
+    pub fn acting_for<T>(self, work: impl FnOnce() -> T) -> T {
+        // SAFETY: both take only a number, and the helper has a single thread.
+        let assume = |id| unsafe { (libc::setfsgid(id), libc::setfsuid(id)) };
+        self.separate.map(assume);
+        let result = work();
+        self.separate.map(|_| assume(0));
+        result
+    }
+
+    /// So that a later run under the same id cannot change what this one built.
+    pub fn take_back(self, folder: &Path) {
+        for entry in self.separate.into_iter().flat_map(|_| WalkDir::new(folder)).flatten() {
+            // It fails only for a path too long for anyone to use.
+            let _ = lchown(entry.path(), Some(0), Some(0));
+        }
+    }
+}
+
+fn own_tasks() -> u64 {
+    let me = rustix::process::getuid().as_raw();
+    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let tasks = processes.filter_map(|process| process.path().join("task").metadata().ok());
+    tasks.filter(|tasks| tasks.uid() == me).map(|tasks| tasks.nlink().saturating_sub(2)).sum()
+}

@@ -1,0 +1,187 @@
+//! Watches one run until it ends or passes a limit, then leaves none of its processes behind.
+
+use super::backend::Backend;
+use crate::model::{Ending, Run, Stop};
+use crate::sandbox::{
+    command::{Command, MAX_TASKS},
+    ready::{self, readable},
+};
+use std::{
+    io::{self, Read},
+    os::{
+        fd::{AsFd, OwnedFd},
+        unix::net::UnixStream,
+    },
+    time::{Duration, Instant},
+};
+
+/// However starved a run is, it ends after this many times its wall-clock limit.
+const MOST_PATIENCE: u32 = 10;
+/// Walking a folder costs more than a look at the processes.
+const TICKS_BETWEEN_WALKS: u32 = 4;
+
+pub struct Supervisor<'a, B> {
+    casemark: &'a UnixStream,
+    /// Gets a byte whenever a child ends.
+    child_ended: UnixStream,
+    backend: B,
+}
+
+/// What the processes of a run have used so far.
+#[derive(Default)]
+struct Account {
+    main_ending: Option<Ending>,
+    reaped_cpu: Duration,
+    sampled_cpu: Duration,
+    memory_kib: u64,
+    stack_kib: u64,
+    ticks: u32,
+}
+
+impl<'a, B: Backend> Supervisor<'a, B> {
+    pub fn new(casemark: &'a UnixStream, backend: B) -> io::Result<Self> {
+        let (child_ended, writer) = UnixStream::pair()?;
+        signal_hook::low_level::pipe::register(libc::SIGCHLD, writer)?;
+        Ok(Self { casemark, child_ended, backend })
+    }
+
+    pub fn run(&mut self, command: &Command, streams: Vec<OwnedFd>) -> io::Result<Run> {
+        let streams: [OwnedFd; 3] =
+            streams.try_into().map_err(|_| io::Error::other("too many open files"))?;
+        let main = self.backend.start(command, &streams)?;
+        let started = Instant::now();
+        let mut account = Account::default();
+        let ending = self.watch(command, main, started, &mut account);
+        let wall = started.elapsed();
+        if !self.backend.adopts_orphans() {
+            self.backend.kill_all();
+        }
+        while account.reap(main) {
+            self.backend.kill_all();
+            self.pause(B::TICK)?;
+        }
+        self.backend.clean_up()?;
+        let ending = match ending? {
+            Ending::Signalled(libc::SIGXFSZ) => Ending::Stopped(Stop::Disk),
+            ending => ending,
+        };
+        Ok(Run {
+            ending,
+            cpu: account.reaped_cpu.max(account.sampled_cpu),
+            wall,
+            memory_kib: account.memory_kib,
+            stack_kib: account.stack_kib,
+            stdout: Vec::new(),
+            stderr: Vec::new(),
+        })
+    }
+
+    fn watch(
+        &mut self,
+        command: &Command,
+        main: i32,
+        started: Instant,
+        account: &mut Account,
+    ) -> io::Result<Ending> {
+        let mut next_sample = started + B::TICK;
+        loop {
+            let interests = [
+                readable(self.child_ended.as_fd()),
+                readable(self.casemark.as_fd()),
+                self.backend.question(),
+            ];
+            let left = next_sample.saturating_duration_since(Instant::now());
+            let [child_ended, told, asked] = ready::wait(interests, Some(left))?;
+            if child_ended {
+                self.pause(Duration::ZERO)?;
+                account.reap(main);
+            }
+            if let Some(ending) = account.main_ending {
+                return Ok(ending);
+            }
+            // Anything from casemark, its death included, means stop; it is read after the run.
+            if told {
+                return Ok(Ending::Stopped(Stop::Cancelled));
+            }
+            if asked {
+                self.backend.answer();
+            }
+            if Instant::now() >= next_sample {
+                if let Some(stop) = self.limit_passed(command, started.elapsed(), account) {
+                    return Ok(Ending::Stopped(stop));
+                }
+                next_sample = Instant::now() + B::TICK;
+            }
+        }
+    }
+
+    fn limit_passed(
+        &mut self,
+        command: &Command,
+        elapsed: Duration,
+        account: &mut Account,
+    ) -> Option<Stop> {
+        let limits = &command.limits;
+        let sample = self.backend.sample(limits.memory_bytes / 1024);
+        account.sampled_cpu = account.sampled_cpu.max(account.reaped_cpu + sample.cpu);
+        account.memory_kib = account.memory_kib.max(sample.memory_kib);
+        account.stack_kib = account.stack_kib.max(sample.stack_kib);
+        account.ticks = (account.ticks + 1) % TICKS_BETWEEN_WALKS;
+        if sample.tasks > MAX_TASKS {
+            Some(Stop::Processes)
+        } else if sample.memory_kib > limits.memory_bytes / 1024 {
+            Some(Stop::Memory)
+        } else if account.sampled_cpu > limits.cpu_cutoff() {
+            Some(Stop::Cpu)
+        } else if account.ticks == 0 && self.backend.space_used() > command.folder.capacity() {
+            Some(Stop::Disk)
+        } else if elapsed > limits.wall()
+            && elapsed
+                > (limits.wall() + self.backend.time_starved()).min(limits.wall() * MOST_PATIENCE)
+        {
+            Some(Stop::Wall)
+        } else {
+            None
+        }
+    }
+
+    /// Waits until a child ends, and forgets that it did.
+    fn pause(&mut self, most: Duration) -> io::Result<()> {
+        if most.is_zero()
+            || ready::wait([readable(self.child_ended.as_fd())], Some(most))? == [true]
+        {
+            let _signals = self.child_ended.read(&mut [0; 256])?;
+        }
+        Ok(())
+    }
+}
+
+impl Account {
+    /// Books every child that has ended, and says whether any is left.
+    fn reap(&mut self, main: i32) -> bool {
+        loop {
+            let mut status = 0;
+            // SAFETY: `rusage` is plain numbers, and both pointers are valid for the call.
+            let (child, usage) = unsafe {
+                let mut usage: libc::rusage = std::mem::zeroed();
+                (libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage), usage)
+            };
+            if child <= 0 {
+                return child == 0;
+            }
+            self.reaped_cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
+            let unit = if cfg!(target_os = "macos") { 1024 } else { 1 };
+            self.memory_kib = self.memory_kib.max(usage.ru_maxrss as u64 / unit);
+            if child == main {
+                self.main_ending = Some(match libc::WIFSIGNALED(status) {
+                    true => Ending::Signalled(libc::WTERMSIG(status)),
+                    false => Ending::Exited(libc::WEXITSTATUS(status)),
+                });
+            }
+        }
+    }
+}
+
+fn duration(time: libc::timeval) -> Duration {
+    Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
+}

@@ -1,0 +1,84 @@
+//! casemark's end of one helper process.
+
+use super::{
+    command::Command,
+    ready::{Interest, readable},
+    wire::{self, HELPER_ARGUMENT, Reply, Request, Setup},
+};
+use crate::model::Run;
+use std::{
+    borrow::Cow,
+    io,
+    os::{
+        fd::{AsFd, BorrowedFd, OwnedFd},
+        unix::{net::UnixStream, process::CommandExt},
+    },
+    process::{self, Child, Stdio},
+};
+
+pub struct Link {
+    socket: UnixStream,
+    helper: Child,
+}
+
+impl Link {
+    pub fn open(setup: &Setup) -> io::Result<Self> {
+        let (socket, theirs) = UnixStream::pair()?;
+        // On Linux this name still works after the binary has been replaced on disk.
+        let binary = match cfg!(target_os = "linux") {
+            true => "/proc/self/exe".into(),
+            false => std::env::current_exe()?,
+        };
+        let helper = process::Command::new(binary)
+            .arg0("casemark")
+            .arg(HELPER_ARGUMENT)
+            .env_clear()
+            .current_dir("/")
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            // Out of reach of a signal to casemark's group, so that it can clean up afterwards.
+            .process_group(0)
+            .spawn()?;
+        let link = Self { socket, helper };
+        wire::send(&link.socket, setup, &[])?;
+        let (ready, _): (Result<(), String>, _) = wire::receive(&link.socket).map_err(lost)?;
+        ready.map(|()| link).map_err(io::Error::other)
+    }
+
+    pub fn start(&self, command: &Command, streams: [BorrowedFd; 3]) -> io::Result<()> {
+        wire::send(&self.socket, &Request::Start(Cow::Borrowed(command)), &streams)
+    }
+
+    /// Harmless when the run has already ended.
+    pub fn cancel(&self) -> io::Result<()> {
+        wire::send(&self.socket, &Request::Cancel, &[])
+    }
+
+    /// Ready once the run has ended and all its processes are gone.
+    pub fn ended(&self) -> Interest<'_> {
+        readable(self.socket.as_fd())
+    }
+
+    pub fn outcome(&self) -> io::Result<Run> {
+        let (reply, _): (Reply, _) = wire::receive(&self.socket).map_err(lost)?;
+        reply.map_err(io::Error::other)
+    }
+
+    /// Lets many helpers wind down at once, before each is waited for.
+    pub fn dismiss(&self) {
+        // A helper that is already gone needs no telling.
+        let _ = wire::send(&self.socket, &Request::Quit, &[]);
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.dismiss();
+        let _ = self.helper.wait();
+    }
+}
+
+fn lost(cause: io::Error) -> io::Error {
+    io::Error::other(format!("the process that supervises runs ended unexpectedly ({cause})"))
+}
