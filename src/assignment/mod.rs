@@ -4,6 +4,7 @@ mod bundled;
 mod cases;
 mod files;
 mod groups;
+mod icpc;
 mod open;
 mod programs;
 mod scoring;
@@ -13,5 +14,6 @@ mod shape;
 mod suggest;
 
 pub use files::clean_text;
+pub use icpc::glob_covers;
 pub use scoring::Scoring;
 pub use shape::*;

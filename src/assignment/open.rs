@@ -4,10 +4,13 @@ use super::{
     Assignment, Case, Checker, Judge, KnownSubmission, Origin, Overrides, Protocol, Suite, bundled,
     cases::CaseFolder,
     files::{children, name_of, real},
-    groups, programs,
+    groups,
+    icpc::{self, Package},
+    programs,
     settings::{self, AMOUNT, FACTOR, Sandbox, SettingsFile},
     suggest::{did_you_mean, some_of},
 };
+use crate::archive::{self, Rules};
 use crate::model::{CompareMode, Comparison, Error, Limits, Points, Result, Tolerance};
 use crate::program::{LanguageSettings, Source};
 use std::path::{Path, PathBuf};
@@ -15,8 +18,14 @@ use toml::Spanned;
 
 /// How the cases and their points are to be read.
 #[derive(Debug)]
-pub enum Layout {
-    Folder { folder: CaseFolder, file: Box<SettingsFile>, full_score: Option<Points> },
+pub struct Layout {
+    folder: CaseFolder,
+    file: SettingsFile,
+    /// The score with which a checker gives full marks; `None` is the case's own points.
+    full_score: Option<Points>,
+    package: Option<Package>,
+    /// The cases are not the package's own.
+    replaced: bool,
 }
 
 impl Assignment {
@@ -24,6 +33,9 @@ impl Assignment {
         let here = real(Path::new("."))?;
         let (root, origin) = locate(flags.assignment.as_deref().unwrap_or(&here))?;
         let mut assignment = Self::from_folder(root, origin, flags)?;
+        if matches!(assignment.origin, Origin::Icpc(_)) {
+            assignment.read_package(flags)?;
+        }
         assignment.obey(flags, &here)?;
         assignment.gather_secrets();
         Ok(assignment)
@@ -31,9 +43,13 @@ impl Assignment {
 
     /// Reads the case folder as it is now.
     pub fn suite(&self) -> Result<Suite> {
-        let Layout::Folder { folder, file, full_score } = &self.layout;
+        let Layout { folder, file, full_score, package, replaced } = &self.layout;
+        if let (Some(package), false) = (package, replaced) {
+            return package.suite();
+        }
         let blank = Case {
             exit_code: (!file.settings.ignore_exit_code).then_some(0),
+            checker_args: self.checker_args.clone(),
             ..Case::blank(self.comparison)
         };
         let outputs_optional =
@@ -43,17 +59,40 @@ impl Assignment {
         Ok(Suite { cases, scoring, warnings })
     }
 
+    fn read_package(&mut self, flags: &Overrides) -> Result<()> {
+        let file = std::mem::take(&mut self.layout.file);
+        let settings = &file.settings;
+        if let Some(name) = settings.groups.keys().next() {
+            return Err(file.error(name, "an ICPC package has its own groups; remove this table"));
+        }
+        let comparing = Overrides {
+            compare: flags.compare.or(settings.compare.map(Into::into)),
+            float_tolerance: flags
+                .float_tolerance
+                .or(settings.float_tolerance.map(|bound| bound.0)),
+            ignore_case: flags.ignore_case || settings.ignore_case,
+            ..Overrides::default()
+        };
+        let package = Package::read(&self.root, comparing)?;
+        package.describe(self, settings)?;
+        (self.layout.file, self.layout.package) = (file, Some(package));
+        Ok(())
+    }
+
     fn from_folder(root: PathBuf, origin: Origin, flags: &Overrides) -> Result<Self> {
         let mut file = SettingsFile::read(&root)?;
-        let own_cases = match &file.settings.cases {
-            Some(name) => CaseFolder::named(&existing(name, &root, &file)?)?,
-            None => CaseFolder::within(&root),
+        let own_cases = match (&file.settings.cases, &origin) {
+            (Some(name), _) => CaseFolder::named(&existing(name, &root, &file)?)?,
+            (None, Origin::Icpc(_)) => CaseFolder::only_for_cases(root.join("data")),
+            (None, _) if flags.cases.is_some() => CaseFolder::only_for_cases(root.join("cases")),
+            (None, _) => CaseFolder::within(&root),
         };
         let mut secrets = vec![file.path().to_owned(), root.join("reference")];
+        let replaced = flags.cases.is_some() || file.settings.cases.is_some();
         let folder = match &flags.cases {
             Some(path) => {
                 file.settings.groups.clear();
-                secrets.extend(own_cases.dedicated().map(Path::to_owned));
+                secrets.extend(own_cases.secrets());
                 CaseFolder::named(path)?
             }
             None => own_cases,
@@ -101,6 +140,7 @@ impl Assignment {
                 tolerance: settings.float_tolerance.map(|amount| either_bound(amount.0)),
                 ignore_case: settings.ignore_case,
             },
+            checker_args: Vec::new(),
             judge,
             reference,
             generator: program(&settings.generator, &flags.generator)?,
@@ -110,7 +150,7 @@ impl Assignment {
             secrets,
             sandbox_optional: settings.sandbox == Sandbox::Preferred,
             warnings: misnamed_settings(&root),
-            layout: Layout::Folder { folder, file: Box::new(file), full_score },
+            layout: Layout { folder, file, full_score, package: None, replaced },
             root,
         })
     }
@@ -127,7 +167,7 @@ impl Assignment {
         if let Some(validator) = program("validator", &flags.validator)? {
             self.validators = vec![validator];
         }
-        let Layout::Folder { file, .. } = &self.layout;
+        let file = &self.layout.file;
         let protocol =
             flags.checker_protocol.or(file.settings.checker_protocol).unwrap_or_default();
         if let Some(source) = program("interactor", &flags.interactor)? {
@@ -172,8 +212,7 @@ impl Assignment {
     fn gather_secrets(&mut self) {
         let mut named = std::mem::take(&mut self.secrets);
         named.extend(self.program_files());
-        let Layout::Folder { folder, .. } = &self.layout;
-        named.extend(folder.secrets());
+        named.extend(self.layout.folder.secrets());
         // History holds every file that was ever committed.
         named.push(self.root.join(".git"));
         if let Origin::Bundled(home) | Origin::Icpc(Some(home)) = &self.origin {
@@ -210,10 +249,15 @@ fn either_bound(bound: f64) -> Tolerance {
 
 fn locate(given: &Path) -> Result<(PathBuf, Origin)> {
     if given.is_dir() {
-        return Ok((real(given)?, Origin::Folder));
+        let origin = if icpc::is_package(given) { Origin::Icpc(None) } else { Origin::Folder };
+        return Ok((real(given)?, origin));
     }
-    if given.is_file() && given.ends_with(settings::FILE_NAME) {
-        return Ok((real(&Path::new(".").join(given).with_file_name(""))?, Origin::Folder));
+    if given.is_file() && (given.ends_with(settings::FILE_NAME) || given.ends_with("problem.yaml"))
+    {
+        return locate(&Path::new(".").join(given).with_file_name(""));
+    }
+    if given.is_file() && (archive::is_archive(given) || name_of(given).ends_with(".kpp")) {
+        return unpack(given);
     }
     let name = given.to_string_lossy();
     if let Some(home) = bundled::unpack(&name)? {
@@ -223,6 +267,22 @@ fn locate(given: &Path) -> Result<(PathBuf, Origin)> {
     let advice = did_you_mean(&name, known.iter().copied());
     let cause = format!("is no folder, ICPC package or bundled assignment ({})", some_of(&known));
     Err(Error::in_file(given, cause + &advice))
+}
+
+fn unpack(packed: &Path) -> Result<(PathBuf, Origin)> {
+    let home = bundled::scratch()?;
+    let into = home.path().join(packed.file_stem().unwrap_or_default());
+    archive::unpack(packed, &into, Rules::PACKAGE).map_err(|refusal| refusal.into_error(packed))?;
+    let inner = archive::lone_folder(&into);
+    let mut wrappers = inner.ancestors().take_while(|folder| folder.starts_with(&into));
+    if let Some(package) = wrappers.clone().find(|folder| icpc::is_package(folder)) {
+        return Ok((real(package)?, Origin::Icpc(Some(home))));
+    }
+    // A lone `cases/` or `secret/` is content, not a wrapper.
+    let above_cases = wrappers.find(|folder| folder.join("cases").is_dir());
+    let lone_secret = inner.ancestors().find(|folder| folder.ends_with("secret"));
+    let root = above_cases.or(lone_secret.and_then(Path::parent)).unwrap_or(&inner);
+    Ok((real(root)?, Origin::Bundled(home)))
 }
 
 fn existing(name: &Spanned<String>, root: &Path, file: &SettingsFile) -> Result<PathBuf> {
@@ -262,6 +322,7 @@ fn known(file: &SettingsFile, root: &Path) -> Vec<KnownSubmission> {
         name: name.get_ref().clone(),
         source: Source::Path(root.join(name.get_ref())),
         filed_as: (*label).into(),
+        also: Vec::new(),
     });
     known.collect()
 }

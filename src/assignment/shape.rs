@@ -4,7 +4,7 @@ use super::{Scoring, open::Layout};
 use crate::model::{CompareMode, Comparison, Limits, Points, Verdict};
 use crate::program::{LanguageSettings, Source};
 use serde::Deserialize;
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
 /// What the command line says; it beats the assignment's own settings.
 #[derive(Debug, Clone, Default)]
@@ -40,6 +40,8 @@ pub struct Assignment {
     pub output_limit_stated: bool,
     /// For an input that is no stored case.
     pub comparison: Comparison,
+    /// Likewise.
+    pub checker_args: Vec<String>,
     pub judge: Judge,
     pub reference: Option<Source>,
     pub generator: Option<Source>,
@@ -59,7 +61,7 @@ pub struct Assignment {
 #[derive(Debug)]
 pub enum Origin {
     Folder,
-    /// Unpacked from the binary into this folder, so nothing written there lasts.
+    /// Unpacked from the binary or an archive into this folder, so nothing written there lasts.
     Bundled(tempfile::TempDir),
     /// With the folder that an archived package was unpacked into.
     Icpc(Option<tempfile::TempDir>),
@@ -100,6 +102,24 @@ pub struct KnownSubmission {
     pub name: String,
     pub source: Source,
     pub filed_as: Filed,
+    pub also: Vec<Demand>,
+}
+
+/// Something more that a known solution must meet.
+#[derive(Debug, Clone, Default)]
+pub struct Demand {
+    /// A glob for the cases or groups that it is about; `None` is all.
+    pub cases: Option<String>,
+    pub permitted: Option<Vec<Verdict>>,
+    pub required: Vec<Verdict>,
+    pub score: Option<ScoreDemand>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum ScoreDemand {
+    /// Some of the points, but not all.
+    Partial,
+    Between(f64, f64),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -111,6 +131,10 @@ pub enum Filed {
         required: Vec<Verdict>,
     },
     BuildFailed,
+    /// In a folder whose name says nothing that can be checked.
+    Unknown {
+        label: String,
+    },
 }
 
 /// The cases in their order, with the rules for their points.
@@ -143,6 +167,8 @@ pub struct Case {
     pub advice: Option<String>,
     pub checker_args: Vec<String>,
     pub validator_args: Vec<String>,
+    /// In place of `validator_args`, for the validators with these names.
+    pub named_validator_args: BTreeMap<String, Vec<String>>,
 }
 
 /// What one case earned, before the rules of its group.

@@ -55,10 +55,14 @@ impl CaseFolder {
         Ok(Self { path, kind: if shared { Kind::Shared } else { Kind::Dedicated } })
     }
 
+    pub fn only_for_cases(path: PathBuf) -> Self {
+        Self { path, kind: Kind::Dedicated }
+    }
+
     /// `cases/`, else the one folder with a name like `tests/`, else wherever cases lie in `root`.
     pub fn within(root: &Path) -> Self {
         const USUAL: &[&str] = &["tests", "test", "testcases", "testdata", "testfiles"];
-        let dedicated = |path: PathBuf| Self { path, kind: Kind::Dedicated };
+        let dedicated = Self::only_for_cases;
         let folders: Vec<_> = children(root).into_iter().filter(|path| path.is_dir()).collect();
         if let Some(cases) = folders.iter().find(|path| name_of(path).eq_ignore_ascii_case("cases"))
         {
@@ -76,7 +80,7 @@ impl CaseFolder {
         }
     }
 
-    pub fn dedicated(&self) -> Option<&Path> {
+    fn dedicated(&self) -> Option<&Path> {
         (self.kind == Kind::Dedicated).then_some(&self.path)
     }
 
@@ -304,6 +308,7 @@ impl Case {
             advice: None,
             checker_args: Vec::new(),
             validator_args: Vec::new(),
+            named_validator_args: Default::default(),
         }
     }
 }

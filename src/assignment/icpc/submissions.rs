@@ -1,0 +1,154 @@
+//! A package's example submissions, and what each must get.
+
+use super::{Package, Version, programs_in, yaml::Yaml};
+use crate::assignment::{
+    Demand, Filed, KnownSubmission, ScoreDemand,
+    files::{children, name_of},
+};
+use crate::model::{Result, Verdict};
+use crate::program::Source;
+use wildmatch::WildMatch;
+
+#[rustfmt::skip]
+const KEYS: &[&str] = &[
+    "language", "entrypoint", "authors", "model_solution", "permitted", "required", "score",
+    "message", "use_for_time_limit",
+];
+const ANY: &str = "AC WA TLE RTE";
+const MOST_ALTERNATIVES: usize = 1000;
+
+impl Package {
+    pub(super) fn submissions(&self, warnings: &mut Vec<String>) -> Result<Vec<KnownSubmission>> {
+        let home = self.programs().join("submissions");
+        let rules = Yaml::read(&home.join("submissions.yaml"), |text| text)?;
+        let mut known = Vec::new();
+        for folder in children(&home).into_iter().filter(|path| path.is_dir()) {
+            let label = name_of(&folder);
+            let usual = self.usual_demand(&label);
+            let (mut permitted, mut required) =
+                usual.map_or((codes(ANY), Vec::new()), |(may, must)| (codes(may), codes(must)));
+            if let Some(replacement) = rules.get(&label) {
+                permitted = verdicts(replacement, "permitted")?.unwrap_or(permitted);
+                required = verdicts(replacement, "required")?.unwrap_or(required);
+            }
+            for path in programs_in(&folder) {
+                let name = format!("{label}/{}", name_of(&path));
+                let mut also = demands(&rules, &name, warnings)?;
+                if label == "partially_accepted" {
+                    also.push(Demand { score: Some(ScoreDemand::Partial), ..Demand::default() });
+                }
+                let filed_as = match usual.is_some() || !also.is_empty() {
+                    true => Filed::Verdicts {
+                        label: label.clone(),
+                        permitted: permitted.clone(),
+                        required: required.clone(),
+                    },
+                    false => Filed::Unknown { label: label.clone() },
+                };
+                known.push(KnownSubmission { name, source: Source::Path(path), filed_as, also });
+            }
+        }
+        warnings.dedup();
+        Ok(known)
+    }
+
+    /// The verdicts that a folder permits, and those of which it requires one.
+    fn usual_demand(&self, folder: &str) -> Option<(&'static str, &'static str)> {
+        let current = self.version == Version::Current;
+        Some(match folder {
+            "accepted" => ("AC", ""),
+            "partially_accepted" => (ANY, ""),
+            "rejected" => (ANY, "WA TLE RTE"),
+            "brute_force" => ("AC TLE RTE", "TLE RTE"),
+            "wrong_answer" => ("AC WA", "WA"),
+            "time_limit_exceeded" | "time_limit" if current => ("AC TLE", "TLE"),
+            "time_limit_exceeded" | "time_limit" => ("AC WA TLE", "TLE"),
+            "run_time_error" | "runtime_error" if current => ("AC RTE", "RTE"),
+            "run_time_error" | "runtime_error" => (ANY, "RTE"),
+            _ => return None,
+        })
+    }
+}
+
+fn demands(rules: &Yaml, submission: &str, warnings: &mut Vec<String>) -> Result<Vec<Demand>> {
+    let mut demands = Vec::new();
+    for (glob, rule) in rules.entries()? {
+        if !glob_covers(glob.text()?, submission) {
+            continue;
+        }
+        let mut scopes = vec![(None, rule)];
+        for (key, inner) in rule.entries()? {
+            if !KEYS.contains(&key.text()?) {
+                if !inner.is_map() {
+                    rule.only_keys(KEYS)?;
+                }
+                inner.only_keys(KEYS)?;
+                scopes.push((Some(key.text()?.to_owned()), inner));
+            }
+        }
+        for (cases, rule) in scopes {
+            if let Some(message) = rule.get("message") {
+                warnings.push(message.error("`message` is not checked").to_string());
+            }
+            demands.push(Demand {
+                cases,
+                permitted: verdicts(rule, "permitted")?,
+                required: verdicts(rule, "required")?.unwrap_or_default(),
+                score: rule.get("score").map(score).transpose()?,
+            });
+        }
+    }
+    Ok(demands)
+}
+
+fn score(value: &Yaml) -> Result<ScoreDemand> {
+    let ends: Vec<_> = value.words()?.iter().map(|word| word.parse::<f64>().ok()).collect();
+    match *ends.as_slice() {
+        [Some(only)] => Ok(ScoreDemand::Between(only, only)),
+        [Some(least), Some(most)] if least <= most => Ok(ScoreDemand::Between(least, most)),
+        _ => Err(value.error("`score` is a number, or a list of the least and the most")),
+    }
+}
+
+fn verdicts(rule: &Yaml, key: &str) -> Result<Option<Vec<Verdict>>> {
+    let Some(list) = rule.get(key) else { return Ok(None) };
+    let words = list.words()?;
+    match words.iter().find(|word| codes(word).is_empty()) {
+        Some(word) => Err(list.error(format!("`{word}` is not one of {ANY}"))),
+        None => Ok(Some(codes(&words.join(" ")))),
+    }
+}
+
+/// The format has no verdicts for memory and output; judges report them as these.
+fn codes(list: &str) -> Vec<Verdict> {
+    let meaning = |code| match code {
+        "AC" => &[Verdict::Passed][..],
+        "WA" => &[Verdict::WrongAnswer, Verdict::OutputLimit],
+        "TLE" => &[Verdict::TimeLimit],
+        "RTE" => &[Verdict::Crashed, Verdict::MemoryLimit, Verdict::OutputLimit],
+        _ => &[],
+    };
+    list.split(' ').flat_map(meaning).copied().collect()
+}
+
+/// Whether the glob matches the path or a folder above it. `*` stops at `/`; `{a,b}` is either.
+pub fn glob_covers(glob: &str, path: &str) -> bool {
+    let mut pending = vec![glob.trim_end_matches('/').to_owned()];
+    for _ in 0..MOST_ALTERNATIVES {
+        let Some(glob) = pending.pop() else { break };
+        let braces =
+            glob.split_once('}').and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
+        if let Some(((before, choices), after)) = braces {
+            pending.extend(choices.split(',').map(|choice| format!("{before}{choice}{after}")));
+            continue;
+        }
+        let mut parts = path.split('/');
+        if glob
+            .split('/')
+            .all(|own| parts.next().is_some_and(|part| WildMatch::new(own).matches(part)))
+        {
+            return true;
+        }
+    }
+    false
+}
