@@ -2,6 +2,13 @@
 //!
 //! Nothing here imports from `src/`: to the grader, a built-in is one more kind of program.
 
+mod dice;
+mod mark;
+#[cfg(test)]
+mod testing;
+mod text;
+mod tictactoe_tree;
+
 use std::io::{self, BufRead, Write};
 
 /// The standard streams of a built-in program.
@@ -24,7 +31,15 @@ pub struct Builtin {
     pub shrink: Option<Shrinker>,
 }
 
-pub static BUILTINS: &[Builtin] = &[];
+pub static BUILTINS: &[Builtin] = &[
+    Builtin { name: "tictactoe-tree", main: tictactoe_tree::reference, shrink: None },
+    Builtin { name: "tictactoe-tree-validator", main: tictactoe_tree::validator, shrink: None },
+    Builtin {
+        name: "tictactoe-tree-generator",
+        main: tictactoe_tree::generator,
+        shrink: Some(tictactoe_tree::shrink),
+    },
+];
 
 pub fn find(name: &str) -> Option<&'static Builtin> {
     BUILTINS.iter().find(|builtin| builtin.name == name)
