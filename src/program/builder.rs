@@ -1,0 +1,472 @@
+//! Turns a [`Source`] into a [`Program`], or says why that cannot be done.
+
+use super::{
+    LanguageSettings, Program, Source,
+    command::Typed,
+    compile::{Compiler, Job, OUT, Outcome, PROGRAM, substitute},
+    entry::{self, Finder, Plan},
+    files::{File, Files, MAX_PRODUCT_BYTES, extension, hash_parts, is_among, parent, relative_to},
+    gather::{self, Gathered, Listing, Refusal, is_code, refuse},
+    headers,
+    language::{self, Family, JAVA_FLAGS, Language, Languages, NODE_FLAGS, SANITIZER_ENV, words},
+    launch::Launch,
+    runnable::{Names, Parts},
+};
+use crate::{
+    archive,
+    model::{BuildReport, Ending, Error, Excerpt, Result},
+    sandbox::{Folder, Sandbox, remove_tree},
+};
+use blake3::{Hash, Hasher};
+use std::{
+    cmp::Reverse,
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+};
+
+const SHOWN_MESSAGE_BYTES: usize = 16 << 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Student,
+    /// A student's program, built to stop and report at its first memory error.
+    Sanitized,
+    /// A reference, checker, validator or generator: trusted to lie among hidden files.
+    Staff,
+}
+
+#[derive(Debug, Clone)]
+pub enum Built {
+    Ready(Program),
+    Failed { reason: String, report: BuildReport, hit_time_limit: bool },
+    NoProgram(String),
+}
+
+/// What this machine has for one language.
+#[derive(Debug, Clone)]
+pub struct ToolchainStatus {
+    pub language: String,
+    /// Its path and version, or else what is wrong and what to install.
+    pub found: Result<(PathBuf, String), String>,
+}
+
+/// What a path turned out to hold.
+enum Found<'a> {
+    Code {
+        plan: Plan<'a>,
+        is_alone: bool,
+    },
+    /// Machine code or a script.
+    Executable(PathBuf),
+    /// A staff folder with its own `build` or `run` script.
+    Scripts(Files),
+}
+
+pub struct Builder<'a> {
+    sandbox: &'a Sandbox,
+    languages: Languages,
+    overlays: Vec<(Option<String>, Files)>,
+    overlay_folders: Vec<PathBuf>,
+    compiler: Compiler<'a>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(sandbox: &'a Sandbox, settings: &LanguageSettings) -> Result<Self> {
+        let languages = Languages::new(settings)?;
+        let (mut overlays, mut overlay_folders) = (Vec::new(), Vec::new());
+        for (language, folder) in &settings.overlays {
+            let real = folder.canonicalize().map_err(|cause| Error::unreadable(folder, cause))?;
+            let listing = Listing::following_links(&real);
+            let files = listing.and_then(|it| it.load(|_| true, |name| is_code(name, &languages)));
+            overlays.push((language.clone(), files.map_err(|refusal| refusal.about(folder))?));
+            overlay_folders.push(real);
+        }
+        let compiler = Compiler::new(sandbox, settings.build_time_limit);
+        Ok(Self { sandbox, languages, overlays, overlay_folders, compiler })
+    }
+
+    /// Looks over a whole class to see which headers are worth precompiling. Returns the order
+    /// in which to start the builds, as indices, so that no worker waits for such a header.
+    pub fn prepare(&self, sources: &[Source]) -> Vec<usize> {
+        let leading = |source: &Source| {
+            let Source::Path(path) = source else { return None };
+            let Found::Code { plan, .. } = self.find(path, Role::Student).ok()? else {
+                return None;
+            };
+            let leading = Some(headers::leading(&plan)).filter(|it| !it.is_empty())?;
+            let key = self.compiler.key(Job { plan: &plan, sanitized: false }).ok()?;
+            self.compiler.cached(&key).is_none().then_some(leading)
+        };
+        let leading: Vec<_> = sources.iter().map(|it| leading(it).unwrap_or_default()).collect();
+        let chosen = self.compiler.header_sets.get_or_init(|| headers::choose(&leading));
+        let mut started = BTreeSet::new();
+        let mut order: Vec<_> = leading
+            .iter()
+            .enumerate()
+            .map(|(index, leading)| {
+                let set = headers::best_for(chosen, leading);
+                let cost = set.map_or(0, headers::cost);
+                let makes_header = set.is_some_and(|set| started.insert(set));
+                (Reverse(if makes_header { cost } else { 0 }), cost, index)
+            })
+            .collect();
+        order.sort();
+        order.into_iter().map(|(_, _, index)| index).collect()
+    }
+
+    /// An error is ours or the command line's; whatever is wrong with the program is a value.
+    pub fn build(&self, source: &Source, role: Role) -> Result<Built> {
+        let built = match source {
+            Source::Builtin(builtin) => {
+                let name = format!("builtin:{} {}", builtin.name, env!("CARGO_PKG_VERSION"));
+                let parts = Parts::new(Launch::default(), blake3::hash(name.as_bytes()), "builtin");
+                Ok(Built::Ready(Parts { builtin: Some(builtin), ..parts }.into()))
+            }
+            Source::Command { argv, folder } => {
+                self.typed(role).command(argv, folder).map(Built::Ready)
+            }
+            Source::Path(path) => self.find(path, role).and_then(|found| match found {
+                Found::Code { plan, is_alone } => {
+                    self.build_code(&plan, role, is_alone.then_some(path))
+                }
+                Found::Executable(path) => self.typed(role).executable(&path).map(Built::Ready),
+                Found::Scripts(files) => self.build_with_scripts(files),
+            }),
+        };
+        match built {
+            Ok(built) => Ok(built),
+            Err(Refusal::NoProgram(reason)) => Ok(Built::NoProgram(reason)),
+            Err(Refusal::Error(error)) => Err(error),
+        }
+    }
+
+    /// Starts each language's compiler, in the sandbox, to ask its version.
+    pub fn toolchains(&self) -> Vec<ToolchainStatus> {
+        let status = |language: &Language| {
+            let name = language.build.first().or(language.run.first()).map_or("", String::as_str);
+            let tool = self.compiler.tool(name, language)?;
+            let mut launch = Launch::default();
+            let path = launch.provide(&self.compiler.tools, &tool)?;
+            launch.push(path);
+            launch.push(match name {
+                "go" => "version",
+                "javac" => "-version",
+                _ => "--version",
+            });
+            let folder = Folder::Fresh { files: Vec::new() };
+            let run = self.sandbox.run(&launch.command(&[], self.compiler.limits, folder), &[])?;
+            let said = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();
+            let said = said.trim().lines().next().unwrap_or_default().to_owned();
+            if run.ending != Ending::Exited(0) && language.family() != Family::Other {
+                let (path, what) = (tool.real.display(), language.declared.install);
+                return Err(Error::Fault(format!(
+                    "{path} does not start ({said}); install {what}"
+                )));
+            }
+            Ok((tool.real, said))
+        };
+        let describe = |language: &Language| ToolchainStatus {
+            language: language.name.clone(),
+            found: status(language).map_err(|error| error.to_string()),
+        };
+        self.languages.iter().map(describe).collect()
+    }
+
+    fn typed(&self, role: Role) -> Typed<'_> {
+        Typed::new(self.sandbox, &self.compiler.tools, &self.languages, role == Role::Staff)
+    }
+
+    fn find(&self, path: &Path, role: Role) -> Gathered<Found<'_>> {
+        let real = path.canonicalize().map_err(|cause| Error::unreadable(path, cause))?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let overlays = (role != Role::Staff).then_some(&self.overlays[..]);
+        let finder = Finder { languages: &self.languages, overlays };
+        if real.is_dir() {
+            return self.find_in_folder(&real, role, &finder, false);
+        } else if !real.is_file() {
+            return refuse(format!("{name} is neither a file nor a folder"));
+        } else if let Some(language) = self.languages.of_file(&name) {
+            let (files, entry) = match role {
+                Role::Staff => {
+                    let path = std::path::absolute(path).unwrap_or(real);
+                    gather::with_neighbours(&path, language.family())?
+                }
+                _ => (Files::single(&name, gather::read_source(&real)?), name.into_owned()),
+            };
+            let plan = finder.plan(files, Some(&entry))?;
+            return Ok(Found::Code { plan, is_alone: true });
+        } else if archive::is_archive(path) {
+            return self.find_in_archive(&real, role, &finder);
+        }
+        let file = gather::read(&real, MAX_PRODUCT_BYTES)?;
+        if self.takes_executables(role)
+            && (file.is_native() || file.is_script() || extension(&name) == "jar")
+        {
+            return Ok(Found::Executable(real));
+        }
+        let takes = self.languages.allowed_names();
+        refuse(format!(
+            "{name} is not a program that can be graded; hand in source code in one of: {takes}"
+        ))
+    }
+
+    /// A list of languages would mean nothing if any executable got past it.
+    fn takes_executables(&self, role: Role) -> bool {
+        role == Role::Staff
+            || self.languages.iter().all(|it| it.allowed) && self.overlays.is_empty()
+    }
+
+    fn find_in_archive<'s>(
+        &'s self,
+        path: &Path,
+        role: Role,
+        finder: &Finder<'s>,
+    ) -> Gathered<Found<'s>> {
+        let folder = self.sandbox.scratch_dir()?;
+        let name = path.file_name().unwrap_or_default().display();
+        let found = match archive::unpack_submission(path, &folder) {
+            Ok(notes) => match self.find_in_folder(&folder, role, finder, true) {
+                Err(Refusal::NoProgram(reason)) => {
+                    refuse([vec![reason], notes].concat().join("; "))
+                }
+                found => found,
+            },
+            Err(archive::Refusal::Unusable(cause)) => refuse(format!("{name} {cause}")),
+            Err(archive::Refusal::Fault(error)) => Err(error.into()),
+        };
+        if !matches!(found, Ok(Found::Executable(_))) {
+            remove_tree(&folder).ok();
+        }
+        found
+    }
+
+    fn find_in_folder<'s>(
+        &'s self,
+        root: &Path,
+        role: Role,
+        finder: &Finder<'s>,
+        is_unpacked: bool,
+    ) -> Gathered<Found<'s>> {
+        // In a class folder everything is hidden, though not from its own author.
+        let heeds_hidden = !self.sandbox.hides(root);
+        let hidden = |path: &Path| {
+            heeds_hidden && self.sandbox.hides(path)
+                || self.overlay_folders.iter().any(|it| it == path)
+        };
+        let listing = match role {
+            Role::Staff => Listing::following_links(root)?,
+            _ => Listing::of(root, &hidden)?,
+        };
+        if role == Role::Staff && listing.files.iter().any(|it| is_among("build run", &it.name)) {
+            return listing.load(|_| true, |_| false).map(Found::Scripts);
+        }
+        let files = listing.load_project(&self.languages)?;
+        if files.by_name.is_empty() {
+            let few = listing.files.iter().take(100);
+            let archives: Vec<_> = few.clone().filter(|it| archive::is_archive(&it.path)).collect();
+            let starts = |path| {
+                File::read(path, MAX_PRODUCT_BYTES)
+                    .ok()
+                    .flatten()
+                    .is_some_and(|it| it.is_script() || it.is_native())
+            };
+            let executables: Vec<_> =
+                few.filter(|it| self.takes_executables(role) && starts(&it.path)).collect();
+            match (&archives[..], &executables[..]) {
+                ([only], _) if !is_unpacked => {
+                    return self.find_in_archive(&only.path, role, finder);
+                }
+                (_, [only]) => return Ok(Found::Executable(only.path.clone())),
+                _ => {}
+            }
+        }
+        Ok(Found::Code { plan: finder.plan(files, None)?, is_alone: false })
+    }
+
+    fn build_code(&self, plan: &Plan, role: Role, alone: Option<&PathBuf>) -> Gathered<Built> {
+        let language = plan.language;
+        let job = Job { plan, sanitized: role == Role::Sanitized && language.can_sanitize() };
+        let key = self.compiler.key(job)?;
+        let mut outcome = self.compiler.compile(job, &key)?;
+        let report = report(language, &outcome);
+        if let Some(mut reason) = outcome.failure.take() {
+            if let Some(sibling) = alone.and_then(|path| self.missed_sibling(path, &outcome)) {
+                reason += &format!(
+                    "; it was built alone, so if it needs {sibling}, give the folder instead"
+                );
+            }
+            return Ok(Built::Failed { reason, report, hit_time_limit: outcome.hit_time_limit });
+        }
+        let makes_program = language.run.iter().any(|it| it.contains("{program}"));
+        if makes_program && !outcome.products.has(PROGRAM) {
+            let name = &language.name;
+            return Err(Error::Fault(format!("casemark.toml: [language.{name}]: `build` must write {{program}}, or `run` must start something else")).into());
+        }
+        let entry = match language.family() {
+            Family::Make if language.run.iter().any(|it| it == "{entry}") => {
+                made_program(&outcome.products)?
+            }
+            _ => plan.entry.clone(),
+        };
+        let folder = self.sandbox.scratch_dir()?;
+        plan.files.write_into(&folder)?;
+        outcome.products.write_into(&folder)?;
+        let mut launch = self.launch(plan, &entry, &folder)?;
+        if job.sanitized {
+            launch.set_env(SANITIZER_ENV);
+        }
+        let (code, data): (Vec<_>, Vec<_>) =
+            plan.files.names().partition(|it| is_code(it, &self.languages));
+        for name in data {
+            let beside_entry =
+                relative_to(parent(&plan.entry), name).filter(|it| !plan.files.has(it));
+            let places = [name].into_iter().chain(beside_entry);
+            launch.supplied.extend(places.map(|place| (folder.join(name), place.into())));
+        }
+        let names = Names {
+            folders: vec![folder.join(OUT), folder],
+            sources: code.into_iter().map(str::to_owned).collect(),
+            renamed: plan.renamed.clone(),
+            is_alone: alone.is_some(),
+        };
+        let identity = identity(&key, &language.run, &launch);
+        let parts = Parts {
+            report,
+            names,
+            family: language.family(),
+            time_factor: language.time_factor,
+            can_sanitize: language.can_sanitize(),
+            ..Parts::new(launch, identity, &language.name)
+        };
+        Ok(Built::Ready(parts.into()))
+    }
+
+    fn launch(&self, plan: &Plan, entry: &str, folder: &Path) -> Result<Launch> {
+        let language = plan.language;
+        let mut launch = Launch::default();
+        launch.readable.push(folder.to_owned());
+        launch.set_env(language.declared.env);
+        let is_nested_python = language.family() == Family::Python && !parent(entry).is_empty();
+        if is_nested_python {
+            launch.search_first("PYTHONPATH", folder);
+        }
+        let is_in_package = is_nested_python && plan.files.text(entry).contains("from .");
+        let place = |name: &str| folder.join(name).display().to_string();
+        for (index, word) in language.run.iter().enumerate() {
+            let quote = |text: String| match shlex::try_quote(&text) {
+                Ok(quoted) if word.contains(' ') => quoted.into_owned(),
+                _ => text,
+            };
+            let values = [
+                ("{program}", place(PROGRAM)),
+                ("{out}", place(OUT)),
+                ("{folder}", folder.display().to_string()),
+                ("{entry}", quote(place(entry))),
+                ("{class}", quote(plan.class.clone())),
+            ];
+            match word.as_str() {
+                "{java_flags}" => words(JAVA_FLAGS).iter().for_each(|it| launch.push_template(it)),
+                "{node_flags}" => words(NODE_FLAGS).iter().for_each(|it| launch.push_template(it)),
+                "{flags}" => language.flags.iter().for_each(|it| launch.push(it)),
+                "{entry}" if is_in_package => {
+                    launch.push("-m");
+                    launch.push(entry.rsplit_once('.').map_or(entry, |it| it.0).replace('/', "."));
+                }
+                built if index == 0 && built.starts_with("./") => launch.push(place(built)),
+                tool if index == 0 && !tool.contains('{') => {
+                    let path = launch
+                        .provide(&self.compiler.tools, &self.compiler.tool(tool, language)?)?;
+                    launch.push(path);
+                }
+                word => launch.push_template(&substitute(word, &values)),
+            }
+        }
+        Ok(launch)
+    }
+
+    fn build_with_scripts(&self, mut files: Files) -> Gathered<Built> {
+        for (_, script) in files.by_name.iter_mut().filter(|it| is_among("build run", it.0)) {
+            script.executable = true;
+            if script.is_script() {
+                script.normalize();
+            }
+        }
+        let language = language::scripted(files.has("build"));
+        let (entry, class) = ("run".to_owned(), String::new());
+        let plan = Plan {
+            language: &language,
+            files,
+            entry,
+            sources: Vec::new(),
+            class,
+            renamed: [].into(),
+        };
+        self.build_code(&plan, Role::Staff, None)
+    }
+
+    /// A file beside `path` that a failed build seems to have needed.
+    fn missed_sibling(&self, path: &Path, outcome: &Outcome) -> Option<String> {
+        let messages = String::from_utf8_lossy(&outcome.messages);
+        let is_unresolved = ["undefined reference", "Undefined symbols", "undefined: "]
+            .iter()
+            .any(|it| messages.contains(it));
+        let words: BTreeSet<_> = messages.split(|it| !super::scan::is_word_character(it)).collect();
+        let family = self.languages.of_file(&path.to_string_lossy())?.family();
+        let path = path.canonicalize().ok()?;
+        let siblings = fs::read_dir(path.parent()?).ok()?.flatten().take(2_000);
+        let needed = siblings
+            .filter(|it| it.path() != path && !self.sandbox.hides(&it.path()))
+            .filter_map(|it| {
+                let name = it.file_name().into_string().ok()?;
+                let is_akin = self.languages.of_file(&name).is_some_and(|it| it.family() == family);
+                let is_named = match family {
+                    Family::C => gather::is_header(&name) && messages.contains(&name),
+                    _ => is_akin && words.contains(super::files::stem(&name)),
+                };
+                let is_part = || {
+                    File::read(&it.path(), 1 << 20)
+                        .ok()
+                        .flatten()
+                        .is_some_and(|it| !super::scan::can_start(&it.as_text(), family))
+                };
+                (is_named || is_unresolved && is_akin && is_part()).then_some(name)
+            });
+        needed.min()
+    }
+}
+
+fn report(language: &Language, outcome: &Outcome) -> BuildReport {
+    let messages = Some(&outcome.messages).filter(|it| !it.trim_ascii().is_empty());
+    let compiles = !language.is_interpreted() && !language.build.is_empty();
+    BuildReport {
+        language: language.name.clone(),
+        wall_ms: outcome.wall.filter(|_| compiles).map(|wall| wall.as_secs_f64() * 1000.0),
+        cached: compiles && outcome.wall.is_none(),
+        messages: messages.map(|it| Excerpt::head(it, SHOWN_MESSAGE_BYTES)),
+    }
+}
+
+fn made_program(products: &Files) -> Gathered<String> {
+    let is_program = |name: &str, file: &File| {
+        file.executable
+            && (file.is_native() || file.is_script())
+            && !is_among("so dylib", &extension(name))
+    };
+    let mut made: Vec<_> = products.by_name.iter().filter(|it| is_program(it.0, it.1)).collect();
+    made.sort_by_key(|it| &it.1.bytes);
+    made.dedup_by_key(|it| &it.1.bytes);
+    if made.is_empty() {
+        return refuse("`make` built no program; its first target should build one");
+    }
+    entry::pick(made.into_iter().map(|it| it.0.clone()).collect())
+}
+
+fn identity(key: &Hash, run: &[String], launch: &Launch) -> Hash {
+    let mut hasher = Hasher::new();
+    hasher.update(key.as_bytes());
+    hash_parts(&mut hasher, run);
+    hash_parts(&mut hasher, [JAVA_FLAGS, NODE_FLAGS]);
+    hash_parts(&mut hasher, &launch.tools);
+    hasher.finalize()
+}

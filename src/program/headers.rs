@@ -1,0 +1,135 @@
+//! Chooses the precompiled headers that pay for themselves over a class.
+//!
+//! A program gets one only if it begins by including every header in it. Standard headers may
+//! come in any order and more than once, so it sees just the declarations that it asked for.
+
+use super::{entry::Plan, files::is_among, language::Family, scan};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub type HeaderSet = BTreeSet<&'static str>;
+
+const EVERYTHING: &str = "bits/stdc++.h";
+
+/// Rough hundredths of a second to parse each, beyond the parts that they share.
+const COSTS: &[(&str, &str, u32)] = &[
+    ("", EVERYTHING, 180),
+    ("streams", "iostream", 2),
+    ("streams", "sstream", 2),
+    ("streams", "fstream", 3),
+    ("streams", "iomanip", 8),
+    ("streams", "iterator", 1),
+    ("streams", "regex", 40),
+    ("streams", "random", 15),
+    ("streams", "complex", 8),
+    ("streams", "memory", 8),
+    ("", "string", 2),
+    ("", "vector", 3),
+    ("", "algorithm", 4),
+    ("", "functional", 8),
+    ("", "cmath", 6),
+    ("", "map", 3),
+    ("", "set", 2),
+    ("", "unordered_map", 4),
+    ("", "unordered_set", 3),
+    ("", "queue", 3),
+    ("", "deque", 2),
+    ("", "stack", 2),
+    ("", "list", 2),
+    ("", "array", 1),
+    ("", "tuple", 1),
+    ("", "bitset", 2),
+    ("", "numeric", 1),
+    ("", "chrono", 5),
+];
+const STREAMS_COST: u32 = 20;
+
+/// Standard headers too small to matter, which do not end the leading run.
+const LIGHT: &str = "cassert cctype cerrno cfloat cinttypes climits cstddef cstdint cstdio cstdlib \
+    cstring ctime exception limits optional stdexcept string_view utility assert.h ctype.h \
+    limits.h math.h stdbool.h stdint.h stdio.h stdlib.h string.h time.h";
+
+/// The costly standard headers with which every source file of the plan begins.
+pub fn leading(plan: &Plan) -> HeaderSet {
+    if !(plan.language.name == "cpp" && plan.language.stock_build) {
+        return HeaderSet::new();
+    }
+    let sets = plan.sources.iter().map(|name| leading_in(&plan.files.text(name)));
+    sets.reduce(|all, own| &all & &own).unwrap_or_default()
+}
+
+fn leading_in(text: &str) -> HeaderSet {
+    let code = scan::strip(text, Family::C, true);
+    let mut headers = HeaderSet::new();
+    for line in code.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let Some((name, true)) = scan::include_of(line).filter(|_| line.ends_with('>')) else {
+            break;
+        };
+        match COSTS.iter().find(|it| it.1 == name) {
+            Some(&(_, known, _)) => drop(headers.insert(known)),
+            None if is_among(LIGHT, name) => {}
+            None => break,
+        }
+    }
+    if headers.contains(EVERYTHING) { [EVERYTHING].into() } else { headers }
+}
+
+pub fn cost(headers: &HeaderSet) -> u32 {
+    let own = || COSTS.iter().filter(|it| headers.contains(it.1));
+    let shared = if own().any(|it| it.0 == "streams") { STREAMS_COST } else { 0 };
+    own().map(|it| it.2).sum::<u32>() + shared
+}
+
+/// The chosen set that saves a program with these leading headers the most.
+pub fn best_for<'a>(chosen: &'a [HeaderSet], leading: &HeaderSet) -> Option<&'a HeaderSet> {
+    chosen.iter().filter(|it| it.is_subset(leading)).max_by_key(|it| cost(it))
+}
+
+/// Greedily, while one more saves more time than it takes to make.
+pub fn choose(programs: &[HeaderSet]) -> Vec<HeaderSet> {
+    let mut counts = BTreeMap::new();
+    for headers in programs.iter().filter(|it| !it.is_empty()) {
+        *counts.entry(headers).or_insert(0_u32) += 1;
+    }
+    let mut common: Vec<_> = counts.keys().copied().collect();
+    common.sort_by_key(|it| std::cmp::Reverse(counts[it]));
+    common.truncate(24);
+    let pairs = common.iter().flat_map(|a| common.iter().map(move |b| *a & *b));
+    let singles = COSTS.iter().map(|it| HeaderSet::from([it.1]));
+    let candidates: BTreeSet<_> = pairs.chain(singles).collect();
+    let mut chosen = Vec::new();
+    while chosen.len() < 8 {
+        let saved = |leading| best_for(&chosen, leading).map_or(0, cost);
+        let so_far: Vec<_> = counts.iter().map(|(it, count)| (*it, *count, saved(it))).collect();
+        let profit = |set: &HeaderSet| {
+            let own = cost(set);
+            let users = so_far.iter().filter(|it| set.is_subset(it.0));
+            let gain: u32 = users.map(|(_, count, saved)| own.saturating_sub(*saved) * count).sum();
+            gain.saturating_sub(own * 2 + 10)
+        };
+        match candidates.iter().map(|set| (profit(set), set)).max() {
+            Some((1.., set)) => chosen.push(set.clone()),
+            _ => break,
+        }
+    }
+    chosen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn anything_that_could_change_a_header_ends_the_leading_run() {
+        let text = "// hi\n#include <cstdio>\n#include<map>\n#define int long\n#include <set>\n";
+        assert_eq!(leading_in(text), ["map"].into());
+        assert_eq!(leading_in("// \\\n#include <map>\n"), [].into());
+        assert_eq!(leading_in("#include \"mine.h\"\n#include <map>\n"), [].into());
+    }
+
+    #[test]
+    fn a_header_is_precompiled_only_for_several_programs() {
+        let everything = HeaderSet::from([EVERYTHING]);
+        assert!(choose(&vec![everything.clone(); 1]).is_empty());
+        assert_eq!(choose(&vec![everything.clone(); 3]), [everything]);
+    }
+}
