@@ -1,5 +1,6 @@
 //! Pure functions on bytes: does an output match, where not, and why.
 
+mod hint;
 mod number;
 mod scan;
 #[cfg(test)]
@@ -7,6 +8,7 @@ mod tests;
 mod window;
 
 use crate::model::{Comparison, Mismatch};
+pub use hint::hint;
 use scan::Rules;
 
 pub fn matches(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {

@@ -1,12 +1,14 @@
 //! One case that did not pass, as lines of text.
 
 use super::{
-    diff_lines,
+    diff_lines, status_words,
     style::{Style, Tone, clip, wrap},
     verdict_words, visible,
     words::size,
 };
-use crate::model::{CaseInfo, CaseResult, Excerpt, Exchange, Failure, Speaker, Verdict};
+use crate::model::{
+    CaseInfo, CaseResult, Excerpt, Exchange, Failure, Speaker, SubmissionResult, Verdict,
+};
 
 /// The columns before the text of a labelled block.
 const MARGIN: usize = 10;
@@ -71,6 +73,16 @@ pub fn failure_lines(
         lines.extend(labelled("advice", prose(advice, style, most), style));
     }
     lines
+}
+
+/// Why a submission was not graded, with what the compiler said.
+pub(super) fn obstacle_lines(submission: &SubmissionResult) -> Vec<String> {
+    const MOST_LINES: usize = 100;
+    let reason = submission.reason.iter().flat_map(|reason| reason.lines()).map(visible);
+    let messages =
+        submission.build.iter().flat_map(|build| &build.messages).flat_map(message_lines);
+    let lines = reason.chain(messages).take(MOST_LINES).map(|line| clip(&line, 400));
+    [status_words(submission.status).into()].into_iter().chain(lines).collect()
 }
 
 /// What the program and its judge said.

@@ -1,7 +1,7 @@
 //! JUnit XML: a suite per submission, a test per case.
 
 use super::{
-    failure::message_lines, failure_reason, failure_text, status_words, verdict_words, visible,
+    failure::obstacle_lines, failure_reason, failure_text, status_words, verdict_words, visible,
     words::how_many,
 };
 use crate::model::{CaseInfo, CaseResult, Results, Status, SubmissionResult, Verdict};
@@ -71,12 +71,12 @@ fn obstacle(results: &Results, submission: &SubmissionResult) -> Option<TestCase
         Status::BuildFailed => ("(build)", NonSuccessKind::Failure, words),
         Status::NoProgram | Status::Missing => ("(submission)", NonSuccessKind::Failure, words),
     };
-    let mut lines = vec![words.to_string()];
-    lines.extend(submission.reason.iter().flat_map(|reason| reason.lines()).map(visible));
-    let messages = submission.build.iter().flat_map(|build| &build.messages);
-    lines.extend(messages.flat_map(message_lines));
+    let text = match submission.status {
+        Status::Graded => "The grading was interrupted before every case had run.".into(),
+        _ => obstacle_lines(submission).join("\n"),
+    };
     let mut status = TestCaseStatus::non_success(kind);
-    status.set_type(words).set_message(words).set_description(lines.join("\n"));
+    status.set_type(words).set_message(words).set_description(text);
     Some(TestCase::new(name, status))
 }
 

@@ -1,0 +1,53 @@
+//! The right things in the wrong order.
+
+use super::{Attempt, found, is_bare_reply};
+use crate::model::Hint;
+
+pub fn lines(attempt: &Attempt<str>) -> Option<Hint> {
+    let [expected, actual] = [attempt.expected, attempt.actual]
+        .map(|text| text.trim_end().lines().map(str::trim_end).collect::<Vec<_>>());
+    let manner = reordering(&expected, &actual, 2)?;
+    let text =
+        format!("You print the right lines {manner}. Check the order that the task asks for.");
+    found("line_order", text)
+}
+
+pub fn values(attempt: &Attempt<str>) -> Option<Hint> {
+    let [expected, actual] = [attempt.expected, attempt.actual].map(|text| text.trim_end().lines());
+    if expected.clone().count() != actual.clone().count() {
+        return None;
+    }
+    let mut manners = Vec::new();
+    for (expected, actual) in expected.zip(actual).filter(|(e, a)| !attempt.same(e, a)) {
+        let [expected, actual] =
+            [expected, actual].map(|line| line.split_ascii_whitespace().collect::<Vec<_>>());
+        manners.push(reordering(&expected, &actual, 3)?);
+    }
+    manners.dedup();
+    let manner = match manners[..] {
+        [] => return None,
+        [manner] => manner,
+        _ => "in another order",
+    };
+    found("value_order", format!("Each line has the right values, but some come {manner}."))
+}
+
+/// Too few different items would fall into each other's places by chance.
+fn reordering(expected: &[&str], actual: &[&str], fewest: usize) -> Option<&'static str> {
+    let [mut sorted, others] = [expected, actual].map(|items| {
+        let mut items = items.to_vec();
+        items.sort_unstable();
+        items
+    });
+    if expected == actual || sorted != others {
+        return None;
+    }
+    sorted.dedup();
+    let enough = sorted.len() >= 3 || (sorted.len() >= fewest && sorted.len() == expected.len());
+    let reversed = expected.iter().rev().eq(actual);
+    (enough && !sorted.iter().all(|item| is_bare_reply(item))).then_some(if reversed {
+        "in reverse order"
+    } else {
+        "in another order"
+    })
+}
