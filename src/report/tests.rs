@@ -61,6 +61,7 @@ fn results(cases: Vec<CaseResult>) -> Results {
             score: Some(groups.iter().map(|group| &group.score).sum()),
             reason: None,
             build: None,
+            record: Default::default(),
             groups,
             cases,
         }],

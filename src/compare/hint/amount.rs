@@ -134,9 +134,15 @@ pub fn one_value(attempt: &Attempt<str>) -> Option<Hint> {
     let without = [&text[..start], rest].concat();
     let (value, place) = (quote(long[at]), at + 1);
     if is_extra && attempt.is_mended_by(&without) {
-        found("extra_value", format!("All is right but value {place}, {value}. Leave it out."))
+        found(
+            "extra_value",
+            format!("The values are right, but {value}, in place {place}, is extra."),
+        )
     } else if !is_extra && attempt.same(&without, attempt.actual) {
-        found("missing_value", format!("All is right but that value {place}, {value}, is missing."))
+        found(
+            "missing_value",
+            format!("The values are right, but {value} is missing in place {place}."),
+        )
     } else {
         None
     }

@@ -31,6 +31,9 @@ pub fn format(attempt: &Attempt<str>) -> Option<Hint> {
         .or_else(|| with_commas(&WITH_THOUSANDS, ""))?;
     let advice = match decimals(right) {
         _ if wrong.contains([',', 'e', 'E']) || right.contains(['e', 'E']) => String::new(),
+        _ if wrong.starts_with('-') && !right.starts_with('-') => {
+            " Print zero without a sign.".into()
+        }
         same if same == decimals(wrong) => String::new(),
         0 => " Print it without decimals.".into(),
         1 => " Print 1 digit after the point.".into(),
@@ -78,7 +81,9 @@ fn same_value(right: &str, wrong: &str) -> bool {
     if !right.contains(['e', 'E']) && !wrong.contains(['e', 'E']) {
         // A string of bits that has lost or gained a leading zero is another answer.
         let is_bits = |it: &str| it.len() > 2 && it.bytes().all(|bit| matches!(bit, b'0' | b'1'));
-        return digits(right) == digits(wrong) && !(is_bits(right) && is_bits(wrong));
+        let other_bits = right != wrong && is_bits(right) && is_bits(wrong);
+        let lacks_sign = right.starts_with('-') && !wrong.starts_with('-');
+        return digits(right) == digits(wrong) && !other_bits && !lacks_sign;
     }
     let value = |number: &str| {
         let mantissa = number.split(['e', 'E']).next()?.replace(['.', '-', '+'], "");

@@ -6,7 +6,8 @@ use crate::model::Hint;
 pub fn lines(attempt: &Attempt<str>) -> Option<Hint> {
     let [expected, actual] = [attempt.expected, attempt.actual]
         .map(|text| text.trim_end().lines().map(str::trim_end).collect::<Vec<_>>());
-    let manner = reordering(&expected, &actual, 2)?;
+    let numeric = expected.iter().all(|line| line.parse::<f64>().is_ok());
+    let manner = reordering(&expected, &actual, if numeric { 3 } else { 2 })?;
     let text =
         format!("You print the right lines {manner}. Check the order that the task asks for.");
     found("line_order", text)
@@ -29,7 +30,8 @@ pub fn values(attempt: &Attempt<str>) -> Option<Hint> {
         [manner] => manner,
         _ => "in another order",
     };
-    found("value_order", format!("Each line has the right values, but some come {manner}."))
+    let items = if attempt.expected.contains(char::is_alphabetic) { "words" } else { "values" };
+    found("value_order", format!("Each line has the right {items}, but some come {manner}."))
 }
 
 /// Too few different items would fall into each other's places by chance.

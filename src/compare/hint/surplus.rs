@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 /// How far into a line its prompts may reach.
 const LONGEST_LEAD: usize = 400;
+const LONGEST_LINE: usize = 1000;
 const ASKING: &[&str] = &["enter", "please", "input", "type", "give", "insert", "provide", "how"];
 const TELLING: &[&str] =
     &["answer", "ans", "result", "output", "sum", "total", "is", "are", "case"];
@@ -31,6 +32,10 @@ impl<'a> Surplus<'a> {
         for (index, whole) in long.split_inclusive('\n').enumerate() {
             let line = whole.trim_end_matches(['\r', '\n']);
             let start = wanted.peek().and_then(|wanted| {
+                // A long line is not compared again and again.
+                if line.len().max(wanted.len()) > LONGEST_LINE {
+                    return (line == *wanted).then_some(0);
+                }
                 let leads = line.char_indices().map(|(at, _)| at).take(LONGEST_LEAD).skip(1);
                 let mut starts = [0].into_iter().chain(leads.filter(|&at| may_part(line, at)));
                 starts.find(|&at| same(&line[at..], wanted) && (at == 0 || is_lead(&line[..at])))
@@ -88,11 +93,12 @@ pub fn extra_text(attempt: &Attempt<str>) -> Option<Hint> {
     let surplus = Surplus::of(attempt.actual, attempt.expected, |a, e| attempt.same(e, a))?;
     let lines = || surplus.lines.iter().map(|(_, line)| *line);
     let answer_words: HashSet<&str> = words(attempt.expected).collect();
+    let is_numeric = answer_words.is_empty() && attempt.expected.contains(char::is_numeric);
     let is_remark = |line: &str| {
         let is_fresh =
             words(line).next().is_some() && !words(line).any(|it| answer_words.contains(it));
         let is_chatty = line.contains([':', '=']) || words(line).nth(1).is_some();
-        let stands_out = (is_chatty || answer_words.is_empty()) && !is_bare_reply(line);
+        let stands_out = (is_chatty || is_numeric) && !is_bare_reply(line);
         is_prompt(line) || has_word(line, DEBUGGING) || (is_fresh && stands_out)
     };
     let only_remarks = lines().all(is_remark);

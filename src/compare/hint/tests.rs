@@ -95,6 +95,9 @@ fn a_wrong_answer_that_resembles_the_right_one_gets_no_hint() {
         ("1 2", "2 1"),
         ("X.O", "X..O"),
         ("42", "42"),
+        ("", "he"),
+        ("1\n2", "2\n1"),
+        ("-0.0", "0.0"),
     ] {
         assert_eq!(kind(expected, actual), None, "{expected:?} {actual:?}");
     }
