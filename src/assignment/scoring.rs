@@ -269,3 +269,67 @@ fn combine(group: &Group, counted: &[Earned]) -> Points {
     };
     group.ceiling.as_ref().map_or(&score, |ceiling| ceiling.min(&score)) * &group.weight
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+
+    /// Each group's points, whether it is all-or-nothing, whether it requires the first, and results.
+    type Plan = Vec<(usize, bool, bool, Vec<bool>)>;
+
+    fn plans() -> impl Strategy<Value = Plan> {
+        vec((0..100usize, any::<bool>(), any::<bool>(), vec(prop::bool::weighted(0.8), 1..8)), 1..5)
+    }
+
+    fn build(plan: &Plan) -> (Scoring, Vec<Credit>) {
+        let (mut stakes, mut groups, mut credits) = (Vec::new(), Vec::<Group>::new(), Vec::new());
+        for (points, all_or_nothing, requires, passed) in plan {
+            let each = &Points::whole(*points) / &Points::whole(passed.len());
+            let first = groups.first().filter(|_| *requires);
+            let first = first.map(|group| Requirement { name: "g".into(), cases: group.cases() });
+            groups.push(Group {
+                all_or_nothing: *all_or_nothing,
+                requires: first.into_iter().collect(),
+                ..Group::row("g", stakes.len()..stakes.len() + passed.len())
+            });
+            stakes.extend(passed.iter().map(|_| Stake::new(each.clone(), Reports::Ignored)));
+            credits
+                .extend(passed.iter().map(|&ok| if ok { Credit::Full } else { Credit::Nothing }));
+        }
+        (Scoring { stakes, root: Group::of_groups(groups) }, credits)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(3), cases: 64, ..Default::default()
+        })]
+
+        #[test]
+        fn the_score_is_what_whole_numbers_give(plan in plans()) {
+            // 420 is a multiple of every group's size.
+            let mut wanted = 0;
+            for (index, (points, all_or_nothing, requires, passed)) in plan.iter().enumerate() {
+                let barred = (*all_or_nothing && passed.contains(&false))
+                    || (*requires && index > 0 && plan[0].3.contains(&false));
+                let count = passed.iter().filter(|&&ok| ok && !barred).count();
+                wanted += points * 420 / passed.len() * count;
+            }
+            let (scoring, credits) = build(&plan);
+            let (total, rows) = scoring.score(&credits);
+            prop_assert_eq!(&total * &Points::whole(420), Points::whole(wanted));
+            prop_assert_eq!(rows.iter().map(|row| &row.score).sum::<Points>(), total);
+        }
+
+        #[test]
+        fn a_selection_and_the_rest_share_all_the_points(plan in plans()) {
+            let (scoring, credits) = build(&plan);
+            let part = |kept| {
+                let keep: Vec<_> = credits.iter().map(|credit| *credit == kept).collect();
+                scoring.only(&keep).max_score()
+            };
+            let all = Points::whole(plan.iter().map(|group| group.0).sum());
+            prop_assert_eq!(&part(Credit::Full) + &part(Credit::Nothing), all);
+        }
+    }
+}

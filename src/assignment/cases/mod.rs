@@ -5,6 +5,8 @@ mod names;
 mod pairing;
 mod plan;
 mod sidecars;
+#[cfg(test)]
+mod tests;
 
 pub use listing::Listing;
 pub use names::is_source;

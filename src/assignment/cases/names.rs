@@ -112,6 +112,14 @@ pub fn markers(stem: &str) -> Vec<Marker> {
     found.split_off(found.len().saturating_sub(MOST_MARKERS))
 }
 
+/// The role of a name that has no letters but role words, such as `input_2` or `expected_output`.
+pub fn role_of_whole(name: &str) -> Option<Role> {
+    let mut markers = markers(name);
+    markers.retain(|marker| !marker.glued);
+    let role = markers.last()?.role;
+    (!key(name, &markers).contains(char::is_alphabetic)).then_some(role)
+}
+
 /// `login` and `logout` are no twins, so a short word must follow `test` or the like, or a number.
 fn glued(stem: &str, at: Range<usize>, numbered: bool) -> Option<Marker> {
     let word = stem[at.clone()].to_ascii_lowercase();

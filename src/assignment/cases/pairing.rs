@@ -111,17 +111,21 @@ fn read(path: &str, round: Round, mut offer: impl FnMut(String, Role, Vec<Marker
     let stated = names::role_of_extension(extension);
     let most = match round {
         Round::SameStem => {
+            if stated != Some(Role::Output) && !extension.is_empty() {
+                // For `1.in` with `1.in.out`.
+                offer(path.to_owned(), Role::Input, Vec::new());
+            }
             offer(stem.to_owned(), stated.unwrap_or(Role::Input), Vec::new());
             return;
         }
         Round::Words(most) => most,
         Round::Folders => return read_by_folder(stem, stated, offer),
     };
-    if stated != Some(Role::Output) {
-        // For `1.in` with `1.in.out`.
-        offer(names::key(path, &[]), Role::Input, Vec::new());
+    let folder = split_folder(split_folder(stem).0).1;
+    // `out/time.txt` is not the input of `out/time-out.txt`.
+    if stated.is_some() || names::role_of_whole(folder) != Some(Role::Output) {
+        offer(names::key(stem, &[]), stated.unwrap_or(Role::Input), Vec::new());
     }
-    offer(names::key(stem, &[]), stated.unwrap_or(Role::Input), Vec::new());
     if most == 0 {
         return;
     }

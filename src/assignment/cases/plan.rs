@@ -89,15 +89,8 @@ fn is_numbered(path: &str) -> bool {
 /// The role that a path states beyond doubt: `1.in`, `input1.txt`, `in/a.txt`, not `in-order.txt`.
 fn stated_role(path: &str) -> Option<Role> {
     let (stem, extension) = split_extension(path);
-    names::role_of_extension(extension).or_else(|| {
-        let whole = |part: &str| {
-            let mut markers = names::markers(part);
-            markers.retain(|marker| !marker.glued);
-            let named = names::key(part, &markers).contains(char::is_alphabetic);
-            markers.last().filter(|_| !named).map(|marker| marker.role)
-        };
-        stem.rsplit('/').take(2).find_map(whole)
-    })
+    names::role_of_extension(extension)
+        .or_else(|| stem.rsplit('/').take(2).find_map(names::role_of_whole))
 }
 
 /// One pair for each way of naming, those with the most role words first.
@@ -119,7 +112,8 @@ impl Plan<'_> {
             return Vec::new();
         }
         let examples = examples(&self.twins);
-        let all_marked = self.bare.iter().all(|input| !input.markers.is_empty());
+        let all_marked =
+            self.bare.windows(2).all(|two| two[0].markers.len() == two[1].markers.len());
         let mut outputs: Vec<_> = (self.bare.iter())
             .map(|input| {
                 let copied = examples.iter().find_map(|example| named_like(example, input.path));
@@ -151,7 +145,8 @@ fn named_like(example: &Twins, path: &str) -> Option<String> {
     let stem = split_extension(path).0;
     let (folder, name) = split_folder(split_extension(input.path).0);
     let (output_stem, extension) = split_extension(output.path);
-    if markers.len() == output.markers.len() {
+    let same_stem = output_stem == split_extension(input.path).0;
+    if markers.len() == output.markers.len() && (same_stem || !markers.is_empty()) {
         let words = output.markers.iter().map(|marker| output.path[marker.at.clone()].to_owned());
         return Some(with_extension(replaced(stem, &markers, words), extension));
     }
