@@ -64,6 +64,8 @@ fn info(case: &CaseInfo, failed: bool) -> CaseInfo {
 
 fn submission(whole: &SubmissionResult, open: &HashSet<&str>) -> SubmissionResult {
     let mut shown = whole.clone();
+    shown.record.identical_group = None;
+    shown.record.attention.clear();
     for case in &mut shown.cases {
         if open.contains(&*case.name) {
             case.failure = case.failure.take().map(without_staff_message);

@@ -51,8 +51,7 @@ pub fn class(results: &Results, style: Style, out: &mut dyn Write) -> io::Result
 
 /// Titles shrink until the groups fit: whole names, last parts, numbers. Then the table is split.
 fn tables(results: &Results, style: Style) -> Vec<Vec<String>> {
-    let ids: Vec<String> =
-        results.submissions.iter().map(|it| clip_name(&visible(&it.id), NAME_WIDTH)).collect();
+    let ids: Vec<String> = results.submissions.iter().map(student_label).collect();
     let id_width = ids.iter().map(|id| id.width()).fold("student".len(), usize::max);
     let total = total_column(results);
     let room = style.room(2 + id_width + GAP + total.width());
@@ -84,6 +83,14 @@ fn tables(results: &Results, style: Style) -> Vec<Vec<String>> {
             return sections;
         }
     }
+}
+
+fn student_label(submission: &SubmissionResult) -> String {
+    let label = match submission.record.name.as_ref().filter(|&name| *name != submission.id) {
+        Some(name) => format!("{name} ({})", submission.id),
+        None => submission.id.clone(),
+    };
+    clip_name(&visible(label), NAME_WIDTH)
 }
 
 fn legend(labels: &[String], style: Style) -> Vec<String> {
@@ -121,6 +128,9 @@ fn table(
         let mut row = line(id, &|column| column.cells[index].clone());
         if let Some(remark) = remark(submission) {
             row += &format!("  {}", style.paint(remark, Tone::Warning));
+        }
+        if let Some(raw) = submission.record.raw_score.as_ref() {
+            row += &style.paint(&format!("  {raw} before adjustments"), Tone::Quiet);
         }
         lines.push(row);
     }

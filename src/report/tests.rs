@@ -226,6 +226,8 @@ fn a_students_view_keeps_only_the_verdict_of_a_secret_case() {
     let mut results = results(vec![open, answer("secret/1", b"HIDDEN", b"hidden"), fault]);
     results.cases[1].args = vec!["HIDDEN".into()];
     results.submissions[0].reason = Some("the checker said HIDDEN".into());
+    results.submissions[0].record.attention = vec!["HIDDEN".into()];
+    results.submissions[0].record.identical_group = Some(777);
     let view = StudentView::of_one(&results, &results.submissions[0]);
     let (whole, shown) = (written(|out| json(&results, out)), written(|out| json(&view, out)));
     for secret in ["HIDDEN", "\"hidden\"", "777", "input of secret", "letter_case"] {

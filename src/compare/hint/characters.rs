@@ -71,8 +71,8 @@ pub fn separators(attempt: &Attempt<str>) -> Option<Hint> {
         }
     }
     // `1 23` for `12 3`, `1 2` for `12` and `12 3` for `1 2 3` are more likely wrong numbers.
-    let one_line = !attempt.expected.trim().contains('\n');
-    let doubtful = joined_numbers > 0 && kept_apart > 0 && one_line;
+    let lines = [attempt.expected, attempt.actual].map(|text| text.trim().lines().count());
+    let doubtful = joined_numbers > 0 && kept_apart > 0 && (lines[0] == 1 || lines[0] != lines[1]);
     if (joined > 0 && split > 0) || split_numbers == 1 || doubtful {
         return None;
     }
@@ -150,15 +150,12 @@ fn is_unseen(letter: char) -> bool {
 }
 
 pub fn punctuation(attempt: &Attempt<str>) -> Option<Hint> {
-    let [expected, actual] = [attempt.expected, attempt.actual].map(without_punctuation);
-    let [expected, actual] = [&expected, &actual].map(|text| {
-        let squeeze =
-            |line: &str| line.split_ascii_whitespace().collect::<Vec<_>>().join(" ") + "\n";
-        text.lines().map(squeeze).collect::<String>()
-    });
-    let marks = |text: &str| text.chars().filter(|&it| is_mark(it)).collect::<String>();
-    let differs = marks(attempt.expected) != marks(attempt.actual);
-    if !differs || !expected.contains(char::is_alphanumeric) || !attempt.same(&expected, &actual) {
+    let agree_with = |stand_in: Option<char>| {
+        let [expected, actual] =
+            [attempt.expected, attempt.actual].map(|text| without_punctuation(text, stand_in));
+        expected.contains(char::is_alphanumeric) && attempt.same(&expected, &actual)
+    };
+    if !agree_with(None) && !agree_with(Some(' ')) {
         return None;
     }
     let advice = "match the full stops, commas, quotes and brackets of the expected output";
@@ -170,7 +167,7 @@ fn is_mark(letter: char) -> bool {
 }
 
 /// Keeps the marks that may be data: those in `1.5`, `1,5`, `12:30` and `X..O`.
-fn without_punctuation(text: &str) -> String {
+fn without_punctuation(text: &str, stand_in: Option<char>) -> String {
     let letters: Vec<char> = text.chars().collect();
     let replace = |(at, &letter): (usize, &char)| {
         let before = at.checked_sub(1).map_or(' ', |at| letters[at]);
@@ -179,9 +176,9 @@ fn without_punctuation(text: &str) -> String {
             '.' | '?' | '!' => !after.is_whitespace() || before == letter || before.is_whitespace(),
             _ => before.is_numeric() && after.is_numeric(),
         };
-        if is_mark(letter) && !is_data { ' ' } else { letter }
+        if is_mark(letter) && !is_data { stand_in } else { Some(letter) }
     };
-    letters.iter().enumerate().map(replace).collect()
+    letters.iter().enumerate().filter_map(replace).collect()
 }
 
 /// A slip in a fixed message: one misspelt word, or an article.

@@ -22,6 +22,10 @@ pub fn values(attempt: &Attempt<str>) -> Option<Hint> {
     for (expected, actual) in expected.zip(actual).filter(|(e, a)| !attempt.same(e, a)) {
         let [expected, actual] =
             [expected, actual].map(|line| line.split_ascii_whitespace().collect::<Vec<_>>());
+        // The cells of a board are few, and change places by chance.
+        if expected.iter().all(|cell| cell.len() == 1 && cell.parse::<u8>().is_err()) {
+            return None;
+        }
         manners.push(reordering(&expected, &actual, 3)?);
     }
     manners.dedup();

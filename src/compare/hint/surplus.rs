@@ -92,14 +92,20 @@ fn is_prompt(text: &str) -> bool {
 pub fn extra_text(attempt: &Attempt<str>) -> Option<Hint> {
     let surplus = Surplus::of(attempt.actual, attempt.expected, |a, e| attempt.same(e, a))?;
     let lines = || surplus.lines.iter().map(|(_, line)| *line);
-    let answer_words: HashSet<&str> = words(attempt.expected).collect();
-    let is_numeric = answer_words.is_empty() && attempt.expected.contains(char::is_numeric);
+    let answer_words: HashSet<&str> = words(attempt.expected).filter(|it| it.len() > 1).collect();
+    let has_digits = attempt.expected.contains(char::is_numeric);
+    // A remark is unlike the answer; a second, contradicting answer is not one.
     let is_remark = |line: &str| {
-        let is_fresh =
-            words(line).next().is_some() && !words(line).any(|it| answer_words.contains(it));
-        let is_chatty = line.contains([':', '=']) || words(line).nth(1).is_some();
-        let stands_out = (is_chatty || is_numeric) && !is_bare_reply(line);
-        is_prompt(line) || has_word(line, DEBUGGING) || (is_fresh && stands_out)
+        let is_fresh = !words(line).any(|word| answer_words.contains(word));
+        let stands_out = match words(line).filter(|word| word.len() > 1).count() {
+            0 => !has_digits && !answer_words.is_empty() && line.contains(char::is_numeric),
+            1 => (has_digits && answer_words.is_empty()) || line.contains(char::is_numeric),
+            _ => true,
+        };
+        let is_reply = is_bare_reply(line) && words(line).next().is_some();
+        let shows_variable = line.contains([':', '=']) && words(line).next().is_some();
+        let is_unlike = is_fresh && (stands_out || shows_variable) && !is_reply;
+        is_prompt(line) || has_word(line, DEBUGGING) || is_unlike
     };
     let only_remarks = lines().all(is_remark);
     let pieces = || lines().chain(surplus.leads.iter().flat_map(|lead| clauses(lead)));
