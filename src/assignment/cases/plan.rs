@@ -150,6 +150,16 @@ fn named_like(example: &Twins, path: &str) -> Option<String> {
         let words = output.markers.iter().map(|marker| output.path[marker.at.clone()].to_owned());
         return Some(with_extension(replaced(stem, &markers, words), extension));
     }
+    if let [marker] = input.markers.as_slice() {
+        // One word may stand for several, as `input` does for `expected_output`.
+        let (before, after) =
+            (&input.path[..marker.at.start], &split_extension(input.path).0[marker.at.end..]);
+        let words = output_stem.strip_prefix(before)?.strip_suffix(after)?;
+        return Some(with_extension(
+            replaced(stem, &markers, [words.to_owned()].into_iter()),
+            extension,
+        ));
+    }
     let (before, after) = output_stem.rsplit_once(name)?;
     let (own_folder, own_name) = split_folder(stem);
     (own_folder == folder).then(|| with_extension(format!("{before}{own_name}{after}"), extension))
