@@ -24,8 +24,10 @@ pub struct Plan<'a> {
 
 pub struct Finder<'a> {
     pub languages: &'a Languages,
-    /// The folders that the assignment lays over a submission; `None` for staff programs.
-    pub overlays: Option<&'a [(Option<String>, Files)]>,
+    /// The folders that the assignment lays over a submission.
+    pub overlays: &'a [(Option<String>, Files)],
+    /// Staff may use any language.
+    pub is_staff: bool,
 }
 
 impl<'a> Finder<'a> {
@@ -69,7 +71,7 @@ impl<'a> Finder<'a> {
     }
 
     fn allows(&self, language: &Language) -> bool {
-        language.allowed || self.overlays.is_none()
+        language.allowed || self.is_staff
     }
 
     fn language_of(&self, files: &Files, name: &str) -> Option<&'a Language> {
@@ -175,7 +177,7 @@ impl<'a> Finder<'a> {
                 || language.family() == Family::Make
                     && self.languages.named(name).is_some_and(is_native)
         };
-        let overlays = self.overlays.unwrap_or_default().iter();
+        let overlays = self.overlays.iter();
         let overlays: Vec<_> = overlays.filter(|it| it.0.as_ref().is_none_or(applies)).collect();
         let mut laid = BTreeSet::new();
         for (name, file) in overlays.into_iter().flat_map(|(_, overlay)| &overlay.by_name) {
@@ -359,12 +361,15 @@ fn starting_points(files: &Files, sources: &[String], family: Family) -> Vec<Str
     starts.cloned().collect()
 }
 
-/// The one candidate, leaving tests aside; or the one that is called `main`.
+/// The one candidate, leaving tests aside; or the one called `main`, if none lies above it.
 pub fn pick(mut candidates: Vec<String>) -> Gathered<String> {
     if !candidates.iter().all(|it| is_test(it)) {
         candidates.retain(|it| !is_test(it));
     }
-    let called_main: Vec<_> = candidates.iter().filter(|it| is_called_main(it)).collect();
+    let depth = |name: &String| name.matches('/').count();
+    let top = candidates.iter().map(depth).min();
+    let is_main = |it: &&String| is_called_main(it) && Some(depth(it)) == top;
+    let called_main: Vec<_> = candidates.iter().filter(is_main).collect();
     match (&candidates[..], &called_main[..]) {
         ([only], _) | (_, &[only]) => Ok(only.clone()),
         ([], _) => refuse("no file starts the program; name that file `main`"),

@@ -1,6 +1,9 @@
 //! The languages, as data, and what `casemark.toml` changes about them.
 
-use super::{LanguageOverride, LanguageSettings, files::extension};
+use super::{
+    LanguageOverride, LanguageSettings,
+    files::{extension, is_among},
+};
 use crate::model::{Error, Result};
 
 /// Which rules find a language's entry point and read its error reports.
@@ -182,6 +185,12 @@ pub static DECLARATIONS: &[Declaration] = &[
     },
 ];
 
+/// A problem package may allow these beside the languages that we can build.
+const ICPC_CODES: &str = "ada algol68 apl bash cobol crystal csharp d dart elixir erlang forth fortran \
+    fsharp gerbil haskell javaalgs4 julia kotlin lisp lua modula2 nim objectivec ocaml octave odin \
+    pascal perl php prolog python2 racket ruby scala simula smalltalk snobol swift typescript \
+    visualbasic zig";
+
 static CUSTOM: Declaration = BLANK;
 
 const BUILD_PLACEHOLDERS: &str =
@@ -325,7 +334,9 @@ impl Languages {
             }
         }
         if let Some(allowed) = &settings.allowed {
-            if let Some(unknown) = allowed.iter().find(|it| !all.iter().any(|l| l.is_called(it))) {
+            let is_known =
+                |name: &str| all.iter().any(|it| it.is_called(name)) || is_among(ICPC_CODES, name);
+            if let Some(unknown) = allowed.iter().find(|it| !is_known(it)) {
                 let known: Vec<_> = all.iter().map(|language| language.name.as_str()).collect();
                 return Err(Error::Invalid(format!(
                     "casemark.toml: `languages` names {unknown:?}, which is not a language; \

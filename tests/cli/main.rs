@@ -3,4 +3,7 @@
 // Until the commands are wired in.
 #![allow(dead_code)]
 
+mod builds;
+mod crashes;
+mod languages;
 mod support;

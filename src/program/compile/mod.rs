@@ -1,13 +1,14 @@
 //! Runs a language's build command in the sandbox, unless the cache has the outcome.
 
-use super::{
+mod recipe;
+mod shortcuts;
+
+use crate::program::{
     entry::Plan,
-    files::{self, File, Files, hash_parts, parent},
-    gather::is_header,
+    files::{self, File, Files, hash_parts},
     go,
-    headers::{self, HeaderSet},
-    language::{Family, Language, words},
-    launch::Launch,
+    headers::HeaderSet,
+    language::{Family, Language},
     runnable::Names,
     toolchain::{Memo, Tool, Tools},
 };
@@ -18,7 +19,6 @@ use crate::{
 };
 use blake3::{Hash, Hasher};
 use std::{
-    collections::BTreeSet,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
     time::Duration,
@@ -287,120 +287,6 @@ impl<'a> Compiler<'a> {
         remove_tree(&folder).ok();
         Ok(outcome)
     }
-
-    fn launch(
-        &self,
-        job: Job,
-        standard: Option<&str>,
-        source: &str,
-        folder: &Path,
-    ) -> Result<Launch> {
-        let Job { plan, sanitized } = job;
-        let language = plan.language;
-        let mut launch = Launch::default();
-        launch.set_env(language.declared.env);
-        let tools = self.build_tools(language)?;
-        let paths = tools.iter().map(|tool| launch.provide(&self.tools, tool));
-        let paths = paths.collect::<Result<Vec<_>>>()?;
-        let mut flags = language.flags.clone();
-        if sanitized {
-            flags.extend(words(language.declared.sanitize));
-        }
-        match language.family() {
-            Family::C if language.stock_build || sanitized => {
-                flags.push(format!("-fdebug-prefix-map={}=.", folder.display()));
-                if !sanitized {
-                    flags.extend(self.shortcuts(plan, standard, &mut launch));
-                }
-            }
-            Family::Go => self.give_go_a_cache(plan, folder, &mut launch)?,
-            _ => {}
-        }
-        for (index, word) in language.build.iter().enumerate() {
-            let list = match (word.as_str(), paths.first()) {
-                (word, _) if index == 0 && word.starts_with("./") => {
-                    vec![folder.join(word).display().to_string()]
-                }
-                (_, Some(tool)) if index == 0 => vec![tool.display().to_string()],
-                ("{sources}", _) => plan.sources.iter().map(|it| as_argument(it)).collect(),
-                ("{flags}", _) => flags.clone(),
-                ("{standard}", _) => standard.map(str::to_owned).into_iter().collect(),
-                ("{includes}", _) => include_flags(&plan.files),
-                (word, _) => vec![fill(word, plan, source, &flags)],
-            };
-            list.into_iter().for_each(|word| launch.push(word));
-        }
-        Ok(launch)
-    }
-
-    /// Flags that save time and leave the program as it would be.
-    fn shortcuts(&self, plan: &Plan, standard: Option<&str>, launch: &mut Launch) -> Vec<String> {
-        let mut flags = vec!["-pipe".to_owned()];
-        if plan.language.flags.is_empty() && Path::new("/usr/bin/ld.gold").exists() {
-            flags.push("-fuse-ld=gold".into());
-        }
-        let sets =
-            self.header_sets.get().filter(|_| standard == plan.language.standards.first().copied());
-        if let Some(set) = sets.and_then(|sets| headers::best_for(sets, &headers::leading(plan))) {
-            let text: String = set.iter().map(|name| format!("#include <{name}>\n")).collect();
-            if let Some(folder) =
-                self.precompiled.get(&text, || self.precompile(plan.language, &text))
-            {
-                flags.extend(["-include".into(), folder.join("std.h").display().to_string()]);
-                launch.readable.push(folder);
-            }
-        }
-        flags
-    }
-
-    /// If this fails, builds are only slower.
-    fn precompile(&self, language: &Language, text: &str) -> Option<PathBuf> {
-        let folder = self.sandbox.scratch_dir().ok()?;
-        Files::single("std.h", File::text(text)).write_into(&folder).ok()?;
-        let mut launch = Launch::default();
-        let compiler =
-            launch.provide(&self.tools, self.build_tools(language).ok()?.first()?).ok()?;
-        launch.push(compiler);
-        let stock = language.build.iter().skip(2).take_while(|word| *word != "{includes}");
-        let own =
-            language.flags.iter().filter(|it| !it.starts_with("-l") && !it.starts_with("-Wl,"));
-        language.standards.iter().take(1).for_each(|word| launch.push(word));
-        stock.chain(own).for_each(|word| launch.push(word));
-        words("-x c++-header std.h -o std.h.gch").into_iter().for_each(|word| launch.push(word));
-        let command = launch.command(&[], self.own_limits(), Folder::Kept(folder.clone()));
-        let run = self.sandbox.run(&command, &[]).ok()?;
-        (run.ending == Ending::Exited(0)).then_some(folder)
-    }
-
-    fn give_go_a_cache(&self, plan: &Plan, folder: &Path, launch: &mut Launch) -> Result<()> {
-        launch.search_first("GOCACHE", &folder.join(go::CACHE_FOLDER));
-        // Go ignores a go.mod that lies in the temporary folder itself.
-        launch.search_first("TMPDIR", &folder.join(OUT));
-        launch.search_first("GOPATH", &folder.join(".gopath"));
-        launch.set_env(&[("GOMEMLIMIT", "1GiB"), ("GOGC", "400")]);
-        if is_go_seed(plan) || !plan.language.stock_build {
-            return Ok(());
-        }
-        let make = || {
-            let stock = Language::stock(plan.language.declared);
-            let job =
-                Job { plan: &own_plan(&stock, "main.go", go::SEED_PROGRAM), sanitized: false };
-            let key = self.key(job)?;
-            let outcome = match self.cached(&key) {
-                Some(outcome) => outcome,
-                None => self.attempt(job, None, self.own_limits())?,
-            };
-            if outcome.failure.is_some() {
-                return Err(broken(&stock, &outcome));
-            } else if outcome.wall.is_some() {
-                self.cache.put(&key, &outcome.pack());
-            }
-            go::Seed::new(&outcome.products, self.sandbox.scratch_dir()?).map(Arc::new)
-        };
-        let seed = self.go_seed.get_or_init(make).clone()?;
-        launch.readable.push(seed.folder.clone());
-        seed.link_into(folder)
-    }
 }
 
 /// No student's plan looks like this, since no staged name starts with a dot.
@@ -465,42 +351,6 @@ fn failure(run: &Run, limits: Limits) -> Option<String> {
         Ending::Stopped(Stop::Processes) => "on processes".into(),
     };
     Some(format!("the build hit its limit {limit}"))
-}
-
-/// So that no compiler takes a file's name for an option or a list of options.
-fn as_argument(name: &str) -> String {
-    if name.starts_with(['-', '@', '+']) { format!("./{name}") } else { name.to_owned() }
-}
-
-/// A student's headers are found wherever they lie, but never in place of the system's.
-fn include_flags(files: &Files) -> Vec<String> {
-    let headers = files.names().filter(|it| is_header(it));
-    let folders: BTreeSet<_> = headers.flat_map(|it| [parent(it), parent(parent(it))]).collect();
-    let folders =
-        folders.into_iter().map(|it| if it.is_empty() { ".".into() } else { as_argument(it) });
-    folders.flat_map(|it| ["-iquote".into(), it.clone(), "-idirafter".into(), it]).collect()
-}
-
-/// Placeholders inside a longer word. A word with blanks is a shell's script, so names are quoted.
-fn fill(word: &str, plan: &Plan, source: &str, flags: &[String]) -> String {
-    let name = |name: &str| match shlex::try_quote(&as_argument(name)) {
-        Ok(quoted) if word.contains(' ') => quoted.into_owned(),
-        _ => as_argument(name),
-    };
-    let sources: Vec<_> = plan.sources.iter().map(|it| name(it)).collect();
-    substitute(
-        word,
-        &[
-            ("{program}", PROGRAM.into()),
-            ("{out}", OUT.into()),
-            ("{folder}", ".".into()),
-            ("{flags}", flags.join(" ")),
-            ("{class}", name(&plan.class)),
-            ("{entry}", name(&plan.entry)),
-            ("{source}", name(source)),
-            ("{sources}", sources.join(" ")),
-        ],
-    )
 }
 
 /// In one pass, so that a file named like a placeholder stays as it is.

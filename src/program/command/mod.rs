@@ -3,13 +3,16 @@
 //! What the words name is staged in one tree that mirrors the real one. A word is then pointed at
 //! its copy, or the copy is put where the word already points, in the run's working folder.
 
-use super::{
+mod arguments;
+mod shell;
+
+use crate::program::{
     Program,
     files::{
         File, Files, MAX_PRODUCT_BYTES, common_folder, extension, hash_parts, is_among, joined,
         parent, relative_to,
     },
-    gather::{self, Gathered, Listing, looks_like_an_answer, name_from_root, refuse},
+    gather::{self, Gathered, Listing, looks_like_an_answer, name_from_root},
     imports,
     language::{Family, JAVA_FLAGS, Languages, NODE_FLAGS, words},
     launch::{Launch, shebang},
@@ -18,15 +21,14 @@ use super::{
 };
 use crate::{model::Error, sandbox::Sandbox};
 use blake3::Hasher;
+use shell::INTERPRETERS;
 use std::{
     collections::BTreeSet,
-    ffi::{OsStr, OsString},
+    ffi::OsString,
     path::{Component, Path, PathBuf},
 };
 
 const SHELLS: &str = "sh bash dash zsh ksh";
-/// Looked up on the user's PATH when a shell script names them.
-const INTERPRETERS: &str = "python python3 pypy3 node java ruby perl";
 
 enum Piece {
     Text(OsString),
@@ -165,7 +167,7 @@ impl<'a> Typed<'a> {
         };
         if let Some((tool, options)) = interpreter.split_first() {
             // A script's author must not choose what is made readable: only its kind.
-            let by_name = super::files::base_name(tool);
+            let by_name = crate::program::files::base_name(tool);
             let is_trusted = with_neighbours || is_system(Path::new(tool)) && !tool.contains("..");
             let found = Some(tool).filter(|_| is_trusted).and_then(|it| self.tools.find(it));
             let is_known = with_neighbours || is_among(INTERPRETERS, by_name);
@@ -194,88 +196,6 @@ impl<'a> Typed<'a> {
 
     fn note_program(&mut self, path: &Path) {
         self.own_folder = path.parent().filter(|it| self.sandbox.hides(it)).map(Path::to_owned);
-    }
-
-    fn arguments(&mut self, kind: &str, args: &[OsString]) -> Gathered<()> {
-        let has = |options: &str| args.iter().any(|it| is_among(options, &it.to_string_lossy()));
-        let has_source = args.iter().any(|it| extension(&it.to_string_lossy()) == "java");
-        if kind == "java" && !has("-cp -classpath --class-path -jar") && !has_source {
-            self.push(Piece::Text("-cp".into()));
-            self.class_path(".")?;
-        }
-        let mut awaits_script = self.family != Family::Other || is_among(SHELLS, kind);
-        let mut previous = String::new();
-        for arg in args {
-            let text = arg.to_string_lossy().into_owned();
-            let is_script_option = previous.starts_with('-') && previous.ends_with('c');
-            match (kind, previous.as_str()) {
-                ("java", "-cp" | "-classpath" | "--class-path") => self.class_path(&text)?,
-                ("python", "-m") if awaits_script => {
-                    self.python_module(&text)?;
-                    self.push(Piece::Text(arg.clone()));
-                }
-                ("python", "-c") if awaits_script => {
-                    let here = self.here.clone();
-                    let wanted = imports::wanted_by("", &text, Family::Python, &[&here]);
-                    self.imports_from_here = true;
-                    self.add_modules(wanted, Family::Python, &here)?;
-                    self.push(Piece::Text(arg.clone()));
-                }
-                _ if is_among(SHELLS, kind) && is_script_option && awaits_script => {
-                    let pieces = self.shell_line(&text)?;
-                    self.words.push(Word::Pieces(pieces));
-                }
-                // Ours would be smaller than the heap that it is meant to start as.
-                ("java", _) if text.starts_with("-Xmx") && awaits_script => {
-                    self.words
-                        .retain(|it| !matches!(it, Word::Template(it) if it.starts_with("-Xms")));
-                    self.push(Piece::Text(arg.clone()));
-                }
-                _ => {
-                    let takes_value = is_among("-X -W -o -r --require", &previous);
-                    let is_script = awaits_script && !text.starts_with('-') && !takes_value;
-                    self.argument(arg, is_script, kind)?;
-                    awaits_script &= !is_script;
-                }
-            }
-            awaits_script &= !is_among("-m -c", &previous);
-            awaits_script &= !(kind == "node" && is_among("-e -p --eval", &text));
-            previous = text;
-        }
-        Ok(())
-    }
-
-    fn argument(&mut self, arg: &OsStr, is_script: bool, kind: &str) -> Gathered<()> {
-        let option =
-            arg.to_str().and_then(|it| it.split_once('=')).filter(|it| it.0.starts_with('-'));
-        let mut word = PathBuf::from(option.map_or(arg, |it| it.1.as_ref()));
-        if is_script && kind == "node" && self.locate(&word).is_none() {
-            word.as_mut_os_string().push(".js");
-        }
-        let path = self.locate(&word);
-        if is_script && let Some(path) = &path {
-            self.note_program(path);
-        } else if is_script && kind != "java" && !Path::new(arg).exists() {
-            return Err(Error::in_file(Path::new(arg), "there is no such file").into());
-        }
-        let is_class = is_script && kind == "java" && path.as_ref().is_some_and(|it| it.is_dir());
-        let is_program = |it: &Path| {
-            is_script && it.is_file() && self.languages.of_file(&it.to_string_lossy()).is_some()
-        };
-        let Some(path) = path.filter(|it| !is_class && (is_program(it) || !self.hides(it))) else {
-            self.push(Piece::Text(arg.to_owned()));
-            return Ok(());
-        };
-        let name = self.add(&path, is_script && is_among(SHELLS, kind))?;
-        if !is_script && path.is_file() && self.is_below(&word, &name) {
-            self.supplied.insert(name);
-            self.push(Piece::Text(arg.to_owned()));
-        } else {
-            let prefix = option.map(|it| Piece::Text(format!("{}=", it.0).into()));
-            self.words
-                .push(Word::Pieces(prefix.into_iter().chain([Piece::Staged(name)]).collect()));
-        }
-        Ok(())
     }
 
     /// The file or folder that a word names, unless every run can see it as it is.
@@ -351,103 +271,6 @@ impl<'a> Typed<'a> {
         added
     }
 
-    fn python_module(&mut self, module: &str) -> Gathered<()> {
-        let here = self.here.clone();
-        let names = imports::python_module_files(&format!("{module}.__main__"));
-        self.imports_from_here = true;
-        self.add_modules(
-            names.iter().filter_map(|it| joined(&here, it)).collect(),
-            Family::Python,
-            &here,
-        )
-    }
-
-    fn class_path(&mut self, list: &str) -> Gathered<()> {
-        let mut pieces = Vec::new();
-        for item in list.split(':') {
-            let (place, ending) = item.strip_suffix('*').map_or((item, ""), |it| (it, "/*"));
-            let place = if place.is_empty() { "." } else { place };
-            match self.locate(Path::new(place)).filter(|it| it.is_dir() || !self.hides(it)) {
-                Some(path) => {
-                    if path.is_dir() {
-                        self.note_program(&path.join("Main.class"));
-                        self.add_folder(&path, &|it| {
-                            is_among("class jar properties", &extension(it))
-                        })?;
-                    } else {
-                        self.add(&path, false)?;
-                    }
-                    pieces
-                        .extend([Piece::Staged(name_from_root(&path)), Piece::Text(ending.into())]);
-                }
-                None => pieces.push(Piece::Text(item.into())),
-            }
-            pieces.push(Piece::Text(":".into()));
-        }
-        pieces.pop();
-        self.words.push(Word::Pieces(pieces));
-        Ok(())
-    }
-
-    /// The line after `sh -c`. The user typed it, so it may name a file anywhere.
-    fn shell_line(&mut self, line: &str) -> Gathered<Vec<Piece>> {
-        self.shell_script(&self.here.clone(), line)?;
-        let mut pieces = Vec::new();
-        for part in line.split_inclusive(is_shell_separator) {
-            let word = part.trim_end_matches(is_shell_separator);
-            let path = self.locate(Path::new(word)).filter(|it| it.is_file() && !self.hides(it));
-            match path.filter(|it| !self.is_below(Path::new(word), &name_from_root(it))) {
-                Some(path) => {
-                    pieces.push(Piece::Staged(self.add(&path, false)?));
-                    pieces.push(Piece::Text(part[word.len()..].into()));
-                }
-                None => pieces.push(Piece::Text(part.into())),
-            }
-        }
-        Ok(pieces)
-    }
-
-    /// Stages the files that a script names beneath its own folder or the one it was started in.
-    fn shell_script(&mut self, folder: &str, script: &str) -> Gathered<()> {
-        let quoted = shlex::split(script).unwrap_or_default();
-        let plain = script.split(is_shell_separator);
-        let words: BTreeSet<_> = plain.chain(quoted.iter().map(String::as_str)).collect();
-        if words.len() > 10_000 {
-            return refuse("the script has more than 10000 different words");
-        }
-        let here = self.here.clone();
-        for word in words {
-            if let Some(tool) = Some(word)
-                .filter(|it| is_among(INTERPRETERS, it))
-                .and_then(|it| self.tools.find(it))
-            {
-                self.launch.provide(self.tools, &tool)?;
-                self.adopt_language(&kind_of(&tool.real));
-                if word == "java" {
-                    self.add_folder(&Path::new("/").join(&here), &|it| extension(it) == "class")?;
-                    let classes = self.files.names().filter(|it| extension(it) == "class");
-                    self.supplied.extend(classes.map(str::to_owned));
-                }
-            }
-            // `$DIR/main.py` and `$(dirname "$0")/main.py` mean a file beside the script.
-            let word =
-                word.split_once('/').filter(|it| it.0.starts_with('$')).map_or(word, |it| it.1);
-            for name in
-                [folder, &here].map(|base| joined(base, &joined("", word)?)).into_iter().flatten()
-            {
-                let path = Path::new("/").join(&name);
-                let is_private = word.split('/').any(|it| it.starts_with('.') && it != ".")
-                    || looks_like_an_answer(&name) && !name.ends_with("/a.out");
-                let is_plain = path.is_file() && path.canonicalize().is_ok_and(|it| it == path);
-                if is_plain && !is_private && !self.hides(&path) {
-                    self.add(&path, extension(&name) == "sh")?;
-                }
-            }
-        }
-        self.supplied.extend(self.files.names().map(str::to_owned));
-        Ok(())
-    }
-
     fn finish(mut self, language: &str) -> Gathered<Program> {
         let anchors: Vec<_> =
             self.files.folders.iter().chain([&self.here]).map(|it| format!("{it}/.")).collect();
@@ -494,8 +317,9 @@ impl<'a> Typed<'a> {
         let shown = |name: &str| {
             let name = relative_to(&inside(&self.here), name).unwrap_or(name);
             // A stack trace names the source of a class.
-            name.strip_suffix(".class")
-                .map_or(name.to_owned(), |class| format!("{}.java", super::files::base_name(class)))
+            name.strip_suffix(".class").map_or(name.to_owned(), |class| {
+                format!("{}.java", crate::program::files::base_name(class))
+            })
         };
         let sources = files.names().map(shown).collect();
         let names = Names { folders: vec![here, folder], sources, ..Names::default() };
@@ -511,8 +335,4 @@ impl<'a> Typed<'a> {
         };
         Ok(parts.into())
     }
-}
-
-fn is_shell_separator(character: char) -> bool {
-    character.is_whitespace() || ";|&<>()'\"`=".contains(character)
 }
