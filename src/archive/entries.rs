@@ -158,10 +158,7 @@ fn read_tar(stream: impl Read, rules: Rules, visit: Visit) -> Result<(), Refusal
 }
 
 fn visit_tar(tar: &mut tar::Archive<impl Read>, rules: Rules, visit: Visit) -> Result<(), Refusal> {
-    let decode = |raw: &[u8]| {
-        let encoding = rules.encoding.or_else(|| names::guess([raw].into_iter()));
-        names::tidy(&names::decode(raw, encoding).unwrap_or(String::from_utf8_lossy(raw).into()))
-    };
+    let decode = |raw: &[u8]| names::tidy(&names::decode_name(raw, rules.encoding));
     for entry in tar.entries().map_err(read_failure)? {
         let mut entry = entry.map_err(read_failure)?;
         let name = decode(&entry.path_bytes());

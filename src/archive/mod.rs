@@ -6,7 +6,7 @@ mod nested;
 mod unpacker;
 
 pub use entries::{Content, each_entry};
-pub use names::{is_junk, without_extension};
+pub use names::{decode_name, is_junk, without_extension};
 pub use nested::lone_folder;
 pub use unpacker::Unpacker;
 

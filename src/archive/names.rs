@@ -63,8 +63,10 @@ pub(super) fn guess<'a>(names: impl Iterator<Item = &'a [u8]>) -> Option<&'stati
         detector.feed(name, false);
         detector.feed(b"\n", false);
     }
-    detector.feed(b"", true);
-    (!all_western).then(|| detector.guess(None, Utf8Detection::Deny))
+    (!all_western).then(|| {
+        detector.feed(b"", true);
+        detector.guess(None, Utf8Detection::Deny)
+    })
 }
 
 /// The detector does not know CP437, in which a word is plain letters and a few accented ones.
@@ -82,6 +84,12 @@ pub(super) fn decode(raw: &[u8], encoding: Option<&'static Encoding>) -> Option<
         Err(_) => encoding?.decode_without_bom_handling_and_without_replacement(raw)?,
     };
     Some(text.into_owned())
+}
+
+/// For a name that stands alone, in a tar archive or on a disk.
+pub fn decode_name(raw: &[u8], encoding: Option<&'static Encoding>) -> String {
+    let decoded = decode(raw, encoding.or_else(|| guess([raw].into_iter())));
+    decoded.unwrap_or_else(|| encoding_rs::WINDOWS_1252.decode(raw).0.into()).nfc().collect()
 }
 
 /// Only after decoding is a backslash known to be one: Big5 and Shift-JIS use its byte in letters.

@@ -13,7 +13,10 @@ mod settings;
 mod shape;
 mod suggest;
 
+pub use cases::is_source;
 pub use files::clean_text;
 pub use icpc::glob_covers;
+pub use programs::files_of;
 pub use scoring::Scoring;
 pub use shape::*;
+pub use suggest::{did_you_mean, some_of};

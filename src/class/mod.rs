@@ -1,1 +1,26 @@
-//! A class: LMS downloads, gradebooks, late days and overrides.
+//! A class from its download to its gradebook: who handed in what, and what they finally get.
+
+mod basis;
+mod download;
+mod exceptions;
+mod gradebook;
+mod history;
+mod layout;
+pub mod out_folder;
+mod settle;
+mod shards;
+mod sheet;
+mod staging;
+mod student;
+
+pub use basis::Basis;
+pub use exceptions::ExceptionFiles;
+pub use gradebook::{Gradebook, GradebookFile};
+pub use history::{History, Move};
+pub use layout::{Class, Layout};
+pub use out_folder::OutFolder;
+pub use settle::{Graded, Paperwork, Settled, not_run};
+pub use shards::{Joined, Part, Shard};
+pub use sheet::Document;
+pub use staging::Staged;
+pub use student::{Student, file_name};

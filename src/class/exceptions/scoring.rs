@@ -1,0 +1,151 @@
+//! From what the cases earned to the final score, each step put into words for the student.
+
+use super::{
+    Exceptions,
+    tables::{Decision, Extension, Line},
+};
+use crate::class::sheet;
+use crate::model::{Adjustment, AdjustmentKind as Kind, Points, Status, SubmissionResult};
+
+/// What is known of one student besides their result.
+#[derive(Default)]
+pub struct Facts<'a> {
+    pub lines: Vec<&'a Line>,
+    pub repaired: bool,
+    /// What the same files earned before, where a regrade may not lower it.
+    pub floor: Option<Points>,
+    /// By the LMS's own count.
+    pub days_late: Option<usize>,
+}
+
+impl Facts<'_> {
+    pub fn is_held(&self) -> bool {
+        self.lines.iter().any(|line| matches!(line.decision, Decision::Hold))
+    }
+}
+
+impl Exceptions {
+    pub fn apply(&self, result: &mut SubmissionResult, facts: &Facts, max_score: &Points) {
+        let raw = result.score.clone();
+        if facts.repaired {
+            let text = "The staff graded a repaired copy of your submission".into();
+            step(result, Kind::Repair, raw.clone(), text);
+        }
+        if raw.is_some() && facts.floor > raw {
+            let text = "Your earlier, higher score for this submission stands".into();
+            step(result, Kind::NeverLower, facts.floor.clone(), text);
+        }
+        let days = self.days_late(result, facts);
+        result.record.late = days > 0;
+        self.charge(result, days, max_score);
+        for Line { decision, reason, .. } in &facts.lines {
+            if let (Decision::Adjust(by), Some(score)) = (decision, &result.score) {
+                let score = (score + by).max(score.clone().min(Points::zero()));
+                step(result, Kind::Adjust, Some(score), format!("Adjusted by the staff: {reason}"));
+            }
+        }
+        for Line { decision, reason, .. } in &facts.lines {
+            if let Decision::Score(score) = decision {
+                let text = format!("Score set to {score} by the staff: {reason}");
+                if result.score.is_none() {
+                    result.status = Status::Graded;
+                }
+                step(result, Kind::Override, Some(score.clone()), text);
+            }
+        }
+        if !result.record.adjustments.is_empty() {
+            let above = result.score.as_ref().filter(|score| *score > max_score);
+            let note = above.map(|score| format!("has {score}, above the maximum of {max_score}"));
+            result.record.attention.extend(note);
+            result.record.raw_score = raw;
+        }
+    }
+
+    /// The staff's word counts first, then the time against the deadline, then the LMS's mark.
+    fn days_late(&self, result: &mut SubmissionResult, facts: &Facts) -> usize {
+        let (mut stated, mut extension) = (None, None);
+        for Line { decision, reason, .. } in &facts.lines {
+            let reason = if reason.is_empty() { String::new() } else { format!(": {reason}") };
+            let text = match decision {
+                Decision::DaysLate(days) => {
+                    stated = Some(*days);
+                    format!("Counted as {} late{reason}", in_days(*days))
+                }
+                Decision::Extension(granted) => match extension.insert(*granted) {
+                    Extension::Days(days) => format!("Extension of {}{reason}", in_days(*days)),
+                    Extension::Until(time) => format!("Extension until {}{reason}", clock(time)),
+                },
+                _ => continue,
+            };
+            step(result, Kind::Extension, result.score.clone(), text);
+        }
+        if stated.is_some() || result.status == Status::Missing {
+            return stated.unwrap_or(0);
+        }
+        let record = &mut result.record;
+        let (deadline, allowed) = match extension {
+            Some(Extension::Until(time)) => (Some(time), 0),
+            Some(Extension::Days(days)) => (self.late.deadline, days),
+            None => (self.late.deadline, 0),
+        };
+        let cell = record.submitted.as_deref();
+        let time = cell.map(|cell| sheet::local_time(cell, &self.late.zone, false));
+        let marked = facts.days_late.unwrap_or(record.late.into());
+        let days = match (deadline, time) {
+            (Some(deadline), Some(Ok(time))) => self.late.days_late(deadline, time),
+            (Some(_), Some(Err(_))) => {
+                let cell = cell.unwrap_or_default();
+                record
+                    .attention
+                    .push(format!("has a time that cannot be read, {cell:?}; set days_late"));
+                marked
+            }
+            // With no time to hold against it, an extension is taken to have been kept.
+            _ if matches!(extension, Some(Extension::Until(_))) => 0,
+            _ => marked,
+        };
+        days.saturating_sub(allowed)
+    }
+
+    fn charge(&self, result: &mut SubmissionResult, days: usize, max_score: &Points) {
+        let (percent, is_capped) = self.late.percent(days);
+        let Some(score) = result.score.as_ref().filter(|_| !percent.is_zero()) else { return };
+        let (base, of) =
+            if self.late.of_max_score { (max_score, "the maximum") } else { (score, "the score") };
+        let cost = &(base * &percent) / &Points::whole(100);
+        let score = score - &cost.min(score.clone()).max(Points::zero());
+        let cap = if is_capped { ", the most that lateness costs" } else { "" };
+        let text = format!("Late by {}: {percent}% of {of}{cap}", in_days(days));
+        step(result, Kind::LatePenalty, Some(score), text);
+    }
+
+    /// A policy that can reach nobody is most likely a mistake.
+    pub fn idle_policy(&self, results: &[SubmissionResult]) -> Option<String> {
+        let late = results.iter().filter(|result| result.record.late).count();
+        let no_times = results.iter().all(|result| result.record.submitted.is_none());
+        if late > 0 && self.late.percent_per_day.is_zero() {
+            Some(format!("{late} late at no cost: late.toml sets no percent_per_day"))
+        } else if self.late.deadline.is_some() && no_times {
+            Some(
+                "this class has no times to hold against the deadline; only late marks count"
+                    .into(),
+            )
+        } else {
+            None
+        }
+    }
+}
+
+fn step(result: &mut SubmissionResult, kind: Kind, score: Option<Points>, text: String) {
+    let points = &score.clone().unwrap_or_default() - &result.score.clone().unwrap_or_default();
+    result.record.adjustments.push(Adjustment { kind, points, text });
+    result.score = score;
+}
+
+fn in_days(days: usize) -> String {
+    format!("{days} day{}", if days == 1 { "" } else { "s" })
+}
+
+fn clock(time: &jiff::civil::DateTime) -> impl std::fmt::Display {
+    time.strftime("%Y-%m-%d %H:%M")
+}

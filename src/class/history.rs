@@ -1,0 +1,164 @@
+//! What the last grading gave, so that the next can say whose score moved and why.
+
+use super::basis::{Basis, POINTS};
+use crate::model::{
+    AdjustmentKind, Points, Results, Status, SubmissionResult, Verdict, natural_order,
+};
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, fs, path::Path};
+
+const FORMAT: u32 = 1;
+const NAMES_SHOWN: usize = 3;
+
+#[derive(Serialize, Deserialize)]
+pub struct History {
+    format: u32,
+    basis: Basis,
+    cases: Vec<String>,
+    students: BTreeMap<String, Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// As it was shown; where there is none, why not.
+    score: String,
+    /// The exact score before penalties and overrides, and the files that earned it.
+    earned: Option<(String, Option<String>)>,
+    digest: Option<String>,
+    /// A letter for each case: passed, failed or not judged.
+    marks: String,
+    adjustments: Vec<String>,
+}
+
+pub struct Move {
+    pub id: String,
+    pub from: String,
+    pub to: String,
+    pub why: Vec<String>,
+}
+
+impl History {
+    /// A damaged history is none: it only explains scores.
+    pub fn read(path: &Path) -> Option<Self> {
+        let history: Self = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        (history.format == FORMAT).then_some(history)
+    }
+
+    pub fn of(results: &Results, basis: &Basis, earlier: Option<&Self>) -> Self {
+        let entry = |result: &SubmissionResult| {
+            let mut entry = Entry::of(result);
+            // A grader fault in between must not make `--never-lower` forget.
+            let before = earlier.and_then(|history| history.students.get(&result.id));
+            entry.earned = entry.earned.or(before.and_then(|entry| entry.earned.clone()));
+            (result.id.clone(), entry)
+        };
+        Self {
+            format: FORMAT,
+            basis: basis.clone(),
+            cases: results.cases.iter().map(|case| case.name.to_string()).collect(),
+            students: results.submissions.iter().map(entry).collect(),
+        }
+    }
+
+    /// What these same files earned from the cases last time.
+    pub fn earned(&self, result: &SubmissionResult) -> Option<Points> {
+        let (score, digest) = self.students.get(&result.id)?.earned.as_ref()?;
+        Points::from_fraction(score).filter(|_| *digest == result.record.digest)
+    }
+
+    pub fn moves_since(&self, before: &Self) -> Vec<Move> {
+        let mut ids: Vec<_> = self.students.keys().chain(before.students.keys()).collect();
+        ids.sort_by(|a, b| natural_order(a, b));
+        ids.dedup();
+        let moves = ids.into_iter().filter_map(|id| {
+            let (old, new) = (before.students.get(id), self.students.get(id));
+            let why = match (old, new) {
+                (Some(old), Some(new)) if old.score == new.score => return None,
+                (Some(old), Some(new)) => self.why(new, before, old),
+                (None, _) => vec!["new in the class".into()],
+                (_, None) => vec!["no longer in the class".into()],
+            };
+            let shown = |entry: Option<&Entry>| entry.map_or("-".into(), |it| it.score.clone());
+            Some(Move { id: id.clone(), from: shown(old), to: shown(new), why })
+        });
+        moves.collect()
+    }
+
+    fn why(&self, new: &Entry, before: &Self, old: &Entry) -> Vec<String> {
+        let mut why = Vec::new();
+        if new.digest != old.digest {
+            why.push("the submission changed".to_owned());
+        }
+        let mut earlier: BTreeMap<_, _> = before.cases.iter().zip(old.marks.chars()).collect();
+        let mut changes = BTreeMap::<_, Vec<_>>::new();
+        for (name, mark) in self.cases.iter().zip(new.marks.chars()) {
+            let is_edited = self.basis.cases.get(name) != before.basis.cases.get(name);
+            let change = match (earlier.remove(name), mark, is_edited) {
+                (Some(was), ..) if was == mark => continue,
+                (_, '-', _) => continue,
+                (None, 'p', _) => "passes the new",
+                (None, ..) => "fails the new",
+                (_, 'p', true) => "now passes the edited",
+                (_, _, true) => "now fails the edited",
+                (_, 'p', _) => "now passes",
+                _ => "now fails",
+            };
+            changes.entry(change).or_default().push(name.as_str());
+        }
+        let cases_came_or_went = self.cases != before.cases;
+        if !earlier.is_empty() {
+            changes.insert("no longer has", earlier.keys().map(|name| name.as_str()).collect());
+        }
+        why.extend(changes.iter().map(|(change, names)| format!("{change} {}", few(names))));
+        if new.earned != old.earned {
+            let settings = self.basis.changed_settings(&before.basis).into_iter();
+            let settings = settings.filter(|name| !(cases_came_or_went && *name == POINTS));
+            why.extend(settings.map(|name| format!("{name} changed")));
+        }
+        let only_in = |a: &'_ Entry, b: &Entry| -> Vec<String> {
+            a.adjustments.iter().filter(|it| !b.adjustments.contains(it)).cloned().collect()
+        };
+        why.extend(only_in(new, old));
+        why.extend(only_in(old, new).iter().map(|text| format!("no longer: {text}")));
+        if why.is_empty() {
+            why.push("the same files were built or judged differently".into());
+        }
+        why
+    }
+}
+
+impl Entry {
+    fn of(result: &SubmissionResult) -> Self {
+        let record = &result.record;
+        let raw = if record.adjustments.is_empty() { &result.score } else { &record.raw_score };
+        let raised = record.adjustments.iter().filter(|it| it.kind == AdjustmentKind::NeverLower);
+        let raised: Points = raised.map(|it| &it.points).sum();
+        let mark = |verdict| match verdict {
+            Verdict::Passed => 'p',
+            Verdict::Skipped | Verdict::GraderFault => '-',
+            _ => 'f',
+        };
+        let is_missing = result.status == Status::Missing;
+        let no_score = if is_missing { "missing" } else { "grader fault" };
+        let worded = record.adjustments.iter().map(|it| match it.kind {
+            AdjustmentKind::Adjust => format!("{} ({})", it.text, it.points),
+            _ => it.text.clone(),
+        });
+        Self {
+            score: result.score.as_ref().map_or(no_score.into(), Points::to_string),
+            earned: raw.as_ref().map(|raw| ((raw + &raised).fraction(), record.digest.clone())),
+            digest: record.digest.clone(),
+            marks: result.cases.iter().map(|case| mark(case.verdict)).collect(),
+            adjustments: worded.collect(),
+        }
+    }
+}
+
+fn few(names: &[&str]) -> String {
+    let shown = names[..names.len().min(NAMES_SHOWN)].join(", ");
+    match names.len() {
+        1 => format!("case {shown}"),
+        2..=NAMES_SHOWN => format!("cases {shown}"),
+        all => format!("cases {shown} and {} more", all - NAMES_SHOWN),
+    }
+}

@@ -1,0 +1,173 @@
+//! Tells from the names in a download where it came from, and whose each entry is.
+
+mod blackboard;
+pub mod canvas;
+mod clones;
+pub mod moodle;
+pub mod plain;
+
+use super::{
+    download::{Download, Top},
+    student::{Student, free_id},
+};
+use crate::model::{Error, Result, natural_order};
+use encoding_rs::Encoding;
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+const MOST_STUDENTS: usize = 50_000;
+const DEEPEST_WRAPPING: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Layout {
+    Plain,
+    Canvas,
+    Moodle,
+    Blackboard,
+    Clones,
+}
+
+impl Layout {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Plain => "a file or folder for each student",
+            Self::Canvas => "a Canvas download",
+            Self::Moodle => "a Moodle download",
+            Self::Blackboard => "a Blackboard download",
+            Self::Clones => "git clones",
+        }
+    }
+
+    fn of(download: &Download) -> Self {
+        let tops = &download.tops;
+        let work = tops.iter().filter(|top| !plain::is_litter(top)).count();
+        let most = |count: usize| count > 0 && count * 2 >= work;
+        if tops.iter().any(|top| moodle::parse(&top.name).is_some()) {
+            Self::Moodle
+        } else if most(blackboard::count(tops)) {
+            Self::Blackboard
+        } else if most(tops.iter().filter(|top| top.is_clone).count()) {
+            Self::Clones
+        } else if most(canvas::count(tops)) {
+            Self::Canvas
+        } else {
+            Self::Plain
+        }
+    }
+}
+
+pub struct Class {
+    path: PathBuf,
+    pub layout: Layout,
+    pub(super) download: Download,
+}
+
+impl Class {
+    /// `left_out` are files and folders of the staff's that may lie among the students'.
+    pub fn open(
+        path: &Path,
+        encoding: Option<&'static Encoding>,
+        left_out: &[PathBuf],
+    ) -> Result<Self> {
+        let outer = Download::open(path, encoding, left_out)?;
+        let download = inside_wrapping(&outer, DEEPEST_WRAPPING).unwrap_or(outer);
+        Ok(Self { path: path.to_owned(), layout: Layout::of(&download), download })
+    }
+
+    /// Everyone who handed something in, in order, and notes on what is nobody's.
+    ///
+    /// `known` says whether the gradebook has an id, for names that can be read in two ways.
+    pub fn students(&self, known: &dyn Fn(&str) -> bool) -> Result<(Vec<Student>, Vec<String>)> {
+        let download = &self.download;
+        let mut students = match self.layout {
+            Layout::Plain => Vec::new(),
+            Layout::Canvas => canvas::students(&download.tops, known),
+            Layout::Moodle => moodle::students(&download.tops),
+            Layout::Blackboard => blackboard::students(download)?,
+            Layout::Clones => clones::students(download, known),
+        };
+        let (litter, others): (Vec<_>, Vec<_>) = download
+            .tops
+            .iter()
+            .filter(|top| !self.explains(top))
+            .partition(|t| plain::is_litter(t));
+        for mut student in plain::students(&others) {
+            if !matches!(self.layout, Layout::Plain | Layout::Clones) {
+                let note = format!("is not named as in {}", self.layout.describe());
+                student.record.attention.push(note);
+            }
+            students.push(student);
+        }
+        keep_apart(&mut students);
+        students.sort_by(|a, b| natural_order(&a.id, &b.id));
+        if students.is_empty() {
+            let cause = "holds no submissions; a class has one file or folder for each student";
+            return Err(Error::in_file(&self.path, cause));
+        }
+        if students.len() > MOST_STUDENTS {
+            let cause = format!("holds more than the limit of {MOST_STUDENTS} submissions");
+            return Err(Error::in_file(&self.path, cause));
+        }
+        let visible = litter.iter().filter(|top| !top.name.starts_with('.'));
+        let skipped = visible.map(|top| format!("{} is not taken for a submission", top.name));
+        let strays =
+            download.strays.iter().map(|name| format!("{name} climbs out; it was refused"));
+        Ok((students, skipped.chain(strays).collect()))
+    }
+
+    fn explains(&self, top: &Top) -> bool {
+        match self.layout {
+            Layout::Plain => false,
+            Layout::Canvas => canvas::is_upload(top),
+            Layout::Moodle => moodle::parse(&top.name).is_some(),
+            Layout::Blackboard => blackboard::parse(&top.name).is_some(),
+            Layout::Clones => top.is_folder && !plain::is_litter(top),
+        }
+    }
+}
+
+/// A lone entry is the class's wrapping, or else its only student.
+fn inside_wrapping(outer: &Download, depth: usize) -> Option<Download> {
+    let mut work = outer.tops.iter().filter(|top| !plain::is_litter(top));
+    let only = work.next().filter(|_| work.next().is_none())?;
+    if depth == 0 || Layout::of(outer) != Layout::Plain {
+        return None;
+    }
+    let inner = outer.descend(only)?;
+    if Layout::of(&inner) != Layout::Plain {
+        return Some(inner);
+    }
+    // Zipping a folder puts the folder itself into the archive.
+    let zipped = outer.is_packed() && (inner.tops.len() > 1 || only.name == outer.name);
+    let deeper = inside_wrapping(&inner, depth - 1);
+    deeper.filter(|deeper| Layout::of(deeper) != Layout::Plain).or(zipped.then_some(inner))
+}
+
+/// An id names files, also where the file system takes `Lee` and `lee` for one name.
+fn keep_apart(students: &mut [Student]) {
+    let mut taken = HashSet::new();
+    for student in students {
+        let id = free_id(&student.id, |id| taken.insert(id.to_lowercase()));
+        if id != student.id {
+            student.record.attention.push(format!("another submission has the id {}", student.id));
+            student.alias = Some(std::mem::replace(&mut student.id, id));
+        }
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The longest start that all the names share, up to and including a `separator`.
+fn shared_start<'a>(names: &[&'a str], separator: char) -> &'a str {
+    let Some(first) = names.first() else { return "" };
+    let mut starts = first.rmatch_indices(separator).map(|(at, _)| &first[..=at]);
+    let is_shared =
+        |start: &&str| names.iter().all(|n| n.len() > start.len() && n.starts_with(start));
+    starts.find(is_shared).unwrap_or("")
+}

@@ -1,0 +1,235 @@
+//! From what the programs earned to what the students get. One run and a merge both end here.
+
+use super::{
+    basis::Basis,
+    exceptions::{Directory, ExceptionFiles, Facts},
+    gradebook::{Entry, Filled, Gradebook, GradebookFile, Person},
+    history::History,
+    layout::{Layout, moodle},
+    student::{Student, free_id},
+};
+use crate::model::{
+    CaseResult, GroupScore, Points, Record, Result, Results, Status, SubmissionResult, Verdict,
+    natural_order,
+};
+use serde::{Deserialize, Serialize};
+use std::collections::{HashMap, HashSet};
+
+/// A class, or a shard of one, after its programs have run.
+#[derive(Serialize, Deserialize)]
+pub struct Graded {
+    pub layout: Layout,
+    pub basis: Basis,
+    /// One for each of the results' submissions, in their order.
+    pub students: Vec<Student>,
+    pub results: Results,
+    pub notes: Vec<String>,
+    pub paperwork: Paperwork,
+}
+
+/// The staff's files and choices, none of which changes what is run.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Paperwork {
+    pub gradebook: Option<GradebookFile>,
+    pub exceptions: ExceptionFiles,
+    pub never_lower: bool,
+}
+
+pub struct Settled {
+    pub results: Results,
+    pub gradebook: Option<Filled>,
+    /// The entries of the zip that the LMS takes, each with the id whose feedback it holds.
+    pub uploads: Vec<(String, String)>,
+    pub notes: Vec<String>,
+    pub history: History,
+}
+
+impl Graded {
+    pub fn settle(mut self, earlier: Option<&History>) -> Result<Settled> {
+        let exceptions = self.paperwork.exceptions.parse()?;
+        let book = self.paperwork.gradebook.as_ref().map(|file| Gradebook::read(file, self.layout));
+        let book = book.transpose()?;
+        for (student, result) in self.students.iter_mut().zip(&self.results.submissions) {
+            student.record.name = result.record.name.clone();
+        }
+        self.flag_identical();
+        let mut people = book.as_ref().map_or(Ok(Vec::new()), |it| it.people(&self.students))?;
+        if let Some(book) = &book {
+            self.add_missing(book, &mut people);
+        }
+        let mut rows = vec![Vec::new(); self.students.len()];
+        for person in &people {
+            person.submissions.iter().for_each(|&index| rows[index].push(person));
+        }
+
+        // A team is not to be found by one member's name, whose exception would reach them all.
+        let other_names = rows.iter().map(|rows| match (&book, rows.as_slice()) {
+            (Some(book), [person]) => book.names_for(person),
+            _ => Vec::new(),
+        });
+        let directory = Directory::of(self.students.iter().zip(other_names));
+        let (lines, unapplied) = exceptions.share_out(&directory)?;
+        let mut held = Vec::new();
+        let all = self.results.submissions.iter_mut().zip(&self.students).zip(&rows).zip(lines);
+        for (((result, student), rows), lines) in all {
+            let floor =
+                earlier.filter(|_| self.paperwork.never_lower).and_then(|it| it.earned(result));
+            let mut facts = Facts { lines, repaired: student.repaired, floor, days_late: None };
+            if let Some(book) = &book {
+                facts.days_late = learn_from_gradebook(book, rows, &mut result.record);
+            }
+            exceptions.apply(result, &facts, &self.results.max_score);
+            held.push(facts.is_held());
+        }
+
+        let gradebook = book.as_ref().map(|book| self.fill(book, &people, &held)).transpose()?;
+        let uploads = self.uploads(book.as_ref(), &rows, &held);
+        let Self { mut results, mut notes, paperwork, basis, .. } = self;
+        notes.extend(paperwork.exceptions.unread.into_iter().chain(unapplied));
+        notes.extend(exceptions.idle_policy(&results.submissions));
+        results.submissions.sort_by(|a, b| natural_order(&a.id, &b.id));
+        let history = History::of(&results, &basis, earlier);
+        Ok(Settled { results, gradebook, uploads, notes, history })
+    }
+
+    fn flag_identical(&mut self) {
+        let results = &mut self.results.submissions;
+        let mut by_sources = HashMap::<_, Vec<_>>::new();
+        for (index, student) in self.students.iter().enumerate() {
+            let sources =
+                student.sources.as_ref().filter(|_| results[index].status != Status::NoProgram);
+            sources.into_iter().for_each(|hash| by_sources.entry(hash).or_default().push(index));
+        }
+        let mut groups: Vec<_> = by_sources.into_values().filter(|all| all.len() > 1).collect();
+        groups.sort();
+        for (group, number) in groups.iter().zip(1..) {
+            group.iter().for_each(|&index| results[index].record.identical_group = Some(number));
+        }
+    }
+
+    /// Gives a result without a score to everyone in the gradebook who handed in nothing.
+    fn add_missing(&mut self, book: &Gradebook, people: &mut [Person]) {
+        let mut taken: HashSet<_> = self.students.iter().map(|it| it.id.to_lowercase()).collect();
+        let mut added = HashMap::new();
+        for person in people.iter_mut().filter(|it| it.submissions.is_empty() && book.is_real(it)) {
+            if person.id.is_empty() || is_mangled(person.id) {
+                let Person { row, name, id, .. } = person;
+                let cause = if id.is_empty() {
+                    "has no id"
+                } else {
+                    "has an id that a spreadsheet rounded"
+                };
+                self.notes.push(format!("line {} of the gradebook ({name}) {cause}", row.line));
+                continue;
+            }
+            let index = *added.entry(person.id).or_insert_with(|| {
+                let id = free_id(person.id, |id| taken.insert(id.to_lowercase()));
+                let student = Student::new(&id, Some(&person.name));
+                let reason = "is in the gradebook, but no submission was found".into();
+                let result = not_run(&self.results, &id, Status::Missing, reason);
+                self.results
+                    .submissions
+                    .push(SubmissionResult { record: student.record.clone(), ..result });
+                self.students.push(student);
+                self.students.len() - 1
+            });
+            person.submissions.push(index);
+        }
+    }
+
+    fn fill(&mut self, book: &Gradebook, people: &[Person], held: &[bool]) -> Result<Filled> {
+        let mut entries = Vec::new();
+        for person in people.iter().filter(|person| book.is_real(person)) {
+            let left = |why: &str| Entry::left(format!("{why}; the gradebook's cell is as it was"));
+            let entry = match person.submissions.as_slice() {
+                [] => Entry::default(),
+                [only] if held[*only] => left("is on hold"),
+                [only] => match &self.results.submissions[*only].score {
+                    Some(score) => book.entry(person, score, &self.results.max_score)?,
+                    None => Entry::default(),
+                },
+                _ => left(&format!("is one of several submissions for {}", person.id)),
+            };
+            for &index in &person.submissions {
+                self.results.submissions[index].record.attention.extend(entry.warning.clone());
+            }
+            entries.push((person.row, entry));
+        }
+        Ok(book.fill(&entries))
+    }
+
+    fn uploads(
+        &self,
+        book: Option<&Gradebook>,
+        rows: &[Vec<&Person>],
+        held: &[bool],
+    ) -> Vec<(String, String)> {
+        let mut uploads = Vec::new();
+        for (index, student) in self.students.iter().enumerate() {
+            let is_ready = self.results.submissions[index].score.is_some() && !held[index];
+            // Only Moodle's worksheet says who is in a team, and whether a number is a person's.
+            let by_worksheet =
+                book.filter(|book| self.layout == Layout::Moodle && book.is_worksheet());
+            let names = match by_worksheet {
+                _ if !is_ready => Vec::new(),
+                Some(book) => (rows[index].iter().filter(|person| person.submissions.len() == 1))
+                    .filter_map(|it| Some(moodle::feedback_name(&it.name, book.participant(it)?)))
+                    .collect(),
+                None => student.feedback_name.iter().cloned().collect(),
+            };
+            uploads.extend(names.into_iter().map(|name| (name, student.id.clone())));
+        }
+        uploads.sort();
+        uploads.dedup_by(|a, b| a.0 == b.0);
+        uploads
+    }
+}
+
+/// Takes the full name and the time; gives the days late by the LMS's own count.
+fn learn_from_gradebook(book: &Gradebook, rows: &[&Person], record: &mut Record) -> Option<usize> {
+    let Some(person) = rows.first() else {
+        record.attention.push("is not in the gradebook".into());
+        return None;
+    };
+    if rows.len() == 1 && !person.name.is_empty() {
+        record.name = Some(person.name.clone());
+    }
+    record.submitted = record.submitted.take().or(book.submitted(person).map(str::to_owned));
+    book.days_late(person)
+}
+
+/// As `1.23E+08`.
+fn is_mangled(id: &str) -> bool {
+    id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok()
+}
+
+/// The result of a submission that gave nothing to run.
+pub fn not_run(results: &Results, id: &str, status: Status, reason: String) -> SubmissionResult {
+    let groups = results.groups.iter().map(|group| GroupScore {
+        name: group.name.clone(),
+        score: Points::zero(),
+        passed: 0,
+        total: results.cases.iter().filter(|case| case.group == group.name).count(),
+        note: None,
+    });
+    let cases = results.cases.iter().map(|case| CaseResult {
+        name: case.name.clone(),
+        verdict: Verdict::Skipped,
+        cpu_ms: 0.0,
+        wall_ms: 0.0,
+        memory_kib: 0,
+        partial: None,
+        hint: None,
+        failure: None,
+    });
+    SubmissionResult {
+        id: id.to_owned(),
+        status,
+        score: (status == Status::NoProgram).then(Points::zero),
+        reason: Some(reason),
+        build: None,
+        groups: groups.collect(),
+        cases: cases.collect(),
+        record: Record::default(),
+    }
+}

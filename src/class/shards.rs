@@ -1,0 +1,242 @@
+//! A class graded in parts: who belongs to which, what a part leaves behind, and joining them.
+
+use super::{
+    out_folder::{SHARD, SUBMISSIONS},
+    settle::{Graded, Paperwork},
+    student::{Student, file_name},
+};
+use crate::assignment::some_of;
+use crate::model::{Error, Failure, Points, Result, Results, natural_order};
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt, fs,
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+    str::FromStr,
+    sync::Arc,
+};
+use walkdir::WalkDir;
+
+const FORMAT: u32 = 1;
+const MOST_SHARDS: u32 = 10_000;
+
+/// The `number`th of `count`, from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    number: u32,
+    count: u32,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
+        match numbers {
+            Some((number @ 1.., count @ ..=MOST_SHARDS)) if number <= count => {
+                Ok(Self { number, count })
+            }
+            _ => Err(format!("write K/N, such as 2/8: K is 1 to N, and N at most {MOST_SHARDS}")),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}/{}", self.number, self.count)
+    }
+}
+
+impl Shard {
+    /// By the id alone, so that a late submission moves nobody away from their recorded runs.
+    pub fn holds(self, student: &Student) -> bool {
+        let [a, b, c, d, ..] = *blake3::hash(student.id.as_bytes()).as_bytes();
+        u32::from_le_bytes([a, b, c, d]) % self.count + 1 == self.number
+    }
+}
+
+/// What a shard leaves for `merge`.
+#[derive(Serialize, Deserialize)]
+pub struct Part {
+    format: u32,
+    shard: Shard,
+    /// A hash of the whole class's ids.
+    class: String,
+    /// The results' points once more, since they are written rounded.
+    fractions: Vec<String>,
+    pub graded: Graded,
+}
+
+impl Part {
+    pub fn class_hash(students: &[Student]) -> String {
+        let ids: Vec<_> = students.iter().map(|student| (&student.id, student.repaired)).collect();
+        blake3::hash(format!("{ids:?}").as_bytes()).to_string()
+    }
+
+    pub fn new(shard: Shard, class: String, mut graded: Graded) -> Self {
+        let fractions = all_points(&mut graded.results).map(|points| points.fraction()).collect();
+        Self { format: FORMAT, shard, class, fractions, graded }
+    }
+
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        Ok(serde_json::to_writer(out, self)?)
+    }
+
+    fn read(folder: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let path = folder.join(SHARD);
+        let bytes = fs::read(&path).map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => {
+                Error::in_file(folder, "holds no finished shard; run `grade --shard K/N` into it")
+            }
+            _ => Error::unreadable(&path, cause),
+        })?;
+        let damaged = || Error::in_file(&path, "is damaged; grade this shard again");
+        if serde_json::from_slice::<Version>(&bytes).map_err(|_| damaged())?.format != FORMAT {
+            return Err(Error::in_file(&path, "was written by another version of casemark"));
+        }
+        let mut part: Self = serde_json::from_slice(&bytes).map_err(|_| damaged())?;
+        let Graded { results, students, .. } = &mut part.graded;
+        let is_whole = students.len() == results.submissions.len()
+            && results.submissions.iter().all(|it| it.cases.len() == results.cases.len())
+            && all_points(results).count() == part.fractions.len()
+            && part.shard.to_string().parse::<Shard>().is_ok();
+        for (points, fraction) in all_points(results).zip(&part.fractions) {
+            *points = Points::from_fraction(fraction).ok_or_else(damaged)?;
+        }
+        if is_whole { Ok(part) } else { Err(damaged()) }
+    }
+
+    /// Why it cannot be joined with `other`.
+    fn differs_from(&self, other: &Self) -> Option<String> {
+        let (ours, theirs) = (&self.graded.basis, &other.graded.basis);
+        let names = ours.cases.keys().chain(theirs.cases.keys());
+        let case = { names }.find(|it| ours.cases.get(*it) != theirs.cases.get(*it));
+        let settings = ours.changed_settings(theirs);
+        if self.shard.count != other.shard.count {
+            Some(format!(
+                "is shard {}, but the class was divided by {}",
+                self.shard, other.shard.count
+            ))
+        } else if let Some(name) = case {
+            Some(format!("has different cases (such as {name}) from those"))
+        } else if !settings.is_empty() {
+            Some(format!("has different settings ({}) from those", settings.join(", ")))
+        } else if self.class != other.class {
+            Some("has different students or repairs from those".into())
+        } else {
+            None
+        }
+    }
+}
+
+fn all_points(results: &mut Results) -> impl Iterator<Item = &mut Points> {
+    let submissions = results.submissions.iter_mut().flat_map(|submission| {
+        submission.score.iter_mut().chain(submission.groups.iter_mut().map(|it| &mut it.score))
+    });
+    let groups = results.groups.iter_mut().map(|group| &mut group.max_score);
+    [&mut results.max_score].into_iter().chain(groups).chain(submissions)
+}
+
+/// All the shards of one class, as if graded at once.
+pub struct Joined {
+    pub graded: Graded,
+    /// Each part's own, in the order given.
+    pub paperwork: Vec<Paperwork>,
+    submissions: Vec<PathBuf>,
+}
+
+impl Joined {
+    pub fn read(folders: &[PathBuf]) -> Result<Self> {
+        let mut seen = BTreeMap::new();
+        let mut whole: Option<(&Path, Part)> = None;
+        let (mut paperwork, mut submissions, mut failures) = (vec![], vec![], HashSet::new());
+        for folder in folders {
+            let mut part = Part::read(folder)?;
+            if let Some((first, cause)) =
+                whole.as_ref().and_then(|(at, it)| Some((at, part.differs_from(it)?)))
+            {
+                let advice = "grade all shards with one command, changing only K and --out";
+                return Err(Error::in_file(
+                    folder,
+                    format!("{cause} in {}; {advice}", first.display()),
+                ));
+            }
+            if let Some(other) = seen.insert(part.shard.number, folder) {
+                let cause =
+                    format!("shard {} is repeated; {} is it too", part.shard, other.display());
+                return Err(Error::in_file(folder, cause));
+            }
+            share_failures(&mut part.graded.results, &mut failures);
+            paperwork.push(part.graded.paperwork.clone());
+            let own = part.graded.students.iter().map(|student| file_name(&student.id));
+            submissions.extend(own.map(|name| folder.join(SUBMISSIONS).join(name)));
+            match &mut whole {
+                None => whole = Some((folder, part)),
+                Some((_, whole)) => absorb(&mut whole.graded, part.graded),
+            }
+        }
+        let (_, Part { shard: Shard { count, .. }, mut graded, .. }) =
+            whole.ok_or(Error::Invalid("name the folders of the shards".into()))?;
+        let absent = (1..=count).filter(|number| !seen.contains_key(number));
+        let absent: Vec<_> = absent.map(|number| Shard { number, count }.to_string()).collect();
+        if !absent.is_empty() {
+            let absent = some_of(&absent);
+            return Err(Error::Invalid(format!(
+                "missing shard {absent}; name every shard's folder"
+            )));
+        }
+        graded.students.sort_by(|a, b| natural_order(&a.id, &b.id));
+        graded.results.submissions.sort_by(|a, b| natural_order(&a.id, &b.id));
+        Ok(Self { graded, paperwork, submissions })
+    }
+
+    pub fn copy_submissions(&self, into: &Path) -> Result<()> {
+        fs::create_dir_all(into).map_err(|cause| Error::unwritable(into, cause))?;
+        // A submission that was refused has no folder.
+        for folder in self.submissions.iter().filter(|folder| folder.exists()) {
+            for entry in WalkDir::new(folder).follow_root_links(false) {
+                let entry = entry.map_err(|cause| Error::unreadable(folder, cause))?;
+                let inside = entry.path().strip_prefix(folder.parent().unwrap_or(folder));
+                let to = into.join(inside.unwrap_or(Path::new("")));
+                let copied = match entry.file_type() {
+                    kind if kind.is_dir() => fs::create_dir_all(&to),
+                    kind if kind.is_file() => fs::copy(entry.path(), &to).map(drop),
+                    _ => Ok(()),
+                };
+                copied.map_err(|cause| Error::unwritable(&to, cause))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn absorb(whole: &mut Graded, part: Graded) {
+    whole.students.extend(part.students);
+    let (ours, theirs) = (&mut whole.results, part.results);
+    ours.submissions.extend(theirs.submissions);
+    for (case, other) in ours.cases.iter_mut().zip(theirs.cases) {
+        case.input = case.input.take().or(other.input);
+    }
+    // The whole was protected only as well as its weakest part.
+    ours.sandbox.answers_hidden &= theirs.sandbox.answers_hidden;
+    let (layers, other) = (&mut ours.sandbox.layers, theirs.sandbox.layers);
+    layers.namespaces &= other.namespaces;
+    layers.landlock &= other.landlock;
+    layers.seccomp &= other.seccomp;
+    layers.separate_user &= other.separate_user;
+}
+
+/// Students who fail alike share one failure in memory, as they do in one run.
+fn share_failures(results: &mut Results, known: &mut HashSet<Arc<Failure>>) {
+    let cases = results.submissions.iter_mut().flat_map(|submission| &mut submission.cases);
+    for failure in cases.filter_map(|case| case.failure.as_mut()) {
+        match known.get(failure) {
+            Some(shared) => *failure = shared.clone(),
+            None => drop(known.insert(failure.clone())),
+        }
+    }
+}
