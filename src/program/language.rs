@@ -66,7 +66,7 @@ pub const SANITIZER_ENV: &[(&str, &str)] = &[
 ];
 
 /// Also given to a `java` that was typed as a command.
-pub const JAVA_FLAGS: &str = "-Xms{heap_mib}m -Xmx{heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k \
+pub const JAVA_FLAGS: &str = "-Xms{first_heap_mib}m -Xmx{heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k \
     -XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=2 -XX:-OmitStackTraceInFastThrow \
     -Xlog:disable -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 \
     -Duser.language=en -Duser.country=US -Djava.io.tmpdir=.";

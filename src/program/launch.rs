@@ -104,7 +104,7 @@ fn template(word: &str) -> Word {
 }
 
 /// A collector fills whatever heap it is given, so the heap must leave room for the runtime.
-fn sizes(limits: Limits) -> [(&'static str, u64); 4] {
+fn sizes(limits: Limits) -> [(&'static str, u64); 5] {
     let memory = limits.memory_bytes / MIB;
     let heap = (memory - memory / 32).saturating_sub(48).max(memory / 3).clamp(8, 16 << 10);
     let most_stack =
@@ -112,6 +112,8 @@ fn sizes(limits: Limits) -> [(&'static str, u64); 4] {
     [
         ("{memory_mib}", memory),
         ("{heap_mib}", heap),
+        // A heap that grows with the live data leaves the rest of the limit to the stack.
+        ("{first_heap_mib}", heap / 3),
         ("{young_mib}", (heap / 10).clamp(2, 128)),
         ("{stack_kib}", (memory / 8 * 3 * 1024).clamp(1024, 512 * 1024).min(most_stack)),
     ]

@@ -132,7 +132,9 @@ impl Names {
         if ["/usr/", "/lib", "/rustc/", "../", "node:"].iter().any(|it| path.starts_with(it)) {
             return None;
         }
-        let path = path.trim_start_matches("./");
+        // A shell's command starts the copies in its working folder.
+        let in_work = path.rsplit_once("/work/").filter(|_| path.starts_with('/'));
+        let path = in_work.map_or(path, |it| it.1).trim_start_matches("./");
         let shown = || self.sources.iter().map(|it| self.renamed.get(it).unwrap_or(it).as_str());
         let ends =
             |long: &str, short: &str| long.strip_suffix(short).is_some_and(|it| it.ends_with('/'));

@@ -360,5 +360,6 @@ fn java_commands_find_their_classes() {
     passes(&workspace, &["--", "java", "-cp", "build", "Main"]);
     std::fs::rename(workspace.path("build/Main.class"), workspace.path("Main.class")).unwrap();
     passes(&workspace, &["--", "java", "Main"]);
+    passes(&workspace, &["--", "sh", "-c", "java Main"]);
     passes(&workspace, &["--", "java", "-Xmx64m", "-cp", ".", "Main"]);
 }

@@ -13,8 +13,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+const WRAPPERS: &str = "env timeout nice stdbuf time";
+
 impl Typed<'_> {
     pub(super) fn arguments(&mut self, kind: &str, args: &[OsString]) -> Gathered<()> {
+        if is_among(WRAPPERS, kind) {
+            return self.wrapped(args);
+        }
         let has = |options: &str| args.iter().any(|it| is_among(options, &it.to_string_lossy()));
         let has_source = args.iter().any(|it| extension(&it.to_string_lossy()) == "java");
         if kind == "java" && !has("-cp -classpath --class-path -jar") && !has_source {
@@ -61,6 +66,18 @@ impl Typed<'_> {
             previous = text;
         }
         Ok(())
+    }
+
+    /// The words after `env` or `timeout`: its own options, then a whole command.
+    fn wrapped(&mut self, args: &[OsString]) -> Gathered<()> {
+        let is_option = |arg: &&OsString| {
+            let text = arg.to_string_lossy();
+            let is_number = text.trim_end_matches(['s', 'm']).parse::<f64>().is_ok();
+            text.starts_with('-') || text.contains('=') || is_number
+        };
+        let (options, command) = args.split_at(args.iter().take_while(is_option).count());
+        options.iter().for_each(|it| self.push(Piece::Text(it.clone())));
+        self.start(command)
     }
 
     fn argument(&mut self, arg: &OsStr, is_script: bool, kind: &str) -> Gathered<()> {

@@ -94,10 +94,15 @@ impl<'a> Typed<'a> {
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         let folder = folder.canonicalize().map_err(|cause| Error::unreadable(folder, cause))?;
         self.here = name_from_root(&folder);
+        self.start(argv)?;
+        self.finish("command")
+    }
+
+    fn start(&mut self, argv: &[OsString]) -> Gathered<()> {
         let Some((first, args)) = argv.split_first() else {
             return Err(Error::Invalid("the command is empty".into()).into());
         };
-        let (name, path) = (first.to_string_lossy(), folder.join(first));
+        let (name, path) = (first.to_string_lossy(), Path::new("/").join(&self.here).join(first));
         let is_installed = path.canonicalize().is_ok_and(|it| is_system(&it))
             || is_among("python node java", &kind_of(&path))
                 && path.parent().is_some_and(|it| it.ends_with("bin") || it.ends_with("shims"));
@@ -115,8 +120,7 @@ impl<'a> Typed<'a> {
                 if name.contains('/') { "there is no such file" } else { "it is not on the PATH" };
             return Err(Error::Invalid(format!("cannot run `{name}`: {place}")).into());
         }
-        self.arguments(&kind, args)?;
-        self.finish("command")
+        self.arguments(&kind, args)
     }
 
     fn hides(&self, path: &Path) -> bool {

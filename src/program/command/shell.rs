@@ -4,6 +4,7 @@ use super::{Piece, Typed};
 use crate::program::{
     files::{extension, is_among, joined},
     gather::{Gathered, looks_like_an_answer, name_from_root, refuse},
+    language::JAVA_FLAGS,
     toolchain::kind_of,
 };
 use std::{collections::BTreeSet, path::Path};
@@ -44,6 +45,7 @@ impl Typed<'_> {
                 self.launch.provide(self.tools, &tool)?;
                 self.adopt_language(&kind_of(&tool.real));
                 if word == "java" {
+                    self.launch.set_env(&[("JDK_JAVA_OPTIONS", JAVA_FLAGS)]);
                     self.add_folder(&Path::new("/").join(&here), &|it| extension(it) == "class")?;
                     let classes = self.files.names().filter(|it| extension(it) == "class");
                     self.supplied.extend(classes.map(str::to_owned));
