@@ -2,13 +2,15 @@
 //!
 //! Nothing here imports from `src/`: to the grader, a built-in is one more kind of program.
 
-mod dice;
-mod mark;
+pub mod dice;
+pub mod four_by_four;
+pub mod mark;
 #[cfg(test)]
 mod testing;
 mod text;
 mod tictactoe_tree;
 
+use four_by_four::{contest, referee};
 use std::io::{self, BufRead, Write};
 
 /// The standard streams of a built-in program.
@@ -39,6 +41,13 @@ pub static BUILTINS: &[Builtin] = &[
         main: tictactoe_tree::generator,
         shrink: Some(tictactoe_tree::shrink),
     },
+    Builtin { name: "four-by-four-referee", main: referee::reference, shrink: None },
+    Builtin { name: "four-by-four-referee-validator", main: referee::validator, shrink: None },
+    Builtin { name: "four-by-four-referee-generator", main: referee::generator, shrink: None },
+    Builtin { name: "four-by-four-player", main: contest::reference, shrink: None },
+    Builtin { name: "four-by-four-player-validator", main: contest::validator, shrink: None },
+    Builtin { name: "four-by-four-player-generator", main: contest::generator, shrink: None },
+    Builtin { name: "four-by-four-player-interactor", main: contest::interactor, shrink: None },
 ];
 
 pub fn find(name: &str) -> Option<&'static Builtin> {

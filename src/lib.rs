@@ -13,6 +13,8 @@ mod cli;
 
 mod compare;
 
+mod game;
+
 mod grade;
 
 mod model;
@@ -30,3 +32,5 @@ mod store;
 
 #[doc(hidden)]
 pub use cli::main as grader_main;
+#[doc(hidden)]
+pub use game::main as game_main;

@@ -6,4 +6,6 @@
 mod builds;
 mod crashes;
 mod languages;
+mod game;
+
 mod support;
