@@ -18,5 +18,6 @@ pub use files::clean_text;
 pub use icpc::glob_covers;
 pub use programs::files_of;
 pub use scoring::Scoring;
+pub use settings::{MEBIBYTES, SECONDS, mebibytes};
 pub use shape::*;
 pub use suggest::{did_you_mean, some_of};

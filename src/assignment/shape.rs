@@ -181,3 +181,20 @@ pub enum Credit {
     /// The number that a checker reported; the assignment knows its scale.
     Reported(Points),
 }
+
+impl Assignment {
+    pub fn reference_source(&self) -> crate::model::Result<&Source> {
+        self.reference.as_ref().ok_or_else(|| {
+            let cause = "has no reference solution; name one with --reference PROGRAM or in \
+                         casemark.toml, or choose an assignment with -a";
+            crate::model::Error::in_file(&self.root, cause)
+        })
+    }
+}
+
+impl Origin {
+    /// Whether the assignment was unpacked for this command alone.
+    pub fn is_temporary(&self) -> bool {
+        matches!(self, Self::Bundled(_) | Self::Icpc(Some(_)))
+    }
+}

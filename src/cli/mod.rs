@@ -1,10 +1,114 @@
 //! The command line: the only place that wires the other modules together.
 
-use crate::sandbox;
+mod check;
+mod console;
+mod doctor;
+mod expect;
+mod grade;
+mod options;
+mod outputs;
+mod solve;
+mod subject;
+mod workbench;
 
-pub fn main() -> std::process::ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|word| word == sandbox::HELPER_ARGUMENT) {
-        return sandbox::helper_main();
+use crate::grade::BUILTIN_ARGUMENT;
+use crate::model::{Error, Result};
+use crate::{reference, sandbox};
+use clap::{Parser, Subcommand};
+use console::{ColorChoice, Console};
+use std::{io, process::ExitCode};
+
+#[cfg(not(unix))]
+compile_error!("casemark runs on Linux and macOS; on Windows, install it inside WSL");
+
+/// Grades programs that read standard input and write standard output.
+#[derive(Debug, Parser)]
+#[command(name = "casemark", version, max_term_width = 100, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colour; `auto` also obeys NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 900)]
+    color: ColorChoice,
+}
+
+const EXIT_CODES: &str = "Exit codes:
+  0    all passed, or the command did its job
+  1    the work under test fell short
+  2    the command line, the assignment or an input file is wrong
+  3    the grader failed; no student is marked down for it
+  130  interrupted; finished work is kept";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Check(check::Args),
+
+    Grade(grade::Args),
+
+    Expect(expect::Args),
+
+    Solve(solve::Args),
+
+    Doctor(doctor::Args),
+}
+
+/// How a command ended. An [`Error`] brings its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Success = 0,
+    FellShort = 1,
+    Invalid = 2,
+    Fault = 3,
+    Interrupted = 130,
+}
+
+impl Exit {
+    fn unless(fell_short: bool) -> Self {
+        if fell_short { Self::FellShort } else { Self::Success }
     }
-    std::process::ExitCode::from(2)
+}
+
+pub fn main() -> ExitCode {
+    match std::env::args_os().nth(1) {
+        Some(word) if word == sandbox::HELPER_ARGUMENT => return sandbox::helper_main(),
+        Some(word) if word == BUILTIN_ARGUMENT => return act_as_builtin(),
+        _ => {}
+    }
+    let cli = Cli::parse();
+    let console = Console::new(cli.color);
+    let exit = dispatch(cli.command, &console).unwrap_or_else(|error| {
+        console.error(&error);
+        match error {
+            Error::Invalid(_) => Exit::Invalid,
+            Error::Fault(_) => Exit::Fault,
+            Error::Interrupted => Exit::Interrupted,
+        }
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command, console: &Console) -> Result<Exit> {
+    match command {
+        Command::Check(args) => check::run(&args, console),
+
+        Command::Grade(args) => grade::run(&args, console),
+
+        Command::Expect(args) => expect::run(&args, console),
+
+        Command::Solve(args) => solve::run(&args, console),
+
+        Command::Doctor(args) => doctor::run(&args, console),
+    }
+}
+
+/// A built-in interactor or player needs a process of its own, like any other.
+fn act_as_builtin() -> ExitCode {
+    let words: Vec<String> =
+        std::env::args_os().skip(2).map(|it| it.display().to_string()).collect();
+    let named = words.split_first().and_then(|(name, args)| Some((reference::find(name)?, args)));
+    let Some((builtin, args)) = named else { return ExitCode::from(Exit::Invalid as u8) };
+    let (input, output, errors) =
+        (&mut io::stdin().lock(), &mut io::stdout().lock(), &mut io::stderr());
+    let code = (builtin.main)(args, &mut reference::Streams { input, output, errors });
+    ExitCode::from(code.unwrap_or(Exit::Fault as u8))
 }

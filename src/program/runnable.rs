@@ -22,6 +22,7 @@ pub(super) struct Parts {
     pub family: Family,
     pub time_factor: f64,
     pub can_sanitize: bool,
+    pub sanitized: bool,
     pub builtin: Option<&'static Builtin>,
 }
 
@@ -35,6 +36,7 @@ impl Parts {
             family: Family::Other,
             time_factor: 1.0,
             can_sanitize: false,
+            sanitized: false,
             builtin: None,
         }
     }
@@ -68,6 +70,10 @@ impl Program {
 
     pub fn report(&self) -> &BuildReport {
         &self.0.report
+    }
+
+    pub fn is_sanitized(&self) -> bool {
+        self.0.sanitized
     }
 
     /// Whether a [`super::Role::Sanitized`] build would differ from an ordinary one.

@@ -1,8 +1,13 @@
 //! One process to start, and all that it may touch.
 
+use super::files::{copy_file, replicate};
 use crate::model::{Limits, MIB};
 use serde::{Deserialize, Serialize};
-use std::{ffi::OsString, path::PathBuf};
+use std::{
+    ffi::OsString,
+    io,
+    path::{Path, PathBuf},
+};
 
 /// Processes and threads that one run may have at a time.
 pub const MAX_TASKS: u64 = 256;
@@ -39,6 +44,17 @@ impl Folder {
         }
     }
 
+    /// Copies a fresh folder's files into `work`, and says whether there were any.
+    pub(super) fn furnish(&self, work: &Path) -> io::Result<bool> {
+        let Self::Fresh { files } = self else { return Ok(false) };
+        for (source, name) in files {
+            replicate(source, &work.join(name), copy_file).map_err(|cause| {
+                io::Error::other(format!("cannot copy {}: {cause}", source.display()))
+            })?;
+        }
+        Ok(!files.is_empty())
+    }
+
     pub(super) fn kept(&self) -> Option<&PathBuf> {
         match self {
             Self::Fresh { .. } => None,
@@ -49,7 +65,7 @@ impl Folder {
 
 impl Command {
     /// The whole environment of a run. Nothing of the user's is in it.
-    pub(super) fn environment(&self, temporary: &std::path::Path) -> Vec<(OsString, OsString)> {
+    pub(super) fn environment(&self, temporary: &Path) -> Vec<(OsString, OsString)> {
         let locale = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
         let fixed: [(&str, OsString); 6] = [
             ("PATH", "/usr/local/bin:/usr/bin:/bin".into()),

@@ -80,6 +80,11 @@ impl Sandbox {
         Protection { layers, answers_hidden: self.confines() || self.hides_by_modes() }
     }
 
+    /// Whether, without namespaces or a separate user, a run still cannot signal other processes.
+    pub fn guards_signals(&self) -> bool {
+        self.setup.layers.is_some_and(|layers| layers.seccomp && layers.landlock)
+    }
+
     /// Each layer that is off, with the reason.
     pub fn missing_layers(&self) -> &[(&'static str, String)] {
         &self.missing
@@ -94,6 +99,18 @@ impl Sandbox {
     pub fn scratch_dir(&self) -> Result<PathBuf> {
         new_folder(&self.scratch.0, "", 0o755)
             .map_err(|cause| Error::unwritable(&self.scratch.0, cause))
+    }
+
+    /// Like [`Sandbox::scratch_dir`], for answers: its mode keeps out every run but its own.
+    pub fn private_dir(&self) -> Result<PathBuf> {
+        new_folder(&self.scratch.0, "", 0o700)
+            .map_err(|cause| Error::unwritable(&self.scratch.0, cause))
+    }
+
+    /// Makes `folder` the command's working folder, with the files that a fresh one would have.
+    pub fn move_into(&self, command: &mut Command, folder: &Path) -> Result<()> {
+        let fresh = std::mem::replace(&mut command.folder, Folder::Kept(folder.to_owned()));
+        fresh.furnish(folder).map(drop).map_err(|cause| Error::unwritable(folder, cause))
     }
 
     /// Where a run finds the toolchain installed under `prefix`. Put the answer in `readable`.

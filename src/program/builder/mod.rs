@@ -232,6 +232,7 @@ impl<'a> Builder<'a> {
             family: language.family(),
             time_factor: language.time_factor,
             can_sanitize: language.can_sanitize(),
+            sanitized: job.sanitized,
             ..Parts::new(launch, identity, &language.name)
         };
         Ok(Built::Ready(parts.into()))

@@ -3,7 +3,7 @@
 use super::backend::step;
 use crate::sandbox::{
     command::Folder,
-    files::{copy_file, empty_folder, replicate, set_mode, space_used},
+    files::{empty_folder, set_mode, space_used},
 };
 use std::{
     fs, io,
@@ -36,7 +36,7 @@ impl Workspace {
         self.kept = folder.kept().cloned();
         let work = self.kept.clone().unwrap_or_else(|| self.root.join("work"));
         step("make a working folder", fs::create_dir_all(&work))?;
-        self.given = if furnish(folder, &work)? { space_used(&work) } else { 0 };
+        self.given = if folder.furnish(&work)? { space_used(&work) } else { 0 };
         Ok(work)
     }
 
@@ -48,16 +48,4 @@ impl Workspace {
     pub fn clear(&self) -> io::Result<()> {
         step("clear a working folder", empty_folder(&self.root))
     }
-}
-
-/// Copies a fresh folder's files into it, and says whether there were any.
-pub fn furnish(folder: &Folder, work: &Path) -> io::Result<bool> {
-    let Folder::Fresh { files } = folder else { return Ok(false) };
-    for (source, name) in files {
-        step(
-            &format!("copy {}", source.display()),
-            replicate(source, &work.join(name), copy_file),
-        )?;
-    }
-    Ok(!files.is_empty())
 }

@@ -14,7 +14,7 @@ pub use split::{Half, split};
 
 use super::{
     backend::{Backend, Sample, resource_limits, step, within_reach},
-    workspace::{Workspace, furnish},
+    workspace::Workspace,
 };
 use crate::model::Layers;
 use crate::sandbox::{
@@ -121,7 +121,7 @@ impl Backend for Linux {
         let prepared = self.prepare(command)?;
         let (work, temporary) = match &self.jail {
             Some(jail) => {
-                if furnish(&command.folder, &jail.outside(jail::WORK))? {
+                if command.folder.furnish(&jail.outside(jail::WORK))? {
                     self.user.hand_over(&jail.outside(jail::WORK))?;
                 }
                 (prepared.kept.clone().unwrap_or(jail::WORK.into()), jail::TEMPORARY.into())

@@ -1,0 +1,81 @@
+//! Where results go besides the terminal page: `--json` and `--junit`.
+
+use super::console::Console;
+use crate::model::{Error, Result, Results};
+use crate::report::{self, Style};
+use crate::store::{draft_beside, replace_file};
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+type Format = fn(&Results, &mut dyn Write) -> io::Result<()>;
+
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Outputs {
+    /// Write the results as JSON; `-` is standard output, which then carries nothing else
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the results as JUnit XML; `-` as for --json
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+impl Outputs {
+    /// The files, once it is known that they can be written: better now than after a long run.
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        if self.json.is_some() && self.json == self.junit {
+            return Err(Error::Invalid(
+                "--json and --junit name the same place; give each its own".into(),
+            ));
+        }
+        let files = self.wanted().map(|(path, _)| path).filter(|path| !is_stream(path));
+        let tried = files.map(|path| match draft_beside(path) {
+            _ if path.is_dir() => Err(Error::in_file(path, "is a folder; name a file")),
+            Ok(_) => Ok(path.to_owned()),
+            Err(cause) => Err(Error::in_file(path, format!("cannot be written: {cause}"))),
+        });
+        tried.collect()
+    }
+
+    /// Writes the files, and then the page for people.
+    pub fn deliver(
+        &self,
+        results: &Results,
+        console: &Console,
+        page: impl FnOnce(Style, &mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        let written = self.wanted().try_for_each(|(path, format)| {
+            if is_stdout(path) {
+                console.print(|_, out| format(results, out))
+            } else if is_stream(path) {
+                let sent = File::create(path).and_then(|mut stream| format(results, &mut stream));
+                sent.map_err(|cause| Error::unwritable(path, cause))
+            } else {
+                replace_file(path, |out| format(results, out))
+            }
+        });
+        match self.wanted().any(|(path, _)| is_stdout(path)) {
+            true => console.print_aside(page).and(written),
+            false => console.print(page).and(written),
+        }
+    }
+
+    fn wanted(&self) -> impl Iterator<Item = (&Path, Format)> {
+        let formats = [(&self.json, report::json as Format), (&self.junit, report::junit)];
+        formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
+    }
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path == "-" || path == "/dev/stdout"
+}
+
+/// A device or a pipe is written to, never replaced.
+fn is_stream(path: &Path) -> bool {
+    is_stdout(path)
+        || path.starts_with("/dev/fd")
+        || (path.exists() && !path.is_file() && !path.is_dir())
+}

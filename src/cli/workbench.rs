@@ -1,0 +1,101 @@
+//! What a command that runs programs sets up first: the assignment, the workers and the sandbox.
+
+use super::{console::Console, options::Common};
+use crate::assignment::{Assignment, Suite};
+use crate::grade::{Event, Grader};
+use crate::model::{Error, Result};
+use crate::sandbox::Sandbox;
+use std::{num::NonZero, path::PathBuf, sync::OnceLock};
+
+/// Where `grade` puts its results unless told otherwise.
+pub const DEFAULT_OUT: &str = "graded";
+
+pub struct Workbench<'a> {
+    pub assignment: Assignment,
+    pub sandbox: Sandbox,
+    console: &'a Console,
+    events: Box<dyn Fn(Event) + Sync + 'a>,
+    no_sandbox: bool,
+}
+
+impl<'a> Workbench<'a> {
+    /// No run will read the assignment's secrets, nor `also_hidden`.
+    pub fn open(common: &Common, also_hidden: &[PathBuf], console: &'a Console) -> Result<Self> {
+        let assignment = Assignment::open(&common.overrides())?;
+        assignment.warnings.iter().for_each(|warning| console.warn(warning));
+        start_workers(common.jobs)?;
+        let results = [assignment.root.join(DEFAULT_OUT), DEFAULT_OUT.into()];
+        let hidden = [&assignment.secrets, also_hidden, &results].concat();
+        let sandbox = Sandbox::new(&hidden, !common.no_sandbox)?;
+        let events = Box::new(|event: Event| console.show(event));
+        Ok(Self { assignment, sandbox, console, events, no_sandbox: common.no_sandbox })
+    }
+
+    pub fn suite(&self) -> Result<Suite> {
+        let suite = self.assignment.suite()?;
+        suite.warnings.iter().for_each(|warning| self.console.warn(warning));
+        Ok(suite)
+    }
+
+    /// For running the assignment's own programs.
+    pub fn grader(&self) -> Result<Grader<'_>> {
+        Grader::new(&self.sandbox, &self.assignment, &self.events)
+    }
+
+    /// For judging submissions: where the time limit is not stated, it follows from `suite`.
+    pub fn grader_for(&self, suite: &Suite) -> Result<Grader<'_>> {
+        let mut grader = self.grader()?;
+        grader.derive_time_limit(suite)?;
+        Ok(grader)
+    }
+
+    /// For someone's own program: a weak sandbox is worth a line.
+    pub fn note_weak_sandbox(&self) {
+        if !self.no_sandbox && !self.sandbox.protection().answers_hidden {
+            self.console.note("this machine cannot hide the answers or your files from programs; see `casemark doctor`");
+        }
+    }
+
+    /// For other people's programs: a weak sandbox must have been accepted.
+    pub fn require_sandbox(&self) -> Result<()> {
+        if self.no_sandbox || self.sandbox.protection().answers_hidden {
+            return Ok(());
+        }
+        let problem = "this machine cannot hide the answers from submissions";
+        if self.assignment.sandbox_optional {
+            self.console.warn(&format!("{problem}; see `casemark doctor`"));
+            return Ok(());
+        }
+        let exposed = self.sandbox.exposed_secrets().next();
+        let remedy = match exposed.filter(|_| self.sandbox.protection().layers.separate_user) {
+            Some(path) => format!("close {} to other users (chmod o-rwx)", path.display()),
+            None => "see `casemark doctor`".into(),
+        };
+        Err(Error::Invalid(format!(
+            "{problem}, so nothing was graded; {remedy}, or accept that with --no-sandbox or \
+             `sandbox = \"preferred\"` in casemark.toml"
+        )))
+    }
+}
+
+/// The standard library's count respects both CPU affinity and a container's quota.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+fn start_workers(jobs: Option<u16>) -> Result<()> {
+    static STARTED: OnceLock<Result<()>> = OnceLock::new();
+    let start = || {
+        // Each worker holds a dozen descriptors, and many systems start a process with 256 or 1024.
+        let files = rustix::process::Resource::Nofile;
+        let limit = rustix::process::getrlimit(files);
+        let current = Some(limit.maximum.unwrap_or(u64::MAX).min(10_000)).max(limit.current);
+        let _ = rustix::process::setrlimit(files, rustix::process::Rlimit { current, ..limit });
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or_else(cores, usize::from));
+        pool.build_global().map_err(|cause| {
+            Error::Fault(format!("cannot start the workers: {cause}; try a smaller --jobs"))
+        })
+    };
+    STARTED.get_or_init(start).clone()
+}

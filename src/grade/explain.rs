@@ -1,0 +1,70 @@
+//! Finds the student's own line behind a failure. Nothing here changes a verdict.
+
+use super::{Entry, Grader, Task, Work, tally::Sheet};
+use crate::model::{CaseResult, Hint, Verdict};
+use crate::program::{Built, Program, Role};
+
+/// For one submission; its visible cases go first.
+const MOST_RERUNS: usize = 40;
+
+impl Grader<'_> {
+    pub(super) fn explain_failures(&self, entries: &[Entry], tasks: &[Task], sheets: &mut [Sheet]) {
+        let mut wanted = Vec::new();
+        for (index, (entry, sheet)) in entries.iter().zip(&*sheets).enumerate() {
+            let is_unexplained =
+                |&case: &usize| sheet.cases[case].get().is_some_and(|it| is_mystery(&it.result));
+            let mut cases: Vec<usize> = (0..sheet.cases.len()).filter(is_unexplained).collect();
+            cases.sort_by_key(|&case| tasks[case].case.secret);
+            cases.truncate(MOST_RERUNS);
+            if let Work::Program(source) = &entry.work
+                && !cases.is_empty()
+                && sheet.program.as_ref().is_some_and(Program::can_sanitize)
+            {
+                wanted.push((index, source, cases));
+            }
+        }
+        let found = self.stage("Explaining crashes", &wanted, |(_, source, cases)| {
+            let Ok(Built::Ready(program)) = self.builder.build(source, Role::Sanitized) else {
+                return Vec::new();
+            };
+            let reruns =
+                cases.iter().map(|&case| Some((case, self.judge(&program, &tasks[case]).ok()?)));
+            // One rerun that hangs says that the others would too.
+            let ended =
+                reruns.map_while(|rerun| rerun.filter(|it| it.1.verdict != Verdict::TimeLimit));
+            ended.filter_map(|(case, judged)| Some((case, judged.hint.filter(is_crash)?))).collect()
+        });
+        for ((index, ..), hints) in wanted.iter().zip(found) {
+            for (case, hint) in hints {
+                if let Some(marked) = sheets[*index].cases[case].get_mut() {
+                    marked.result.hint = Some(hint);
+                }
+            }
+        }
+        sheets.iter_mut().for_each(bring_warning_forward);
+    }
+}
+
+fn is_crash(hint: &Hint) -> bool {
+    hint.kind == "crash"
+}
+
+fn is_mystery(case: &CaseResult) -> bool {
+    match &case.hint {
+        None => case.verdict == Verdict::Crashed,
+        Some(hint) => hint.kind == "stack_overflow",
+    }
+}
+
+/// Said once, on the first failure that nothing else explains.
+fn bring_warning_forward(sheet: &mut Sheet) {
+    let mut cases =
+        sheet.cases.iter_mut().filter_map(|slot| slot.get_mut()).map(|it| &mut it.result);
+    let unexplained = cases.find(|case| match case.verdict {
+        Verdict::WrongAnswer | Verdict::Crashed => case.hint.is_none(),
+        _ => false,
+    });
+    if let (Some(case), Some(program)) = (unexplained, &sheet.program) {
+        case.hint = program.telling_warning();
+    }
+}
