@@ -104,7 +104,7 @@ pub fn choose(programs: &[HeaderSet]) -> Vec<HeaderSet> {
             let own = cost(set);
             let users = so_far.iter().filter(|it| set.is_subset(it.0));
             let gain: u32 = users.map(|(_, count, saved)| own.saturating_sub(*saved) * count).sum();
-            gain.saturating_sub(own * 2 + 10)
+            gain.saturating_sub(own * 3)
         };
         match candidates.iter().map(|set| (profit(set), set)).max() {
             Some((1.., set)) => chosen.push(set.clone()),
@@ -129,7 +129,7 @@ mod tests {
     #[test]
     fn a_header_is_precompiled_only_for_several_programs() {
         let everything = HeaderSet::from([EVERYTHING]);
-        assert!(choose(&vec![everything.clone(); 1]).is_empty());
-        assert_eq!(choose(&vec![everything.clone(); 3]), [everything]);
+        assert!(choose(&vec![everything.clone(); 2]).is_empty());
+        assert_eq!(choose(&vec![everything.clone(); 4]), [everything]);
     }
 }
