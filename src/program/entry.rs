@@ -2,7 +2,7 @@
 
 use super::{
     files::{Files, base_name, common_folder, is_among, joined, parent, relative_to, stem},
-    gather::{Gathered, Refusal, is_makefile, refuse},
+    gather::{Gathered, Refusal, is_header, is_makefile, refuse},
     imports, java,
     language::{Family, Language, Languages},
     scan,
@@ -56,6 +56,14 @@ impl<'a> Finder<'a> {
             class: String::new(),
             renamed: BTreeMap::new(),
         };
+        // A class folder names each file for its student, not for the driver that imports it.
+        if let Some(named) = named.filter(|it| !laid.contains(*it))
+            && let Some(wanted) =
+                imports::awaited_name(&plan.files, &laid, named, language.family())
+        {
+            plan.rename(named, wanted);
+        }
+        let named = named.filter(|it| plan.files.has(it));
         if language.family() == Family::Make {
             let own = plan.files.names().filter(|it| is_makefile(it) && parent(it).is_empty());
             plan.entry = own.max_by_key(|it| laid.contains(*it)).unwrap_or_default().to_owned();
@@ -111,6 +119,12 @@ impl<'a> Finder<'a> {
         languages.sort_by_key(|it| &it.name);
         languages.dedup_by_key(|it| &it.name);
         let language = match (&languages[..], barred.first()) {
+            ([], None)
+                if files.names().any(is_header)
+                    && let Some(it) = self.native_driver() =>
+            {
+                it
+            }
             ([], None) => return refuse(format!("it holds no source file in any of: {takes}")),
             ([], Some((name, Language { name: language, .. }))) => {
                 return refuse(format!(
@@ -132,6 +146,13 @@ impl<'a> Finder<'a> {
             }
         };
         Ok(self.c_or_cpp(files, language))
+    }
+
+    /// The language of an overlay for which the student need only write a header.
+    fn native_driver(&self) -> Option<&'a Language> {
+        let names = self.overlays.iter().flat_map(|(_, files)| files.names());
+        let languages = names.filter_map(|name| self.languages.of_file(name));
+        languages.filter(|it| it.family() == Family::C).max_by_key(|it| &it.name)
     }
 
     /// A mixture is built as C++, unless the C++ files are only other attempts.

@@ -1,7 +1,7 @@
 //! Which other files a source file asks for.
 
 use super::{
-    files::{Files, joined, parent, stem},
+    files::{Files, extension, is_among, joined, parent, stem},
     language::Family,
     scan,
 };
@@ -36,6 +36,39 @@ pub fn reachable(files: &Files, entry: &str, family: Family) -> Vec<String> {
         next += 1;
     }
     found
+}
+
+/// Standard modules that a driver may import, which are thus not the student's to write.
+const PYTHON_LIBRARY: &str = "__future__ abc argparse array ast bisect collections contextlib copy csv \
+    dataclasses datetime decimal doctest enum fileinput fractions functools heapq importlib inspect \
+    io itertools json logging math numpy operator os pathlib pprint queue random re resource signal \
+    statistics string struct sys textwrap threading time traceback types typing unittest";
+
+/// The one file of `own`'s kind that the `drivers` import and do not find, unless they use `own`.
+pub fn awaited_name(
+    files: &Files,
+    drivers: &BTreeSet<String>,
+    own: &str,
+    family: Family,
+) -> Option<String> {
+    let wanted = drivers.iter().flat_map(|name| {
+        let text = files.text(name);
+        let mut wanted = wanted_by(name, &text, family, &[""]);
+        let is_system =
+            |it: &str| text.lines().filter_map(scan::include_of).any(|of| of == (it, true));
+        wanted.retain(|it| !is_system(it));
+        wanted
+    });
+    let mut wanted: BTreeSet<_> = wanted.collect();
+    if wanted.contains(own) {
+        return None;
+    }
+    wanted.retain(|it| {
+        let is_plain = !it.contains('/') && !stem(it).contains('.') && !files.has(it);
+        let is_standard = family == Family::Python && is_among(PYTHON_LIBRARY, stem(it));
+        is_plain && !is_standard && extension(it) == extension(own)
+    });
+    wanted.pop_first().filter(|_| wanted.is_empty())
 }
 
 /// The files that `import a.b` may load.

@@ -81,6 +81,12 @@ pub fn main_class(name: &str, text: &str) -> Result<String, Vec<String>> {
     Ok(if package.is_empty() { class.to_owned() } else { format!("{package}.{class}") })
 }
 
+/// Whether there is surely nothing to start: `main` may also be inherited.
+pub fn lacks_main(text: &str) -> bool {
+    let words = outline(text).words;
+    !words.contains("main") && !words.contains("extends")
+}
+
 /// `entry` and the files whose types it names, directly or not. Unit tests and abandoned
 /// drafts, which often do not compile, are thus left out.
 pub fn needed(files: &Files, entry: &str, sources: &[String]) -> Vec<String> {

@@ -65,8 +65,10 @@ pub const SANITIZER_ENV: &[(&str, &str)] = &[
     ("UBSAN_OPTIONS", "print_stacktrace=1:color=never"),
 ];
 
-/// Also given to a `java` that was typed as a command.
+/// Also given to a `java` that was typed as a command. With reserved stack pages, an overflow
+/// takes several times the stack's size to report, and would end as a memory limit.
 pub const JAVA_FLAGS: &str = "-Xms{first_heap_mib}m -Xmx{heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k \
+    -XX:+IgnoreUnrecognizedVMOptions -XX:StackReservedPages=0 \
     -XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=2 -XX:-OmitStackTraceInFastThrow \
     -Xlog:disable -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 \
     -Duser.language=en -Duser.country=US -Djava.io.tmpdir=.";
@@ -157,7 +159,8 @@ pub static DECLARATIONS: &[Declaration] = &[
         aliases: &["golang"],
         family: Family::Go,
         extensions: "go",
-        build: "go build -trimpath -ldflags=-w -o {program} {flags} {sources}",
+        build: "go build -trimpath -gcflags=all=-dwarf=false -ldflags=-w -o {program} \
+                {flags} {sources}",
         env: &[
             ("GOMAXPROCS", "2"),
             ("GOMEMLIMIT", "{heap_mib}MiB"),

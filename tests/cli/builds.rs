@@ -86,6 +86,10 @@ fn a_file_that_needs_its_siblings_is_told_to_come_with_its_folder() {
     let workspace = Workspace::with_sums();
     workspace.write("sum.c", CALLS_ADD_C).write("add.c", ADD_C).write("add.h", ADD_H);
     ends_as(&workspace, &["sum.c"], "build_failed", "give the folder");
+    workspace.write("declares.c", CALLS_ADD_C.replace("#include \"add.h\"", ADD_H));
+    let result = ends_as(&workspace, &["declares.c"], "build_failed", "needs add.c");
+    assert!(!result["build"]["messages"].to_string().contains(".o:"), "{result:#}");
+    assert_eq!(workspace.check(&["add.c"])["reason"], "it has no `main` function");
     workspace.write("sum.py", "import mine\n").write("mine.py", SUM_PY);
     workspace.run(&["check", "sum.py"]).exits(1).says("give the folder");
 }

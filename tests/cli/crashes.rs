@@ -60,6 +60,14 @@ fn a_java_trace_names_the_file_as_it_was_handed_in() {
 }
 
 #[test]
+fn endless_recursion_in_java_is_a_crash_and_not_a_memory_limit() {
+    if have("javac") {
+        let source = "class A { public static void main(String[] a) { main(a); } }";
+        explains("A.java", source, "crash", "A.java:1 recurses too deeply");
+    }
+}
+
+#[test]
 fn a_rust_panic_is_explained() {
     if have("rustc") {
         let source =

@@ -279,6 +279,19 @@ fn an_overlay_drives_the_submission_and_replaces_its_copies() {
 }
 
 #[test]
+fn a_lone_file_takes_the_name_that_the_driver_imports() {
+    let workspace = Workspace::with_sums();
+    workspace
+        .write("casemark.toml", "overlay = \"given\"\n")
+        .write("given/driver.py", format!("import sys\n{CALLS_ADD_PY}"))
+        .write("given/driver.c", CALLS_ADD_C)
+        .write("student-a.py", ADD_PY)
+        .write("student-b.h", ADD_C);
+    passes(&workspace, &["student-a.py"]);
+    passes(&workspace, &["student-b.h"]);
+}
+
+#[test]
 fn settings_change_add_and_restrict_languages() {
     let workspace = Workspace::with_sums();
     workspace.write(

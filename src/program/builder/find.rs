@@ -1,12 +1,16 @@
 //! Looks at what a path holds: source code, an executable, an archive, a project.
 
 use super::{Builder, Role};
+use crate::model::MIB;
 use crate::program::{
     compile::Outcome,
     entry::{Finder, Plan},
+    files::stem,
     files::{File, Files, MAX_PRODUCT_BYTES, extension, is_among},
     gather::{self, Gathered, Listing, Refusal, refuse},
     language::Family,
+    language::Language,
+    scan,
 };
 use crate::{archive, model::Error, sandbox::remove_tree};
 use std::{
@@ -35,6 +39,9 @@ impl Builder<'_> {
             };
             let plan = finder.plan(files, Some(&entry))?;
             return Ok(Found::Code { plan, is_alone: true });
+        } else if gather::is_header(&name) && !overlays.is_empty() {
+            let files = Files::single(&name, gather::read_source(&real)?);
+            return Ok(Found::Code { plan: finder.plan(files, Some(&name))?, is_alone: true });
         } else if archive::is_archive(path) {
             return self.find_in_archive(&real, role, &finder);
         }
@@ -126,32 +133,36 @@ impl Builder<'_> {
     /// A file beside `path` that a failed build seems to have needed.
     pub(super) fn missed_sibling(&self, path: &Path, outcome: &Outcome) -> Option<String> {
         let messages = String::from_utf8_lossy(&outcome.messages);
-        let is_unresolved = ["undefined reference", "Undefined symbols", "undefined: "]
+        let words = BTreeSet::from_iter(scan::tokens(&messages));
+        let unresolved: Vec<_> = ["undefined reference to ", "undefined: "]
             .iter()
-            .any(|it| messages.contains(it));
-        let words: BTreeSet<_> =
-            messages.split(|it| !crate::program::scan::is_word_character(it)).collect();
-        let family = self.languages.of_file(&path.to_string_lossy())?.family();
+            .flat_map(|phrase| messages.split(phrase).skip(1))
+            .filter_map(|rest| {
+                rest.split(|it| !scan::is_word_character(it)).find(|it| !it.is_empty())
+            })
+            .collect();
+        let family_of = |name: &str| self.languages.of_file(name).map(Language::family);
+        let family = family_of(&path.to_string_lossy())?;
+        let is_needed = |name: &str, path: &Path| {
+            if family == Family::C && messages.contains(&format!("{name}: No such file")) {
+                return true;
+            } else if family_of(name) != Some(family) {
+                return false;
+            } else if matches!(family, Family::Java | Family::Rust) {
+                return words.contains(stem(name));
+            }
+            File::read(path, MIB).ok().flatten().is_some_and(|file| {
+                let text = file.as_text();
+                scan::tokens(&text).iter().any(|it| unresolved.contains(it))
+                    && !scan::can_start(&text, family)
+            })
+        };
         let path = path.canonicalize().ok()?;
         let siblings = fs::read_dir(path.parent()?).ok()?.flatten().take(2_000);
-        let needed = siblings
-            .filter(|it| it.path() != path && !self.sandbox.hides(&it.path()))
-            .filter_map(|it| {
-                let name = it.file_name().into_string().ok()?;
-                let is_akin = self.languages.of_file(&name).is_some_and(|it| it.family() == family);
-                let is_named = match family {
-                    Family::C => gather::is_header(&name) && messages.contains(&name),
-                    _ => is_akin && words.contains(crate::program::files::stem(&name)),
-                };
-                let is_part = || {
-                    File::read(&it.path(), 1 << 20)
-                        .ok()
-                        .flatten()
-                        .is_some_and(|it| !crate::program::scan::can_start(&it.as_text(), family))
-                };
-                (is_named || is_unresolved && is_akin && is_part()).then_some(name)
-            });
-        needed.min()
+        let siblings = siblings.filter(|it| it.file_type().is_ok_and(|kind| kind.is_file()));
+        let siblings = siblings.filter(|it| it.path() != path && !self.sandbox.hides(&it.path()));
+        let named = siblings.filter_map(|it| Some((it.file_name().into_string().ok()?, it.path())));
+        named.filter(|(name, path)| is_needed(name, path)).map(|(name, _)| name).min()
     }
 }
 

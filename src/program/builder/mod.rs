@@ -9,7 +9,7 @@ use crate::program::{
     entry::{self, Plan},
     files::{File, Files, extension, hash_parts, is_among, parent, relative_to},
     gather::{Gathered, Listing, Refusal, is_code, refuse},
-    headers,
+    headers, java,
     language::{self, Family, JAVA_FLAGS, Language, Languages, NODE_FLAGS, SANITIZER_ENV, words},
     launch::Launch,
     runnable::{Names, Parts},
@@ -79,6 +79,9 @@ impl<'a> Builder<'a> {
     /// Looks over a whole class to see which headers are worth precompiling. Returns the order
     /// in which to start the builds, as indices, so that no worker waits for such a header.
     pub fn prepare(&self, sources: &[Source]) -> Vec<usize> {
+        if sources.len() < 2 {
+            return (0..sources.len()).collect();
+        }
         let leading = |source: &Source| {
             let Source::Path(path) = source else { return None };
             let Found::Code { plan, .. } = self.find(path, Role::Student, true).ok()? else {
@@ -192,6 +195,10 @@ impl<'a> Builder<'a> {
                 );
             }
             return Ok(Built::Failed { reason, report, hit_time_limit: outcome.hit_time_limit });
+        }
+        if language.family() == Family::Java && java::lacks_main(&plan.files.text(&plan.entry)) {
+            let reason = "no class has a `public static void main(String[] args)`".into();
+            return Ok(Built::Failed { reason, report, hit_time_limit: false });
         }
         let makes_program = language.run.iter().any(|it| it.contains("{program}"));
         if makes_program && !outcome.products.has(PROGRAM) {

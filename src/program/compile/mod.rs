@@ -18,9 +18,10 @@ use crate::{
     store::BuildCache,
 };
 use blake3::{Hash, Hasher};
+use regex_lite::Regex;
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
+    sync::{Arc, LazyLock, OnceLock},
     time::Duration,
 };
 
@@ -268,7 +269,9 @@ impl<'a> Compiler<'a> {
                 break;
             }
         }
-        outcome.messages = Excerpt::head(&names.tidy(&outcome.messages), KEPT_MESSAGE_BYTES).text.0;
+        outcome.messages = without_objects(
+            &Excerpt::head(&names.tidy(&outcome.messages), KEPT_MESSAGE_BYTES).text.0,
+        );
         if outcome.failure.is_none() {
             match Files::left_in(&folder, |name| is_product(plan, name)) {
                 Ok(Some(products)) => outcome.products = products,
@@ -325,14 +328,29 @@ fn broken(language: &Language, trial: &Outcome) -> Error {
     ))
 }
 
+/// A linker names the compiler's temporary files, which mean nothing to a student.
+fn without_objects(messages: &[u8]) -> Vec<u8> {
+    static OBJECT: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"/\S*/cc\w{6}\.o: ?").ok());
+    match (std::str::from_utf8(messages), &*OBJECT) {
+        (Ok(text), Some(object)) => object.replace_all(text, "").into_owned().into(),
+        _ => messages.to_vec(),
+    }
+}
+
 fn is_nearly_full(folder: &Path) -> bool {
     let is_low = |it: rustix::fs::StatVfs| it.f_bavail.saturating_mul(it.f_frsize) < 512 * MIB;
     rustix::fs::statvfs(folder).is_ok_and(is_low)
 }
 
 fn failure(run: &Run, limits: Limits) -> Option<String> {
+    let said = |phrase: &str| memchr::memmem::find(&run.stderr, phrase.as_bytes()).is_some();
     let limit = match run.ending {
         Ending::Exited(0) => return None,
+        Ending::Exited(_) if said("File size limit exceeded") => "on the size of its files".into(),
+        Ending::Exited(_) if said("reference to 'main'") || said("reference to `main'") => {
+            return Some("it has no `main` function".into());
+        }
         Ending::Exited(_) | Ending::Stopped(Stop::Cancelled) => {
             return Some("it does not compile".into());
         }
