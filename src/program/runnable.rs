@@ -141,10 +141,10 @@ impl Names {
         // A shell's command starts the copies in its working folder.
         let in_work = path.rsplit_once("/work/").filter(|_| path.starts_with('/'));
         let path = in_work.map_or(path, |it| it.1).trim_start_matches("./");
-        let shown = || self.sources.iter().map(|it| self.renamed.get(it).unwrap_or(it).as_str());
-        let ends =
-            |long: &str, short: &str| long.strip_suffix(short).is_some_and(|it| it.ends_with('/'));
-        shown().find(|name| *name == path).or_else(|| shown().find(|name| ends(name, path)))
+        let both = || self.sources.iter().map(|it| (it, self.renamed.get(it).unwrap_or(it)));
+        let ends = |name: &str| name.strip_suffix(path).is_some_and(|it| it.ends_with('/'));
+        let exact = both().find(|(staged, shown)| *shown == path || *staged == path);
+        exact.or_else(|| both().find(|(_, shown)| ends(shown))).map(|(_, shown)| shown.as_str())
     }
 }
 
