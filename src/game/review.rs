@@ -18,8 +18,10 @@ pub fn list() -> Result<(), Stop> {
         return say(NO_GAMES);
     }
     (1..).zip(&games).try_for_each(|(number, game)| {
-        let result = view::result(game.boards[SQUARES], &game.names);
-        say(format!("{number:>3}  {}: {result}", heading(game)))
+        let end = game.boards[SQUARES];
+        let result = end.leader().map_or("Tie".into(), |mark| format!("{mark} wins"));
+        let scores = view::scores(end, &game.names);
+        say(format!("{number:>3}  {}  {result:<6}  {scores}", local_time(game)))
     })
 }
 
@@ -32,7 +34,8 @@ pub fn replay(number: Option<usize>) -> Result<(), Stop> {
             last => format!("there is no game {number}; the history has games 1 to {last}"),
         })
     })?;
-    say(format!("Game {number}, {}\n", heading(game)))?;
+    let [x, o] = Mark::BOTH.map(|mark| view::player(mark, &game.names));
+    say(format!("Game {number}, {}: {x} against {o}\n", local_time(game)))?;
     let mut pauses = io::stdin().is_terminal() && io::stdout().is_terminal();
     for (at, &square) in game.moves.iter().enumerate() {
         if pauses && at > 0 {
@@ -59,8 +62,7 @@ fn load() -> Result<Vec<Game>, Stop> {
     Ok(history.games)
 }
 
-fn heading(game: &Game) -> String {
+fn local_time(game: &Game) -> String {
     let time = game.finished.to_zoned_datetime(TimeZone::system());
-    let [x, o] = Mark::BOTH.map(|mark| view::player(mark, &game.names));
-    format!("{}  {x} against {o}", time.strftime("%Y-%m-%d %H:%M"))
+    time.strftime("%Y-%m-%d %H:%M").to_string()
 }

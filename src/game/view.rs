@@ -42,8 +42,11 @@ pub fn board(board: Board, names: &Sides<String>) -> String {
         };
         text += &cell.to_string();
     }
-    let [x, o] = Mark::BOTH.map(|mark| format!("{} {}", player(mark, names), board.score(mark)));
-    format!("{}\n\n  {x} · {o}\n", text.trim_end())
+    format!("{}\n\n  {}\n", text.trim_end(), scores(board, names))
+}
+
+pub fn scores(board: Board, names: &Sides<String>) -> String {
+    Mark::BOTH.map(|mark| format!("{} {}", player(mark, names), board.score(mark))).join(" · ")
 }
 
 pub fn player(mark: Mark, names: &Sides<String>) -> ColoredString {

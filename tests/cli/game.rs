@@ -57,9 +57,9 @@ fn a_rematch_swaps_sides_and_names_can_be_changed() {
     play(&workspace, &[], &format!("1|Left|Right|{TIE}|r|{X_WINS}|c|1||Third|{TIE}|q")).exits(0);
     run(&workspace, &["history"])
         .exits(0)
-        .says("Left (X) against Right (O): It is a tie, 4 to 4.")
-        .says("Right (X) against Left (O): Right (X) wins, 6 to 4.")
-        .says("Left (X) against Third (O)");
+        .says("Tie     Left (X) 4 · Right (O) 4")
+        .says("X wins  Right (X) 6 · Left (O) 4")
+        .says("Left (X) 4 · Third (O) 4");
     let replay = run(&workspace, &["replay", "2"]);
     replay.exits(0).says("Move 1: Right (X) plays 0 0.").says("Move 16: Left (O) plays 1 2");
     run(&workspace, &["replay"]).exits(0).says("Game 3");
