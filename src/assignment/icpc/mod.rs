@@ -267,11 +267,22 @@ impl Package {
         if languages.allowed.is_none() && !codes.is_empty() && codes != ["all"] {
             languages.allowed = Some(codes.iter().map(|code| language_name(code)).collect());
         }
-        for folder in children(&self.programs().join("include")).into_iter().filter(|p| p.is_dir())
-        {
-            let code = name_of(&folder);
-            languages.overlays.push(((code != "default").then(|| language_name(&code)), folder));
+        let include = self.programs().join("include");
+        let mut own = Vec::new();
+        for folder in children(&include).into_iter().filter(|path| path.is_dir()) {
+            if !folder.ends_with("default") {
+                own.push((Some(language_name(&name_of(&folder))), folder));
+            }
         }
+        let default = include.join("default");
+        if default.is_dir() {
+            // A language's own folder replaces the default one.
+            let stock = ["c", "cpp", "go", "java", "javascript", "python", "rust"];
+            let names = stock.map(String::from).into_iter().chain(languages.overrides.keys().cloned());
+            let rest = names.map(Some).filter(|name| own.iter().all(|(other, _)| other != name));
+            languages.overlays.extend(rest.map(|name| (name, default.clone())));
+        }
+        languages.overlays.extend(own);
         Ok(())
     }
 }
