@@ -7,6 +7,8 @@ mod archive;
 
 mod assignment;
 
+mod audit;
+
 mod class;
 
 mod cli;

@@ -4,7 +4,7 @@ use super::{Scoring, open::Layout};
 use crate::model::{CompareMode, Comparison, Limits, Points, Verdict};
 use crate::program::{LanguageSettings, Source};
 use serde::Deserialize;
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 /// What the command line says; it beats the assignment's own settings.
 #[derive(Debug, Clone, Default)]
@@ -167,8 +167,8 @@ pub struct Case {
     pub advice: Option<String>,
     pub checker_args: Vec<String>,
     pub validator_args: Vec<String>,
-    /// In place of `validator_args`, for the validators with these names.
-    pub named_validator_args: BTreeMap<String, Vec<String>>,
+    /// The validators want different arguments, so `validator_args` will not do for all.
+    pub validators_differ: bool,
 }
 
 /// What one case earned, before the rules of its group.

@@ -52,7 +52,10 @@ pub fn solutions(grader: &Grader, suite: &Suite) -> Result<Vec<Solution>> {
     let any_language = matches!(grader.assignment.origin, Origin::Icpc(_));
     let solutions = known.iter().zip(results.submissions).map(|(known, result)| {
         let (standing, reason) = standing(known, &result, suite, any_language);
-        let failed = result.cases.iter().filter(|it| !matches!(it.verdict, Verdict::Passed | Verdict::Skipped));
+        let failed = result
+            .cases
+            .iter()
+            .filter(|it| !matches!(it.verdict, Verdict::Passed | Verdict::Skipped));
         Solution {
             name: known.name.clone(),
             filed_as: match &known.filed_as {
@@ -61,7 +64,9 @@ pub fn solutions(grader: &Grader, suite: &Suite) -> Result<Vec<Solution>> {
             },
             standing,
             reason,
-            caught_by: failed.map(|it| Catch { case: it.name.clone(), verdict: it.verdict }).collect(),
+            caught_by: failed
+                .map(|it| Catch { case: it.name.clone(), verdict: it.verdict })
+                .collect(),
             score: result.score.filter(|_| standing != Standing::NotChecked),
         }
     });
@@ -85,7 +90,9 @@ fn standing(
 ) -> (Standing, Option<String>) {
     let fault = match (result.status, &known.filed_as) {
         (Status::GraderFault, _) => return (Standing::GraderFault, result.reason.clone()),
-        (Status::NoProgram, _) if any_language => return (Standing::NotChecked, result.reason.clone()),
+        (Status::NoProgram, _) if any_language => {
+            return (Standing::NotChecked, result.reason.clone());
+        }
         (Status::Missing, _) => Some("there is no such file".into()),
         (Status::BuildFailed, Filed::BuildFailed) => None,
         (Status::BuildFailed | Status::NoProgram, _) => Some(build_fault(result)),
@@ -135,7 +142,8 @@ fn unmet(demand: &Demand, result: &SubmissionResult, suite: &Suite) -> Option<St
         ScoreDemand::Partial => (score.is_zero() || score >= suite.scoring.max_score())
             .then(|| format!("it scores {score}, which is not a part of the points")),
         // A stated score has only a few decimals.
-        ScoreDemand::Between(least, most) => (!(least - 0.005..=most + 0.005).contains(&score.to_f64()))
-            .then(|| format!("its score{scope} is {score}, outside {least} to {most}")),
+        ScoreDemand::Between(least, most) => (!(least - 0.005..=most + 0.005)
+            .contains(&score.to_f64()))
+        .then(|| format!("its score{scope} is {score}, outside {least} to {most}")),
     }
 }

@@ -56,7 +56,8 @@ pub fn audit(grader: &mut Grader, suite: &Suite) -> Result<Audit> {
     Ok(Audit {
         format: FORMAT,
         assignment: grader.assignment.name.clone(),
-        passed: checks.iter().all(|check| check.findings.is_empty()) && solutions.iter().all(is_sound),
+        passed: checks.iter().all(|check| check.findings.is_empty())
+            && solutions.iter().all(is_sound),
         cases: suite.cases.len(),
         time_limit_ms: grader.limits.cpu.as_millis(),
         checks,

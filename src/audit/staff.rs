@@ -29,6 +29,9 @@ pub fn inputs(grader: &Grader, suite: &Suite) -> Result<Check> {
     if grader.assignment.validators.is_empty() {
         return Ok(Check::skipped("inputs", "there is no validator"));
     }
+    if suite.cases.iter().any(|case| case.validators_differ) {
+        return Ok(Check::skipped("inputs", "each validator wants arguments of its own"));
+    }
     let faults = grader.stage("Validating", &suite.cases, |case| {
         let refusal = grader.validate(&case.read_input()?, &case.validator_args)?;
         Ok(refusal.map(|said| format!("the validator rejects it: {said}")))
@@ -52,8 +55,14 @@ pub fn reference(grader: &Grader, suite: &Suite) -> Result<(Vec<Check>, bool)> {
             let faults = twice.into_iter().map(Result::err).collect();
             return Ok((vec![Check::of("outputs", "have an answer", suite, faults)], false));
         }
-        let differs = |runs| (runs == Ok(false)).then(|| "two runs printed different output".into());
-        Check::of("deterministic", "get the same output twice", suite, twice.into_iter().map(differs).collect())
+        let differs =
+            |runs| (runs == Ok(false)).then(|| "two runs printed different output".into());
+        Check::of(
+            "deterministic",
+            "get the same output twice",
+            suite,
+            twice.into_iter().map(differs).collect(),
+        )
     };
     let tasks = grader.tasks(suite)?;
     let judged = grader.stage("Judging the reference", &tasks, |task| grader.judge(program, task));
@@ -92,7 +101,9 @@ fn shortfall(suite: &Suite, case: usize, run: &Judged) -> Result<Option<String>>
     Ok(match run.verdict {
         Verdict::GraderFault => return Err(fault(reason)),
         _ if share == Points::one() => None,
-        _ if run.credit != Credit::Nothing => Some("the reference earns only part of the points".into()),
+        _ if run.credit != Credit::Nothing => {
+            Some("the reference earns only part of the points".into())
+        }
         _ => Some(format!("the reference fails it: {reason}")),
     })
 }

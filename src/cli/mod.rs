@@ -1,5 +1,6 @@
 //! The command line: the only place that wires the other modules together.
 
+mod audit;
 mod check;
 mod console;
 mod doctor;
@@ -49,6 +50,8 @@ enum Command {
 
     Solve(solve::Args),
 
+    Audit(audit::Args),
+
     Doctor(doctor::Args),
 }
 
@@ -96,6 +99,8 @@ fn dispatch(command: Command, console: &Console) -> Result<Exit> {
         Command::Expect(args) => expect::run(&args, console),
 
         Command::Solve(args) => solve::run(&args, console),
+
+        Command::Audit(args) => audit::run(&args, console),
 
         Command::Doctor(args) => doctor::run(&args, console),
     }

@@ -39,11 +39,17 @@ fn each_input_meets_its_own_output_and_is_named_by_its_path() {
 fn last_years_folder_grades_as_it_is() {
     for (folder, name) in [("tests/", "t1"), ("", "t1"), ("grading/io/", "grading/io/t1")] {
         let workspace = Workspace::new();
-        for litter in ["README.txt", "Makefile", "main.c", "hw.pdf", ".DS_Store", "._t1.in", "t1.in~"] {
-            workspace.write(&format!("old/{litter}"), "x").write(&format!("old/{folder}{litter}"), "x");
+        for litter in
+            ["README.txt", "Makefile", "main.c", "hw.pdf", ".DS_Store", "._t1.in", "t1.in~"]
+        {
+            workspace
+                .write(&format!("old/{litter}"), "x")
+                .write(&format!("old/{folder}{litter}"), "x");
         }
         workspace.write("old/a.out", "\x7fELF").write("old/main", "\x7fELF");
-        workspace.write(&format!("old/{folder}t1.in"), "1").write(&format!("old/{folder}t1.out"), "1");
+        workspace
+            .write(&format!("old/{folder}t1.in"), "1")
+            .write(&format!("old/{folder}t1.out"), "1");
         assert_eq!(names(&echo(&workspace, &["-a", "old"])), [name]);
         assert_eq!(verdicts(&echo(&workspace, &["--cases", "old"])), ["passed"]);
         workspace.run(&["check", "-a", "old", "--", "cat"]).exits(0).never_says("passed over");

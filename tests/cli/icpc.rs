@@ -17,7 +17,9 @@ fn package(problem: &str, names: &[&str]) -> Workspace {
 }
 
 fn case(workspace: &Workspace, name: &str, input: &str, answer: &str) {
-    workspace.write(&format!("p/data/{name}.in"), input).write(&format!("p/data/{name}.ans"), answer);
+    workspace
+        .write(&format!("p/data/{name}.in"), input)
+        .write(&format!("p/data/{name}.ans"), answer);
 }
 
 fn echo(workspace: &Workspace) -> Value {
@@ -80,7 +82,8 @@ fn legacy_groups_score_as_the_default_grader_does() {
 
 #[test]
 fn current_groups_are_pass_fail_unless_they_say_so_and_can_require_others() {
-    let cases = ["sample/1", "secret/a/1", "secret/a/bad", "secret/b/1", "secret/b/bad", "secret/c/1"];
+    let cases =
+        ["sample/1", "secret/a/1", "secret/a/bad", "secret/b/1", "secret/b/bad", "secret/c/1"];
     let workspace = package(&format!("{CURRENT}type: scoring"), &cases);
     assert_eq!(scores(&workspace), json!([60, 100]));
     workspace.write("p/data/secret/a/test_group.yaml", "max_score: 20");
@@ -96,11 +99,13 @@ fn a_custom_validator_gets_its_arguments_and_gives_a_score() {
     if !have("python3") {
         return;
     }
-    let validator = "import sys\nopen(sys.argv[3] + sys.argv[4], 'w').write(sys.argv[5])\nexit(42)\n";
+    let validator =
+        "import sys\nopen(sys.argv[3] + sys.argv[4], 'w').write(sys.argv[5])\nexit(42)\n";
     let workspace = package(&format!("{CURRENT}type: scoring"), &["secret/1", "secret/bad"]);
     workspace.write("p/output_validator/check.py", validator);
     workspace.write("p/data/secret/1.yaml", "output_validator_args: [score.txt, '20']");
-    workspace.write("p/data/secret/bad.yaml", "output_validator_args: [score_multiplier.txt, '0.5']");
+    workspace
+        .write("p/data/secret/bad.yaml", "output_validator_args: [score_multiplier.txt, '0.5']");
     assert_eq!(scores(&workspace), json!([45, 100]));
     workspace.write("p/data/secret/1.yaml", "output_validator_args: [score.txt, '51']");
     workspace.run(&["check", "-a", "p", "--", "cat"]).exits(3);
@@ -158,7 +163,8 @@ fn a_zipped_package_opens_with_or_without_a_top_folder() {
             ("data/secret/1.in", "YES"),
             ("data/secret/1.ans", "yes"),
         ] {
-            zip.start_file(format!("{top}{path}"), zip::write::SimpleFileOptions::default()).unwrap();
+            zip.start_file(format!("{top}{path}"), zip::write::SimpleFileOptions::default())
+                .unwrap();
             zip.write_all(text.as_bytes()).unwrap();
         }
         zip.finish().unwrap();

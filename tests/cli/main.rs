@@ -3,9 +3,13 @@
 // Until the commands are wired in.
 #![allow(dead_code)]
 
+mod audit;
 mod builds;
+mod case_folders;
 mod crashes;
-mod languages;
 mod game;
+mod icpc;
+mod languages;
+mod settings;
 
 mod support;

@@ -14,7 +14,8 @@ fn with_cases(names: &[&str], settings: &str) -> Workspace {
 }
 
 fn scores(workspace: &Workspace, flags: &[&str]) -> Value {
-    let results = workspace.run(&[&["check", "--json", "-"], flags, &["--", "cat"]].concat()).json();
+    let results =
+        workspace.run(&[&["check", "--json", "-"], flags, &["--", "cat"]].concat()).json();
     json!([results["submissions"][0]["score"], results["max_score"]])
 }
 
@@ -105,7 +106,9 @@ fn a_flag_beats_the_file_even_when_that_names_a_checker() {
 #[test]
 fn a_checkers_score_is_out_of_the_stated_full_score() {
     let settings = |full: &str| {
-        format!("checker = \"sh c.sh\"\nchecker_protocol = \"testlib\"\n{full}\ngroups.a.points = 8")
+        format!(
+            "checker = \"sh c.sh\"\nchecker_protocol = \"testlib\"\n{full}\ngroups.a.points = 8"
+        )
     };
     let workspace = with_cases(&["a/1"], "");
     workspace.write("c.sh", "echo points 2 >&2; exit 7\n");

@@ -310,7 +310,7 @@ impl Case {
             advice: None,
             checker_args: Vec::new(),
             validator_args: Vec::new(),
-            named_validator_args: Default::default(),
+            validators_differ: false,
         }
     }
 }

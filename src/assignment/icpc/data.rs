@@ -1,10 +1,10 @@
 //! The cases under a package's `data/`, with the settings that they inherit.
 
-use super::{Package, Version, flags, yaml::Yaml};
+use super::{Package, Version, flags, is_description, yaml::Yaml};
 use crate::assignment::{
     Case, Suite,
     cases::{Listing, advice, working_files},
-    files::read_text,
+    files::{name_of, read_text},
     suggest::some_of,
 };
 use crate::model::{Comparison, Error, Result};
@@ -133,23 +133,10 @@ impl Package {
         let (comparison, checker_args) = self.judging(&settings)?;
         let shown = settings.get("full_feedback").map(Yaml::flag).transpose()?;
         let args = settings.words("args")?;
-        let (mut validator_args, mut named_validator_args) = (Vec::new(), BTreeMap::new());
-        match settings.get("input_validator_args").or(settings.get("input_validator_flags")) {
-            Some(table) if table.is_map() => {
-                if let (Some(name), Some(flags)) = (table.get("name"), table.get("flags")) {
-                    named_validator_args.insert(name.text()?.to_owned(), flags.words()?);
-                } else {
-                    for (name, words) in table.entries()? {
-                        named_validator_args.insert(name.text()?.to_owned(), words.words()?);
-                    }
-                }
-            }
-            Some(words) => validator_args = words.words()?,
-            None => {}
-        }
-        for words in named_validator_args.values_mut().chain([&mut validator_args]) {
-            words.extend_from_slice(&args);
-        }
+        let mut for_validators = self.validator_args(&settings)?;
+        for_validators.dedup();
+        let validator_args =
+            for_validators.iter().take(1).flatten().chain(&args).cloned().collect();
         Ok(Case {
             name: name.into(),
             group: folder.to_owned(),
@@ -165,8 +152,29 @@ impl Package {
             advice: hint,
             checker_args,
             validator_args,
-            named_validator_args,
+            validators_differ: for_validators.len() > 1,
         })
+    }
+
+    /// The arguments of each input validator.
+    fn validator_args(&self, settings: &Inherited) -> Result<Vec<Vec<String>>> {
+        let stated = settings.get("input_validator_args").or(settings.get("input_validator_flags"));
+        let Some(stated) = stated else { return Ok(Vec::new()) };
+        if !stated.is_map() {
+            return Ok(vec![stated.words()?]);
+        }
+        let of_one = |path: &std::path::PathBuf| {
+            let (whole, stem) = (name_of(path), name_of(&path.with_extension("")));
+            // The legacy format has one `name` with its `flags`.
+            let words = match stated.get("name").map(Yaml::text) {
+                Some(name) => {
+                    name.map(|name| stated.get("flags").filter(|_| name == whole || name == stem))?
+                }
+                None => stated.get(&whole).or(stated.get(&stem)),
+            };
+            words.map_or(Ok(Vec::new()), Yaml::words)
+        };
+        self.input_validators.iter().filter(|path| !is_description(path)).map(of_one).collect()
     }
 
     /// The comparison, and the arguments for a custom validator.

@@ -55,6 +55,7 @@ pub struct Package {
     constants: Constants,
     /// Where the programs are, if constants had to be filled into them.
     filled: Option<TempDir>,
+    input_validators: Vec<PathBuf>,
     scored: bool,
     interactive: bool,
     custom_validator: bool,
@@ -113,10 +114,15 @@ impl Package {
         }
         let constants = Constants::of(&problem)?;
         let found = || validator_folders(root).any(|folder| !children(&folder).is_empty());
+        let filled = constants.filled_programs(root)?;
+        let programs = filled.as_ref().map_or(root, TempDir::path);
+        let folders =
+            ["input_validators", "input_format_validators"].map(|name| programs.join(name));
         Ok(Self {
             root: root.to_owned(),
             version,
-            filled: constants.filled_programs(root)?,
+            filled,
+            input_validators: folders.iter().flat_map(|folder| programs_in(folder)).collect(),
             constants,
             scored: is("scoring"),
             interactive: is("interactive"),
@@ -142,7 +148,7 @@ impl Package {
         if matches!(assignment.judge, Judge::Compare) && settings.compare.is_none() {
             assignment.judge = self.judge(&mut assignment.warnings)?;
         }
-        self.input_validators(assignment);
+        self.list_validators(assignment);
         self.languages(assignment)?;
         assignment.known.extend(self.submissions(&mut assignment.warnings)?);
         // Only what the format names: a student may keep a solution in the package's folder.
@@ -249,10 +255,9 @@ impl Package {
         }
     }
 
-    fn input_validators(&self, assignment: &mut Assignment) {
-        let folders = ["input_validators", "input_format_validators"];
-        for path in folders.iter().flat_map(|name| programs_in(&self.programs().join(name))) {
-            if path.extension().is_some_and(|kind| kind == "ctd" || kind == "viva") {
+    fn list_validators(&self, assignment: &mut Assignment) {
+        for path in self.input_validators.iter().cloned() {
+            if is_description(&path) {
                 let cause = "is passed over: it needs an interpreter of its own";
                 assignment.warnings.push(format!("the input validator {} {cause}", name_of(&path)));
             } else {
@@ -278,7 +283,8 @@ impl Package {
         if default.is_dir() {
             // A language's own folder replaces the default one.
             let stock = ["c", "cpp", "go", "java", "javascript", "python", "rust"];
-            let names = stock.map(String::from).into_iter().chain(languages.overrides.keys().cloned());
+            let names =
+                stock.map(String::from).into_iter().chain(languages.overrides.keys().cloned());
             let rest = names.map(Some).filter(|name| own.iter().all(|(other, _)| other != name));
             languages.overlays.extend(rest.map(|name| (name, default.clone())));
         }
@@ -302,6 +308,11 @@ fn programs_in(folder: &Path) -> Vec<PathBuf> {
             || other.iter().any(|ending| name.ends_with(ending)))
     });
     paths
+}
+
+/// A validator that is a description of the input, not a program.
+fn is_description(path: &Path) -> bool {
+    path.extension().is_some_and(|kind| kind == "ctd" || kind == "viva")
 }
 
 fn language_name(code: &str) -> String {
