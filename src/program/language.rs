@@ -87,7 +87,8 @@ pub static DECLARATIONS: &[Declaration] = &[
                 -Wno-error=implicit-function-declaration -Wno-error=int-conversion \
                 -Wno-error=incompatible-pointer-types {includes} -o {program} \
                 -x c {sources} -x none {flags} -lm",
-        standards: &["-std=gnu17"],
+        // Strict C leaves names such as `index` and `getline` free for the student's own use.
+        standards: &["-std=gnu17", "-std=c17", "-std=gnu2x"],
         sanitize: SANITIZE,
         install: "GCC (Debian and Ubuntu: apt install build-essential)",
         trial: Some(("main.c", "#include <stdio.h>\nint main(void) { return 0; }\n")),

@@ -69,6 +69,10 @@ fn old_c_and_new_cpp_both_build() {
         .write("old.c", "main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", a + b); }");
     workspace.write("new.cpp", format!("template <class T> concept Any = true;\n{SUM_CPP}"));
     passes(&workspace, &["old.c"]);
+    let own_getline = format!("{SUM_C}int getline(char *line, int most) {{ return 0; }}");
+    passes(workspace.write("book.c", own_getline), &["book.c"]);
+    workspace.write("two.py", "#!/usr/bin/env python2\nprint 3\n");
+    ends_as(&workspace, &["two.py"], "no_program", "Python 2");
     passes(&workspace, &["new.cpp"]);
 }
 

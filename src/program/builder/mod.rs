@@ -189,6 +189,14 @@ impl<'a> Builder<'a> {
         let mut outcome = self.compiler.compile(job, &key)?;
         let report = report(language, &outcome);
         if let Some(mut reason) = outcome.failure.take() {
+            let text = plan.files.text(&plan.entry);
+            let first = text.lines().next().filter(|_| language.family() == Family::Python);
+            if first.is_some_and(|line| line.starts_with("#!") && line.contains("python2")) {
+                let takes = self.languages.allowed_names();
+                return refuse(format!(
+                    "it is written in Python 2, and this assignment takes only: {takes}"
+                ));
+            }
             if let Some(sibling) = alone.and_then(|path| self.missed_sibling(path, &outcome)) {
                 reason += &format!(
                     "; it was built alone, so if it needs {sibling}, give the folder instead"
