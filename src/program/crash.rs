@@ -109,7 +109,8 @@ pub fn ran_out_of_memory(stderr: &str) -> bool {
     })
 }
 
-pub fn explain(stderr: &str, family: Family, names: &Names) -> Option<String> {
+/// Where, if that is known, and what happened there.
+pub fn explain(stderr: &str, family: Family, names: &Names) -> Option<(Option<String>, String)> {
     let readers = [
         (Family::Python, PYTHON, python as fn(&str, &Names) -> Option<Trace>),
         (Family::Java, JAVA, java),
@@ -132,8 +133,7 @@ pub fn explain(stderr: &str, family: Family, names: &Names) -> Option<String> {
         Some((at, format!("{cause} ({shown}){advice}")))
     });
     let is_native = matches!(family, Family::C | Family::Make | Family::Other);
-    let (at, cause) = traced.or_else(|| sanitizer::explain(stderr, names).filter(|_| is_native))?;
-    Some(format!("{} {cause}", at.as_deref().unwrap_or("the program")))
+    traced.or_else(|| sanitizer::explain(stderr, names).filter(|_| is_native))
 }
 
 pub fn first_match(table: &[(&str, &'static str)], text: &str) -> Option<&'static str> {

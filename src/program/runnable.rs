@@ -22,6 +22,7 @@ pub(super) struct Parts {
     pub family: Family,
     pub time_factor: f64,
     pub can_sanitize: bool,
+    pub is_sanitized: bool,
     pub sanitized: bool,
     pub builtin: Option<&'static Builtin>,
 }
@@ -36,6 +37,7 @@ impl Parts {
             family: Family::Other,
             time_factor: 1.0,
             can_sanitize: false,
+            is_sanitized: false,
             sanitized: false,
             builtin: None,
         }
@@ -84,7 +86,13 @@ impl Program {
     /// The cause of a crash and the student's own line, from standard error, tidied or not.
     pub fn explain(&self, stderr: &[u8]) -> Option<Hint> {
         let stderr = self.tidy(stderr);
-        let text = crash::explain(&String::from_utf8_lossy(&stderr), self.0.family, &self.0.names)?;
+        let (at, cause) =
+            crash::explain(&String::from_utf8_lossy(&stderr), self.0.family, &self.0.names)?;
+        // A sanitized rerun will find the line as well.
+        if at.is_none() && self.0.can_sanitize && !self.0.is_sanitized {
+            return None;
+        }
+        let text = format!("{} {cause}", at.as_deref().unwrap_or("the program"));
         Some(Hint { kind: "crash".into(), text })
     }
 
