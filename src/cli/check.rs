@@ -1,7 +1,7 @@
 //! `casemark check`: grades one submission.
 
 use super::{
-    Exit, console::Console, options::Common, outputs::Outputs, subject::Subject,
+    Exit, console::Console, options::Common, outputs::Outputs, subject::Subject, watch,
     workbench::Workbench,
 };
 use crate::grade::{Entry, Options, Work};
@@ -33,6 +33,9 @@ pub struct Args {
     /// Show only the verdicts of secret cases, in every format
     #[arg(long)]
     hide_secret: bool,
+    /// Grade again whenever a file is saved, last failures first, until Ctrl-C
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     outputs: Outputs,
     #[command(flatten)]
@@ -46,6 +49,14 @@ enum Threshold {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
+    if !args.watch {
+        return check(args, console, None);
+    }
+    let again = |round: &watch::Round| check(args, console, Some(round));
+    watch::run(&args.subject, &args.common, &args.outputs.files()?, console, again)
+}
+
+fn check(args: &Args, console: &Console, round: Option<&watch::Round>) -> Result<Exit> {
     let started = Instant::now();
     let entry = Entry { id: args.subject.id(), work: Work::Program(args.subject.source()?) };
     let bench = Workbench::open(&args.common, &args.outputs.files()?, console)?;
@@ -54,8 +65,11 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     bench.note_weak_sandbox();
     let options =
         Options { fail_fast: args.fail_fast, sanitize: args.sanitize, ..Options::default() };
-    let results =
-        bench.grader_for(&whole)?.grade(selected.as_ref().unwrap_or(&whole), &[entry], &options)?;
+    let (grader, suite) = (bench.grader_for(&whole)?, selected.as_ref().unwrap_or(&whole));
+    let results = match round {
+        Some(round) => round.grade(grader, suite, &[entry], options, args.hide_secret)?,
+        None => grader.grade(suite, &[entry], &options)?,
+    };
 
     let view = args.hide_secret.then(|| StudentView::of_all(&results));
     let shown = view.as_deref().unwrap_or(&results);

@@ -10,6 +10,7 @@ mod options;
 mod outputs;
 mod solve;
 mod subject;
+mod watch;
 mod workbench;
 
 use crate::grade::BUILTIN_ARGUMENT;
