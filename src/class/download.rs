@@ -58,7 +58,12 @@ impl Download {
             packed: None,
             left_out: left_out.iter().filter_map(|path| path.canonicalize().ok()).collect(),
         };
-        if real.is_dir() {
+        if is_out_folder(&real) {
+            return Err(Error::in_file(
+                path,
+                "is where a grading is written, and cannot be a class",
+            ));
+        } else if real.is_dir() {
             download.list_folder(&real).map_err(|cause| Error::unreadable(path, cause))?;
         } else if is_archive(path) && real.is_file() {
             let names = download.names_in_archive()?;

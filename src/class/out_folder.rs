@@ -14,20 +14,16 @@ const FORMAT: &str = "1";
 
 pub const EXCEPTIONS: &str = "exceptions";
 pub const SUBMISSIONS: &str = "submissions";
+pub const FEEDBACK: &str = "feedback";
+pub const REPORT: &str = "report.html";
+pub const GRADEBOOK: &str = "gradebook.csv";
+pub const GRADES: &str = "grades.csv";
 pub const RESULTS: &str = "results.json";
 pub const SHARD: &str = "shard.json";
 pub const HISTORY: &str = ".casemark/history.json";
 /// Each is replaced by a grading, or removed if it makes none. What others rely on comes last.
-const OUTPUTS: [&str; 8] = [
-    SUBMISSIONS,
-    "feedback",
-    "report.html",
-    "gradebook.csv",
-    "grades.csv",
-    RESULTS,
-    HISTORY,
-    SHARD,
-];
+const OUTPUTS: [&str; 8] =
+    [SUBMISSIONS, FEEDBACK, REPORT, GRADEBOOK, GRADES, RESULTS, HISTORY, SHARD];
 
 pub fn is_out_folder(path: &Path) -> bool {
     path.join(PRIVATE).join("lock").is_file()
@@ -35,6 +31,7 @@ pub fn is_out_folder(path: &Path) -> bool {
 
 pub struct OutFolder {
     root: PathBuf,
+    is_new: bool,
     _lock: File,
 }
 
@@ -43,6 +40,7 @@ impl OutFolder {
         refuse_if_foreign(root)?;
         let private = root.join(PRIVATE);
         let unwritable = |cause| Error::unwritable(root, cause);
+        let is_new = !private.exists();
         fs::create_dir_all(&private).map_err(unwritable)?;
         let lock = File::options().append(true).create(true).open(private.join("lock"));
         let lock = lock.map_err(unwritable)?;
@@ -58,7 +56,7 @@ impl OutFolder {
             }
             _ => fs::write(private.join("format"), FORMAT).map_err(unwritable)?,
         }
-        let folder = Self { root: root.to_owned(), _lock: lock };
+        let folder = Self { root: root.to_owned(), is_new, _lock: lock };
         remove(&folder.scratch("")).map_err(unwritable)?;
         fs::create_dir_all(folder.draft(PRIVATE)).map_err(unwritable)?;
         Ok(folder)
@@ -104,6 +102,11 @@ impl OutFolder {
         OUTPUTS.iter().try_for_each(|name| self.publish_one(name))
     }
 
+    /// A shard that is being graded again must not be merged as it was.
+    pub fn withdraw_shard(&self) -> Result<()> {
+        self.publish_one(SHARD)
+    }
+
     pub fn publish_one(&self, name: &str) -> Result<()> {
         let (draft, place) = (self.draft(name), self.path(name));
         let publish = || {
@@ -120,6 +123,10 @@ impl Drop for OutFolder {
     fn drop(&mut self) {
         // What stays is removed by the next grading.
         let _ = remove(&self.scratch(""));
+        // A command that was refused leaves nothing behind.
+        if self.is_new && !self.runs().exists() && !self.path(RESULTS).exists() {
+            let _ = remove(&self.path(PRIVATE)).and_then(|()| fs::remove_dir(&self.root));
+        }
     }
 }
 

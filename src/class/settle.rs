@@ -49,9 +49,7 @@ impl Graded {
         let exceptions = self.paperwork.exceptions.parse()?;
         let book = self.paperwork.gradebook.as_ref().map(|file| Gradebook::read(file, self.layout));
         let book = book.transpose()?;
-        for (student, result) in self.students.iter_mut().zip(&self.results.submissions) {
-            student.record.name = result.record.name.clone();
-        }
+        self.students = self.named_students();
         self.flag_identical();
         let mut people = book.as_ref().map_or(Ok(Vec::new()), |it| it.people(&self.students))?;
         if let Some(book) = &book {
@@ -90,6 +88,15 @@ impl Graded {
         results.submissions.sort_by(|a, b| natural_order(&a.id, &b.id));
         let history = History::of(&results, &basis, earlier);
         Ok(Settled { results, gradebook, uploads, notes, history })
+    }
+
+    /// The students with their names back, which their results hold.
+    pub(super) fn named_students(&self) -> Vec<Student> {
+        let mut students = self.students.clone();
+        for (student, result) in students.iter_mut().zip(&self.results.submissions) {
+            student.record.name.clone_from(&result.record.name);
+        }
+        students
     }
 
     fn flag_identical(&mut self) {

@@ -68,11 +68,6 @@ pub struct Part {
 }
 
 impl Part {
-    pub fn class_hash(students: &[Student]) -> String {
-        let ids: Vec<_> = students.iter().map(|student| (&student.id, student.repaired)).collect();
-        blake3::hash(format!("{ids:?}").as_bytes()).to_string()
-    }
-
     pub fn new(shard: Shard, class: String, mut graded: Graded) -> Self {
         let fractions = all_points(&mut graded.results).map(|points| points.fraction()).collect();
         Self { format: FORMAT, shard, class, fractions, graded }

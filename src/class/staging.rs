@@ -109,7 +109,7 @@ impl Arrival {
             [only] => only.clone(),
             _ => folder,
         };
-        student.record.attention.extend(left_out);
+        student.left_out = left_out;
         Ok(Staged::Work(work))
     }
 }

@@ -18,6 +18,9 @@ pub struct Student {
     pub record: Record,
     #[serde(skip)]
     pub uploads: Vec<Upload>,
+    /// A sentence for each part of their work that could not be taken in.
+    #[serde(skip)]
+    pub left_out: Vec<String>,
 }
 
 /// A top entry of the download, and its place in the student's folder.

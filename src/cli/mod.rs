@@ -6,6 +6,7 @@ mod console;
 mod doctor;
 mod expect;
 mod grade;
+mod merge;
 mod options;
 mod outputs;
 mod solve;
@@ -46,6 +47,8 @@ enum Command {
     Check(check::Args),
 
     Grade(grade::Args),
+
+    Merge(merge::Args),
 
     Expect(expect::Args),
 
@@ -96,6 +99,8 @@ fn dispatch(command: Command, console: &Console) -> Result<Exit> {
         Command::Check(args) => check::run(&args, console),
 
         Command::Grade(args) => grade::run(&args, console),
+
+        Command::Merge(args) => merge::run(&args, console),
 
         Command::Expect(args) => expect::run(&args, console),
 

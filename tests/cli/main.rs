@@ -6,10 +6,15 @@
 mod audit;
 mod builds;
 mod case_folders;
+mod class;
 mod crashes;
 mod game;
+mod gradebook;
 mod icpc;
 mod languages;
+mod lms;
+mod regrade;
 mod settings;
+mod shards;
 
 mod support;

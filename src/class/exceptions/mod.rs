@@ -9,6 +9,8 @@ pub use scoring::Facts;
 use super::{
     gradebook::loose,
     layout::Class,
+    out_folder::OutFolder,
+    settle::Graded,
     sheet::{Document, label},
     staging::Staged,
     student::Student,
@@ -40,6 +42,14 @@ pub struct ExceptionFiles {
     repaired: Option<PathBuf>,
     /// Files that are none of these, and may be a misnamed one.
     pub unread: Vec<String>,
+}
+
+impl PartialEq for ExceptionFiles {
+    fn eq(&self, other: &Self) -> bool {
+        self.late == other.late
+            && self.extensions == other.extensions
+            && self.overrides == other.overrides
+    }
 }
 
 impl ExceptionFiles {
@@ -116,8 +126,28 @@ impl ExceptionFiles {
         Ok(Some(Repairs { class, copies }))
     }
 
-    pub fn has_repairs(&self) -> bool {
-        self.repaired.is_some()
+    /// A merge runs nothing, so it can only take a repair that its shards have graded.
+    pub fn refuse_new_repairs(&self, graded: &Graded, out: &OutFolder) -> Result<()> {
+        let mut students = graded.named_students();
+        let Some(Repairs { class, mut copies }) = self.repairs(&mut students)? else {
+            return Ok(());
+        };
+        class.stage(&mut copies, &out.scratch(REPAIRED))?;
+        let is_graded = |copy: &&Student| {
+            let mut results = graded.results.submissions.iter();
+            results.any(|it| it.id == copy.id && it.record.digest == copy.record.digest)
+        };
+        copies.iter().find(|copy| !is_graded(copy)).map_or(Ok(()), |Student { id, .. }| {
+            Err(Error::Invalid(format!(
+                "the shards did not grade this repaired copy of {id}; grade them with --exceptions"
+            )))
+        })
+    }
+
+    /// Whether they hold no more than the blank forms.
+    pub fn are_blank(&self) -> Result<bool> {
+        let Exceptions { late, lines } = self.parse()?;
+        Ok(self.repaired.is_none() && self.unread.is_empty() && lines.is_empty() && !late.is_set())
     }
 }
 
@@ -135,12 +165,17 @@ pub struct Repairs {
 
 impl Repairs {
     /// Puts each copy in the place of what its student handed in.
-    pub fn stage(mut self, students: &mut [Student], work: &mut [Staged], at: &Path) -> Result<()> {
-        let staged = self.class.stage(&mut self.copies, at)?;
+    pub fn stage(
+        mut self,
+        students: &mut [Student],
+        work: &mut [Staged],
+        out: &OutFolder,
+    ) -> Result<()> {
+        let staged = self.class.stage(&mut self.copies, &out.scratch(REPAIRED))?;
         for (copy, staged) in self.copies.into_iter().zip(staged) {
             let mut places = students.iter_mut().zip(work.iter_mut());
             if let Some((student, work)) = places.find(|(student, _)| student.id == copy.id) {
-                student.record.digest = copy.record.digest;
+                (student.record.digest, student.left_out) = (copy.record.digest, copy.left_out);
                 *work = staged;
             }
         }
@@ -154,10 +189,6 @@ pub struct Exceptions {
 }
 
 impl Exceptions {
-    pub fn is_empty(&self) -> bool {
-        self.lines.is_empty() && !self.late.is_set()
-    }
-
     /// Each student's lines, and a note for each line that names nobody.
     pub fn share_out(&self, directory: &Directory) -> Result<(Vec<Vec<&Line>>, Vec<String>)> {
         let (mut shares, mut notes) = (vec![Vec::<&Line>::new(); directory.ids.len()], Vec::new());

@@ -138,7 +138,7 @@ fn source(header: &Row, below: &[Row], class: Layout) -> Layout {
         Layout::Canvas
     } else if header.cells().any(|cell| blackboard_title(cell).is_some()) {
         Layout::Blackboard
-    } else if (is_worksheet || (class == Layout::Moodle && !has(&["ID", "Username"])))
+    } else if (is_worksheet || (class == Layout::Moodle && !has(&["Username"])))
         && participant_column(header, below).is_some()
     {
         Layout::Moodle

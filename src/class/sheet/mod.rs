@@ -32,6 +32,13 @@ pub struct Document {
     pub bytes: Text,
 }
 
+/// One file may go by different paths on different machines.
+impl PartialEq for Document {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
 impl Document {
     pub fn read(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();

@@ -1,0 +1,93 @@
+//! All that comes before the programs run, and putting their results back with their students.
+
+use super::{
+    basis::Basis,
+    exceptions::{Directory, Repairs},
+    gradebook::Gradebook,
+    layout::Class,
+    out_folder::{OutFolder, SUBMISSIONS},
+    settle::{Graded, Paperwork, not_run},
+    shards::Shard,
+    staging::Staged,
+    student::Student,
+};
+use crate::model::{Result, Results, Status, natural_order};
+use std::{collections::HashMap, mem, path::Path};
+
+pub struct Intake {
+    class: Class,
+    paperwork: Paperwork,
+    students: Vec<Student>,
+    repairs: Option<Repairs>,
+    notes: Vec<String>,
+    /// One for each student, once they are staged.
+    work: Vec<Staged>,
+}
+
+impl Intake {
+    /// Finds the mistakes in the staff's files now, rather than after a long run.
+    pub fn read(class: Class, paperwork: Paperwork) -> Result<Self> {
+        let book = paperwork.gradebook.as_ref().map(|file| Gradebook::read(file, class.layout));
+        let book = book.transpose()?;
+        let (mut students, notes) =
+            class.students(&|id| book.as_ref().is_some_and(|it| it.knows(id)))?;
+        let repairs = paperwork.exceptions.repairs(&mut students)?;
+        students.sort_by(|a, b| natural_order(&a.id, &b.id));
+        book.map_or(Ok(()), |book| book.people(&students).map(drop))?;
+        let directory = Directory::of(students.iter().map(|student| (student, Vec::new())));
+        paperwork.exceptions.parse()?.share_out(&directory)?;
+        Ok(Self { class, paperwork, students, repairs, notes, work: Vec::new() })
+    }
+
+    /// Keeps one shard's students, and gives a hash of who is in the whole class.
+    pub fn narrow(&mut self, shard: Shard) -> String {
+        let ids: Vec<_> = self.students.iter().map(|it| (&it.id, it.repaired)).collect();
+        let hash = blake3::hash(format!("{ids:?}").as_bytes()).to_string();
+        self.students.retain(|student| shard.holds(student));
+        hash
+    }
+
+    pub fn stage(&mut self, out: &OutFolder) -> Result<()> {
+        self.work = self.class.stage(&mut self.students, &out.draft(SUBMISSIONS))?;
+        match self.repairs.take() {
+            Some(repairs) => repairs.stage(&mut self.students, &mut self.work, out),
+            None => Ok(()),
+        }
+    }
+
+    /// The id and the place of each submission that may hold a program.
+    pub fn programs(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.students.iter().zip(&self.work).filter_map(|(student, work)| match work {
+            Staged::Work(path) => Some((student.id.as_str(), path.as_path())),
+            Staged::Nothing(_) | Staged::Unreadable(_) => None,
+        })
+    }
+
+    /// `results` are those of [`Intake::programs`].
+    pub fn graded(mut self, mut results: Results, basis: Basis) -> Graded {
+        let ran = mem::take(&mut results.submissions).into_iter();
+        let mut ran: HashMap<_, _> = ran.map(|result| (result.id.clone(), result)).collect();
+        for (student, work) in self.students.iter_mut().zip(self.work) {
+            let (status, reason) = match work {
+                Staged::Nothing(reason) => (Status::NoProgram, reason),
+                Staged::Unreadable(reason) => (Status::GraderFault, reason),
+                Staged::Work(_) => (Status::GraderFault, "it was not graded".into()),
+            };
+            let result = ran.remove(&student.id);
+            let mut result =
+                result.unwrap_or_else(|| not_run(&results, &student.id, status, reason));
+            result.record = mem::take(&mut student.record);
+            let left_out = mem::take(&mut student.left_out);
+            match &mut result.reason {
+                // The program may well have been in what was left out.
+                Some(reason) if result.status == Status::NoProgram => {
+                    left_out.iter().for_each(|note| *reason += &format!("; {note}"));
+                }
+                _ => result.record.attention.extend(left_out),
+            }
+            results.submissions.push(result);
+        }
+        let Self { class, paperwork, students, notes, .. } = self;
+        Graded { layout: class.layout, basis, students, results, notes, paperwork }
+    }
+}

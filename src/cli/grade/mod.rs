@@ -1,0 +1,116 @@
+//! `casemark grade`: grades a class.
+
+mod page;
+pub mod paperwork;
+pub mod publish;
+mod recorded;
+
+use super::{
+    Exit,
+    console::Console,
+    options::Common,
+    outputs::Outputs,
+    workbench::{DEFAULT_OUT, Workbench},
+};
+use crate::class::{Basis, Class, Intake, OutFolder, Paperwork, Shard};
+use crate::grade::{Entry, Options, Work};
+use crate::model::Result;
+use crate::program::Source;
+use encoding_rs::Encoding;
+use paperwork::PaperworkFlags;
+use publish::Publisher;
+use recorded::Recorded;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "Examples:
+  casemark grade examples/class
+  casemark grade submissions.zip --gradebook export.csv --column HW3
+  casemark grade submissions.zip --shard 2/8 --out parts/2";
+
+/// Grade a class: scores, the filled gradebook and everyone's feedback
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A folder with one file or folder per student, or a download from Canvas, Moodle or Blackboard
+    class: PathBuf,
+    /// Where the results go; grading into it again runs only what changed
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
+    out: PathBuf,
+    /// Run everything again, whatever is recorded
+    #[arg(long)]
+    fresh: bool,
+    /// Grade only the Kth of N shares of the class, for `casemark merge`
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// The encoding of file names that are not UTF-8, such as gbk [default: a guess]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    zip_encoding: Option<&'static Encoding>,
+    #[command(flatten)]
+    paperwork: PaperworkFlags,
+    #[command(flatten)]
+    outputs: Outputs,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Exit> {
+    let out = OutFolder::open(&args.out)?;
+    let ours = [vec![args.out.clone()], args.paperwork.files(), args.outputs.files()?].concat();
+    let hidden = [ours.clone(), vec![args.class.clone()]].concat();
+    let bench = Workbench::open(&args.common, &hidden, console)?;
+    let (assignment, suite) = (&bench.assignment, bench.suite()?);
+    bench.require_sandbox()?;
+
+    let root = &assignment.root;
+    let staffs = [ours, vec![root.clone(), root.join("reference"), assignment.cases_dir.clone()]];
+    let class = Class::open(&args.class, args.zip_encoding, &staffs.concat())?;
+    let layout = class.layout;
+    let paperwork = Paperwork {
+        gradebook: args.paperwork.gradebook()?,
+        exceptions: args.paperwork.exceptions(&out)?.unwrap_or_default(),
+        never_lower: args.paperwork.never_lower,
+    };
+    let mut intake = Intake::read(class, paperwork)?;
+    let shard = args.shard.map(|shard| (shard, intake.narrow(shard)));
+    let basis = Basis::of(assignment, &suite)?;
+    out.withdraw_shard()?;
+    intake.stage(&out)?;
+
+    let recorded = Recorded::open(&out.runs(), args.fresh)?;
+    let results = {
+        let mut grader = bench.grader()?;
+        // Recorded too, so that a limit which follows from them is the same in a regrade.
+        grader.remember_in(&recorded);
+        grader.derive_time_limit(&suite)?;
+        grader.grade(
+            &suite,
+            &intake.programs().map(entry).collect::<Vec<_>>(),
+            &Options::default(),
+        )?
+    };
+    let opening = format!("Read {}: {}", layout.describe(), recorded.close(console)?);
+    let graded = intake.graded(results, basis);
+
+    let publisher = Publisher { out: &out, outputs: &args.outputs, console, opening };
+    match shard {
+        _ if !graded.results.complete => publisher.interrupted(&graded.results),
+        Some((shard, class)) => publisher.shard(graded, shard, class),
+        None => publisher.class(graded, args.paperwork.exceptions.is_none()),
+    }
+}
+
+fn entry((id, path): (&str, &Path)) -> Entry {
+    Entry { id: id.to_owned(), work: Work::Program(Source::Path(path.to_owned())) }
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    let windows = match name.to_lowercase().as_str() {
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" => "euc-kr",
+        "cp950" => "big5",
+        _ => name,
+    };
+    let known = Encoding::for_label(windows.as_bytes()).filter(|it| it.is_ascii_compatible());
+    known.ok_or("try gbk, big5, shift_jis, euc-kr, cp866 or windows-1252; CP437 needs no option")
+}

@@ -1,0 +1,247 @@
+//! Gradebooks, and the exceptions that change what goes into them.
+
+use crate::class::{HALF, RIGHT, scores, student};
+use crate::lms::uploads;
+use crate::support::{Outcome, Workspace};
+use std::fs;
+
+const CANVAS: &str = "\
+Student,ID,SIS User ID,SIS Login ID,Section,HW30 (7),HW3 (55123),Current Score
+,,,,,,Manual Posting,
+    Points Possible,,,,,5.00,25.00,(read only)
+\"Right, Zoë\",101,00912345,right,Sec 01,4.00,<101>,80.00
+\"Half, B\",102,00912346,half,Sec 01,,<102>,
+\"Absent, C\",103,00912347,absent,Sec 01,,7.00,
+\"Student, Test\",999,,,Sec 01,,,
+";
+
+fn canvas(first: &str, second: &str) -> String {
+    CANVAS.replace("<101>", first).replace("<102>", second)
+}
+
+fn canvas_class() -> Workspace {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/rightzoe_101_9001_main.c", RIGHT);
+    workspace.write("class/halfb_LATE_102_9002_main.c", HALF).write("book.csv", canvas("", ""));
+    workspace
+}
+
+fn grade(workspace: &Workspace, flags: &[&str]) -> Outcome {
+    workspace.run(&[&["grade", "class", "--gradebook", "book.csv"], flags].concat())
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+#[test]
+fn only_the_target_column_is_filled_and_the_unmatched_are_listed_both_ways() {
+    let workspace = canvas_class();
+    workspace.write("class/dropped_104_9003_main.c", RIGHT);
+    let outcome = grade(&workspace, &["--column", "hw3"]);
+    outcome.exits(0).says("Absent, C").says("is not in the gradebook").never_says("Student, Test");
+    assert_eq!(workspace.read("graded/gradebook.csv"), canvas("25", "12.5"));
+    assert_eq!(
+        scores(&workspace),
+        ["101 graded 2", "102 graded 1", "103 missing null", "104 graded 2"]
+    );
+
+    workspace.run(&["grade", "class"]).exits(0);
+    assert!(!workspace.path("graded/gradebook.csv").exists());
+}
+
+#[test]
+fn a_gradebook_comes_back_as_it_was_saved() {
+    let savings: [&dyn Fn(&str) -> Vec<u8>; 7] = [
+        &|text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")).into(),
+        &|text| text.replace(',', ";").replace('.', ",").into(),
+        &|text| utf16(&text.replace(',', "\t")),
+        &|text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
+        &|text| format!("sep=,\nGrades of week 3\n\n{text},,,\n").into(),
+        &|text| text.replace('\n', "\r").trim_end().into(),
+        &|text| text.replace(",101,", ", 0101 ,").replace("Student,ID", "STUDENT,id").into(),
+    ];
+    let workspace = canvas_class();
+    for (number, save) in savings.iter().enumerate() {
+        workspace.write("book.csv", save(&canvas("", "3")));
+        grade(&workspace, &["--column", "HW3"]).exits(0).says("1 held another score");
+        let filled = fs::read(workspace.path("graded/gradebook.csv")).unwrap();
+        assert_eq!(filled, save(&canvas("25", "12.5")), "saving {number}");
+    }
+}
+
+#[test]
+fn a_gradebook_that_cannot_be_filled_stops_before_anything_is_graded() {
+    let workspace = canvas_class();
+    grade(&workspace, &["--column", "HW4"]).exits(2).says("book.csv:1").says("HW3 (55123)");
+    grade(&workspace, &[]).exits(2).says("2 assignments");
+    grade(&workspace, &["--column", "Current Score"]).exits(2).says("no column for scores");
+    grade(&workspace, &["--column", "HW3", "--id-column", "Section"]).exits(2).says("matches no");
+    for (book, cause) in [
+        (
+            canvas("", "").replace("\"Half, B\",102", "Half, B,102,,,,,,"),
+            "book.csv:5: has more cells",
+        ),
+        (canvas("", "") + "\"Open,105", "book.csv:8: a quotation mark"),
+        (canvas("", "").replace("25.00", "\"1,000\""), "decimals or thousands"),
+        ("PK\u{3}\u{4}".into(), "save it as CSV"),
+        (String::new(), "is empty"),
+    ] {
+        grade(workspace.write("book.csv", book), &["--column", "HW3"]).exits(2).says(cause);
+    }
+    assert!(!workspace.path("graded").exists());
+}
+
+#[test]
+fn an_excused_student_and_a_grader_fault_keep_their_cells() {
+    let workspace = canvas_class();
+    workspace.write(
+        "casemark.toml",
+        "[language.odd]\nextensions = [\"odd\"]\nrun = \"no-such-tool {entry}\"\n",
+    );
+    workspace.write("class/absentc_103_9003_main.odd", "text").write("book.csv", canvas("EX", ""));
+    grade(&workspace, &["--column", "HW3"]).exits(3).says("is excused");
+    assert_eq!(student(&workspace, "103")["status"], "grader_fault");
+    assert_eq!(workspace.read("graded/gradebook.csv"), canvas("EX", "12.5"));
+    assert_eq!(uploads(&workspace).len(), 2);
+}
+
+#[test]
+fn scaling_starts_from_the_exact_score() {
+    let workspace = Workspace::with_sums();
+    workspace.case("3", "2 2\n", "4\n").write("casemark.toml", "[groups.\"\"]\npoints = 1\n");
+    workspace.write("class/half.c", HALF).write("book.csv", "id,hw\nPoints Possible,300\nhalf,\n");
+    grade(&workspace, &["--column", "hw"]).exits(0);
+    assert_eq!(scores(&workspace), ["half graded 0.33"]);
+    assert!(workspace.read("graded/gradebook.csv").ends_with("half,100\n"));
+}
+
+#[test]
+fn any_table_works_with_its_id_column() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/Right.c", RIGHT).write("class/00123.c", HALF);
+    workspace.write("book.csv", "Who,Note,Mark\nright@example.org,\"a\nb\"\n123,x,\n1.23E+08,,\n");
+    grade(&workspace, &["--column", "Mark"]).exits(2).says("--id-column");
+    grade(&workspace, &["--column", "Mark", "--id-column", "who"])
+        .exits(0)
+        .says("spreadsheet rounded");
+    let filled = "Who,Note,Mark\nright@example.org,\"a\nb\",2\n123,x,1\n1.23E+08,,\n";
+    assert_eq!(workspace.read("graded/gradebook.csv"), filled);
+}
+
+#[test]
+fn a_moodle_team_is_matched_by_its_name_and_never_by_its_number() {
+    let workspace = Workspace::with_sums();
+    let worksheet = |a: &str| {
+        format!(
+            "Identifier,Full name,Status,Group,Grade,Maximum grade,Last modified (grade)\n\
+             Participant 11,Student A,Submitted for grading - 1 day 3 hours late,Team A,{a},10.00,-\n\
+             Participant 12,Student B,Submitted for grading - 1 day 3 hours late,Team A,{a},10.00,-\n\
+             Participant 52,Student C,No submission,Team B,,10.00,-\n"
+        )
+    };
+    workspace.write("class/Team A_52_assignsubmission_file/main.c", RIGHT);
+    workspace.write("graded/exceptions/late.toml", "percent_per_day = 10");
+    grade(workspace.write("book.csv", worksheet("")), &[]).exits(0);
+    assert_eq!(workspace.read("graded/gradebook.csv"), worksheet("8"));
+    assert_eq!(scores(&workspace), ["52 graded 1.6", "52 (2) missing null"]);
+    assert_eq!(uploads(&workspace)[1], "Student B_12_assignsubmission_file_/feedback.txt");
+}
+
+#[test]
+fn a_moodle_worksheet_in_another_language_needs_only_its_column_named() {
+    let workspace = Workspace::with_sums();
+    let worksheet =
+        "ID,Vollständiger Name,Bewertung,Bestwertung\nTeilnehmer/in11,Student A,<>,\"5,00\"\n";
+    workspace.write("class/Student A_11_assignsubmission_file/main.c", HALF);
+    grade(workspace.write("book.csv", worksheet.replace("<>", "")), &["--column", "Bewertung"])
+        .exits(0);
+    assert_eq!(workspace.read("graded/gradebook.csv"), worksheet.replace("<>", "\"2,5\""));
+}
+
+#[test]
+fn blackboard_times_meet_the_deadline_the_grace_the_cap_and_extensions() {
+    let workspace = Workspace::with_sums();
+    let class = [
+        ("grace", "04-23-59-59", "100"),
+        ("minute", "05-00-10-00", "90"),
+        ("capped", "12-09-00-00", "75"),
+        ("extended", "08-09-00-00", "100"),
+        ("overran", "07-09-00-00", "90"),
+    ];
+    let book = |filled: bool| {
+        let rows = class.map(|(id, _, points)| {
+            format!("\"{id}\"\t\"{}\"\r\n", if filled { points } else { "" })
+        });
+        utf16(&format!(
+            "\"Username\"\t\"HW 1 [Total Pts: 100 Score] |409578\"\r\n{}",
+            rows.concat()
+        ))
+    };
+    for (id, time, _) in class {
+        workspace.write(&format!("class/HW 1_{id}_attempt_2025-03-{time}_main.c"), RIGHT);
+    }
+    let policy = "deadline = \"2025-03-04 23:49\"\ngrace_minutes = 10\npercent_per_day = 10\ncap_percent = 25";
+    workspace.write("rules/late.toml", policy).write("book.csv", book(false));
+    workspace.write(
+        "rules/extensions.csv",
+        "ID;Deadline;Days;Reason\nextended;08.03.2025;;ill\noverran;;2;\n",
+    );
+    grade(&workspace, &["--column", "HW 1", "--exceptions", "rules"]).exits(0);
+    assert_eq!(fs::read(workspace.path("graded/gradebook.csv")).unwrap(), book(true));
+    assert!(workspace.read("graded/feedback/capped.txt").contains("-0.5  Late by 8 days: 25%"));
+    assert!(workspace.read("graded/feedback/extended.txt").contains("until 2025-03-08 23:59: ill"));
+}
+
+#[test]
+fn overrides_and_repairs_survive_a_fresh_regrade_and_show_in_the_feedback() {
+    let workspace = canvas_class();
+    grade(&workspace, &["--column", "HW3"]).exits(0).says("1 late at no cost");
+    workspace.write("graded/exceptions/repaired/102/main.c", RIGHT);
+    workspace
+        .write("graded/exceptions/late.toml", "percent_per_day = 10\npercent_of = \"max_score\"");
+    let overrides = workspace.read("graded/exceptions/overrides.csv")
+        + "half,,-0.5,2,mended the input\nabsent,0,,,nothing handed in\n101,hold,,,under review\n1001,1,,,typo\n";
+    workspace.write("graded/exceptions/overrides.csv", overrides);
+    let outcome = grade(&workspace, &["--column", "HW3", "--fresh"]);
+    outcome.exits(0).says("is on hold").says("overrides.csv:5: not applied");
+    assert_eq!(scores(&workspace), ["101 graded 2", "102 graded 1.1", "103 graded 0"]);
+    assert_eq!(student(&workspace, "102")["raw_score"], 2);
+    assert_eq!(workspace.read("graded/gradebook.csv"), canvas("", "13.75").replace("7.00", "0"));
+    let feedback = workspace.read("graded/feedback/102.txt");
+    assert!(
+        feedback.contains("repaired copy") && feedback.contains("mended the input"),
+        "{feedback}"
+    );
+    assert_eq!(workspace.read("graded/submissions/102/main.c"), HALF);
+}
+
+#[test]
+fn a_mistake_in_the_exceptions_names_its_line() {
+    for (file, content, cause) in [
+        ("late.toml", "\npercent_per_dya = 5", "late.toml:2: `percent_per_dya` is no setting; did"),
+        ("late.toml", "cap_percent = 130", "from 0 to 100"),
+        (
+            "extensions.csv",
+            "id,deadline\n102,3/4/2025\n",
+            "extensions.csv:2: deadline \"3/4/2025\"",
+        ),
+        ("extensions.csv", "id,due\n102,2025-03-04\n", "either a deadline or days"),
+        (
+            "overrides.csv",
+            "id,score,reason\n102,1,\n",
+            "overrides.csv:2: an override needs a reason",
+        ),
+        ("overrides.csv", "id,score,adjsut,reason\n", "did you mean `adjust`"),
+        (
+            "overrides.csv",
+            "id,score,reason\n102,1,a\nhalfb,2,b\n",
+            "overrides.csv:3: halfb has this",
+        ),
+    ] {
+        let workspace = canvas_class();
+        workspace.write(&format!("rules/{file}"), content);
+        workspace.run(&["grade", "class", "--exceptions", "rules"]).exits(2).says(cause);
+        assert!(!workspace.path("graded/results.json").exists());
+    }
+}
