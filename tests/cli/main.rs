@@ -14,7 +14,14 @@ mod icpc;
 mod languages;
 mod lms;
 mod regrade;
+mod languages;
 mod settings;
 mod shards;
 
+mod check;
+mod checkers;
+mod expect;
+mod limits;
+mod machines;
+mod sandbox;
 mod support;
