@@ -16,7 +16,15 @@ pub const NO_INPUT: &str = "/dev/null";
 
 impl Case {
     pub fn read_input(&self) -> Result<Vec<u8>> {
-        if self.input == Path::new(NO_INPUT) { Ok(Vec::new()) } else { self.read(&self.input) }
+        if self.input == Path::new(NO_INPUT) {
+            return Ok(Vec::new());
+        }
+        let input = self.read(&self.input)?;
+        Ok(if self.verbatim || self.keeps_line_ends() {
+            input
+        } else {
+            without_lone_returns(input)
+        })
     }
 
     pub fn read_expected(&self) -> Result<Vec<u8>> {
@@ -55,9 +63,17 @@ pub fn clean_text(bytes: Vec<u8>) -> Vec<u8> {
     text
 }
 
+/// Old Mac programs end lines with CR alone. Not for outputs, where a CR may be meant.
+fn without_lone_returns(mut text: Vec<u8>) -> Vec<u8> {
+    if memchr::memchr2(b'\n', 0, &text).is_none() && str::from_utf8(&text).is_ok() {
+        text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+    text
+}
+
 /// A settings file or a sidecar.
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = clean_text(read_at_most(path, MAX_SETTINGS_BYTES)?);
+    let bytes = without_lone_returns(clean_text(read_at_most(path, MAX_SETTINGS_BYTES)?));
     Ok(String::from_utf8(bytes).unwrap_or_else(|error| {
         // Older Windows editors save in the local code page.
         encoding_rs::WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into_owned()

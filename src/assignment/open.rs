@@ -125,7 +125,11 @@ impl Assignment {
         let defaults = Limits::default();
         let full_score = full_score(&file, protocol)?;
         Ok(Self {
-            name: settings.name.clone().unwrap_or_else(|| name_of(&root)),
+            name: settings
+                .name
+                .clone()
+                .filter(|name| !name.trim().is_empty())
+                .unwrap_or_else(|| name_of(&root)),
             cases_dir: folder.path.clone(),
             origin,
             limits: Limits {

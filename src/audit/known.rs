@@ -6,7 +6,7 @@ use crate::model::{CaseResult, Error, Points, Result, Status, SubmissionResult, 
 use crate::program::Source;
 use crate::report::verdict_words;
 use serde::Serialize;
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 #[derive(Debug, Serialize)]
 pub struct Solution {
@@ -42,14 +42,15 @@ pub fn solutions(grader: &Grader, suite: &Suite) -> Result<Vec<Solution>> {
     if known.is_empty() {
         return Ok(Vec::new());
     }
-    let entries: Vec<_> = known.iter().map(entry).collect();
+    // A package may hold solutions in any language; casemark.toml lists only what should run.
+    let any_language = matches!(grader.assignment.origin, Origin::Icpc(_));
+    let entries: Vec<_> = known.iter().map(|known| entry(known, any_language)).collect();
     let options = Options { verdicts_only: true, ..Options::default() };
     let results = grader.grade(suite, &entries, &options)?;
     if !results.complete {
         return Err(Error::Interrupted);
     }
-    // A package may hold solutions in any language; casemark.toml lists only what should run.
-    let any_language = matches!(grader.assignment.origin, Origin::Icpc(_));
+
     let solutions = known.iter().zip(results.submissions).map(|(known, result)| {
         let (standing, reason) = standing(known, &result, suite, any_language);
         let failed = result
@@ -73,13 +74,29 @@ pub fn solutions(grader: &Grader, suite: &Suite) -> Result<Vec<Solution>> {
     Ok(solutions.collect())
 }
 
-fn entry(known: &KnownSubmission) -> Entry {
+fn entry(known: &KnownSubmission, any_language: bool) -> Entry {
     let work = match (&known.source, &known.filed_as) {
         (Source::Path(path), _) if !path.exists() => Work::Missing,
         (_, Filed::Unknown { label }) => Work::NoProgram(format!("`{label}` is no verdict")),
+        (Source::Path(path), _) if any_language && let Some(tool) = absent_interpreter(path) => {
+            Work::NoProgram(format!("it is written for {tool}"))
+        }
         (source, _) => Work::Program(source.clone()),
     };
     Entry { id: known.name.clone(), work }
+}
+
+/// What a script's first line asks for, if that is Python 2 or another language's missing tool.
+fn absent_interpreter(script: &Path) -> Option<String> {
+    let text = std::fs::read_to_string(script).ok()?;
+    let words = text.lines().next()?.strip_prefix("#!")?.split_whitespace();
+    let tool = words
+        .filter_map(|word| word.rsplit('/').next())
+        .find(|it| *it != "env" && !it.starts_with('-'))?;
+    let folders = std::env::var_os("PATH")?;
+    let installed = std::env::split_paths(&folders).any(|folder| folder.join(tool).is_file());
+    let supported = script.extension().is_some_and(|kind| kind == "py" || kind == "js");
+    (tool.starts_with("python2") || !(installed || supported)).then(|| tool.to_owned())
 }
 
 fn standing(

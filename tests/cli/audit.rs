@@ -89,7 +89,9 @@ fn a_packages_submissions_are_held_to_their_folders_and_their_rules() {
         .write("submissions/accepted/a.py", SUM)
         .write("submissions/accepted/a.hs", "main = 0");
     workspace.write("submissions/wrong_answer/three.py", "print(3)\n");
-    workspace.run(&["audit"]).exits(0).says("a.ctd").says("1 not checked");
+    workspace.write("submissions/accepted/old.py", "#!/usr/bin/env python2\nprint 3\n");
+    workspace.write("submissions/accepted/a.odd", "#!/usr/bin/no-such-language\n");
+    workspace.run(&["audit"]).exits(0).says("a.ctd").says("3 not checked");
     let rule = |group| format!("wrong_answer/{{two,three}}.*:\n  {group}:\n    permitted: [AC]\n");
     workspace.write("submissions/submissions.yaml", rule("sample"));
     workspace.run(&["audit"]).exits(0);

@@ -57,6 +57,24 @@ fn last_years_folder_grades_as_it_is() {
 }
 
 #[test]
+fn a_tests_folder_beats_scratch_files_unless_its_outputs_lie_beside_it() {
+    let workspace = Workspace::new();
+    workspace.write("tests/1.in", "a").write("expected/1.out", "a");
+    assert_eq!(names(&echo(&workspace, &[])), ["tests/1"]);
+    let workspace = Workspace::new();
+    workspace.write("tests/1.in", "a").write("tests/1.out", "a");
+    workspace.write("student-a/input.txt", "a").write("student-a/output.txt", "wrong");
+    workspace.run(&["check", "--", "cat"]).exits(0).says("and not student-a");
+}
+
+#[test]
+fn an_input_whose_lines_end_in_cr_alone_gets_line_feeds() {
+    let workspace = Workspace::new();
+    workspace.case("1", "a\rb\r", "2\n");
+    assert_eq!(verdicts(&workspace.check(&["--compare", "tokens", "--", "wc", "-l"])), ["passed"]);
+}
+
+#[test]
 fn an_unpaired_file_is_an_error_that_names_it() {
     for lone in ["3.in", "3.out"] {
         let workspace = Workspace::with_sums();

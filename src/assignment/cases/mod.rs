@@ -30,6 +30,8 @@ use std::{
 pub struct CaseFolder {
     pub path: PathBuf,
     kind: Kind,
+    /// What looks like cases, but lies outside the folder that was chosen.
+    passed_over: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -54,11 +56,12 @@ impl CaseFolder {
                 .map_err(|cause| Error::unreadable(&path, cause))?
                 .flatten()
                 .any(|entry| is_source(&entry.file_name().to_string_lossy()));
-        Ok(Self { path, kind: if shared { Kind::Shared } else { Kind::Dedicated } })
+        let kind = if shared { Kind::Shared } else { Kind::Dedicated };
+        Ok(Self { path, kind, passed_over: Vec::new() })
     }
 
     pub fn only_for_cases(path: PathBuf) -> Self {
-        Self { path, kind: Kind::Dedicated }
+        Self { path, kind: Kind::Dedicated, passed_over: Vec::new() }
     }
 
     /// `cases/`, else the one folder with a name like `tests/`, else wherever cases lie in `root`.
@@ -70,16 +73,30 @@ impl CaseFolder {
         {
             return dedicated(cases.clone());
         }
-        let whole = Self { path: root.to_owned(), kind: Kind::Root };
-        let holders = whole.holders();
-        let usual = |path: &Path| is_one_of(&name_of(path).replace(['_', '-', ' '], ""), USUAL);
-        match holders.as_slice() {
-            [only] if usual(only) => dedicated(only.clone()),
-            [] => dedicated(
-                folders.into_iter().find(|path| usual(path)).unwrap_or_else(|| root.join("cases")),
-            ),
-            _ => whole,
+        let whole = Self { path: root.to_owned(), kind: Kind::Root, passed_over: Vec::new() };
+        let mut usual = folders;
+        usual.retain(|path| is_one_of(&name_of(path).replace(['_', '-', ' '], ""), USUAL));
+        let mut holders = whole.holders();
+        if usual.len() > 1 {
+            usual.retain(|path| holders.contains(path));
         }
+        if let [only] = usual.as_slice() {
+            holders.retain(|path| path != only);
+            // Its outputs may lie in a twin folder; if not, what lies elsewhere is someone's scratch.
+            let tests = dedicated(only.clone());
+            if holders.is_empty() || tests.has_pairs() {
+                return Self {
+                    passed_over: holders.iter().map(|path| name_of(path)).collect(),
+                    ..tests
+                };
+            }
+        }
+        if holders.is_empty() { dedicated(root.join("cases")) } else { whole }
+    }
+
+    fn has_pairs(&self) -> bool {
+        let pairs = |listing| !plan::plan(&self.sort(&listing).0, self.unmarked()).twins.is_empty();
+        self.list().is_ok_and(pairs)
     }
 
     fn dedicated(&self) -> Option<&Path> {
@@ -89,6 +106,12 @@ impl CaseFolder {
     /// What must be hidden so that no case can be read. A shared folder may hold the submission.
     pub fn secrets(&self) -> Vec<PathBuf> {
         let mut secrets = self.dedicated().map_or_else(|| self.holders(), |path| vec![path.into()]);
+        secrets.extend(
+            self.passed_over
+                .iter()
+                .map(|name| self.path.with_file_name(name))
+                .filter(|path| path.is_file()),
+        );
         if let Ok(listing) = self.list() {
             let shared = self.dedicated().is_none();
             secrets.extend(
@@ -152,6 +175,11 @@ impl CaseFolder {
         let mut plan = plan::plan(&files, self.unmarked());
         plan.orphans.retain(|path| !listing::is_program(&self.path.join(path)));
         let mut warnings = self.check(&plan, outputs_optional)?;
+        if !self.passed_over.is_empty() {
+            let (folder, names) = (self.path.display(), some_of(&self.passed_over));
+            warnings
+                .push(format!("using the cases in {folder} and not {names}; --cases DIR chooses"));
+        }
         let mut cases = Vec::new();
         for twins in &plan.twins {
             let output = self.only_output(twins, &mut warnings)?;

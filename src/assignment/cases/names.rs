@@ -95,8 +95,11 @@ pub fn is_other_kind(path: &str) -> bool {
 pub fn is_litter(path: &str) -> bool {
     let (stem, extension) = split_extension(split_folder(path).1);
     let first_word = stem.split(['.', ' ', '_', '-']).next().unwrap_or_default();
-    role_of_extension(extension).is_none()
-        && (is_one_of(stem, LITTER_STEMS) || first_word.eq_ignore_ascii_case("readme"))
+    match role_of_extension(extension) {
+        // A build template, such as `Makefile.in`.
+        Some(role) => role == Role::Input && (stem == "Makefile" || stem == "config.h"),
+        None => is_one_of(stem, LITTER_STEMS) || first_word.eq_ignore_ascii_case("readme"),
+    }
 }
 
 /// The role words in a path that has lost its extension.
