@@ -1,0 +1,122 @@
+//! What the page's script reads. All of its text is already safe to show.
+
+use super::{
+    outcomes::Outcomes,
+    text::{Quote, block, line},
+};
+use crate::{
+    model::{CaseInfo, GroupScore, Points, Results, Status, SubmissionResult},
+    report::{status_words, words::group_label},
+};
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub(super) struct Page<'a> {
+    assignment: String,
+    max_score: &'a Points,
+    complete: bool,
+    answers_hidden: bool,
+    groups: Vec<(String, &'a Points)>,
+    cases: Vec<Case>,
+    students: Vec<Student<'a>>,
+    #[serde(flatten)]
+    outcomes: Outcomes<'a>,
+}
+
+#[derive(Serialize)]
+struct Case {
+    name: String,
+    group: String,
+    secret: bool,
+    input: Option<Quote>,
+    args: String,
+    advice: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Student<'a> {
+    id: String,
+    name: Option<String>,
+    status: Status,
+    status_words: &'static str,
+    score: Option<&'a Points>,
+    raw_score: Option<&'a Points>,
+    reason: Option<String>,
+    language: Option<String>,
+    compiler: Option<Quote>,
+    submitted: Option<String>,
+    late: bool,
+    commit: Option<String>,
+    renamed: Vec<String>,
+    adjustments: Vec<(&'a Points, String)>,
+    identical_group: Option<usize>,
+    attention: Vec<String>,
+    groups: Vec<Group<'a>>,
+    /// For each case, the index of its outcome.
+    cells: Vec<usize>,
+}
+
+/// The name, the score, the cases passed, all cases, and the note.
+#[derive(Serialize)]
+struct Group<'a>(String, &'a Points, usize, usize, Option<String>);
+
+impl<'a> Page<'a> {
+    pub fn new(results: &'a Results) -> Self {
+        let mut outcomes = Outcomes::default();
+        let students = results.submissions.iter().map(|it| student(it, &mut outcomes)).collect();
+        Self {
+            assignment: line(&results.assignment),
+            max_score: &results.max_score,
+            complete: results.complete,
+            answers_hidden: results.sandbox.answers_hidden,
+            groups: results
+                .groups
+                .iter()
+                .map(|it| (group_label(&it.name), &it.max_score))
+                .collect(),
+            cases: results.cases.iter().map(case).collect(),
+            students,
+            outcomes,
+        }
+    }
+}
+
+fn case(info: &CaseInfo) -> Case {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    Case {
+        name: line(&*info.name),
+        group: group_label(&info.group),
+        secret: info.secret,
+        input: info.input.as_ref().map(Quote::new),
+        args: line(quoter.join(info.args.iter().map(String::as_str)).unwrap_or_default()),
+        advice: info.advice.as_ref().map(block),
+    }
+}
+
+fn student<'a>(submission: &'a SubmissionResult, outcomes: &mut Outcomes<'a>) -> Student<'a> {
+    let (record, build) = (&submission.record, submission.build.as_ref());
+    Student {
+        id: line(&submission.id),
+        name: record.name.as_ref().filter(|&name| *name != submission.id).map(line),
+        status: submission.status,
+        status_words: status_words(submission.status),
+        score: submission.score.as_ref(),
+        raw_score: record.raw_score.as_ref(),
+        reason: submission.reason.as_ref().map(block),
+        language: build.map(|build| line(&build.language)),
+        compiler: Quote::unless_empty(build.and_then(|build| build.messages.as_ref())),
+        submitted: record.submitted.as_ref().map(line),
+        late: record.late,
+        commit: record.commit.as_ref().map(line),
+        renamed: record.renamed.iter().map(line).collect(),
+        adjustments: record.adjustments.iter().map(|it| (&it.points, block(&it.text))).collect(),
+        identical_group: record.identical_group,
+        attention: record.attention.iter().map(block).collect(),
+        groups: submission.groups.iter().map(group).collect(),
+        cells: submission.cases.iter().map(|case| outcomes.index(case)).collect(),
+    }
+}
+
+fn group(it: &GroupScore) -> Group<'_> {
+    Group(group_label(&it.name), &it.score, it.passed, it.total, it.note.as_ref().map(line))
+}
