@@ -28,6 +28,7 @@ impl Publisher<'_> {
         let results = &settled.results;
         self.write_scores(results)?;
         self.write_feedback(&settled)?;
+        out.write(REPORT, |file| report::html(results, file))?;
         if let Some(filled) = &settled.gradebook {
             out.write(GRADEBOOK, |file| io::Write::write_all(file, &filled.bytes))?;
         }
