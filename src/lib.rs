@@ -19,6 +19,8 @@ mod game;
 
 mod grade;
 
+mod hunt;
+
 mod model;
 
 mod program;

@@ -24,4 +24,5 @@ pub use out_folder::OutFolder;
 pub use settle::{Graded, Paperwork, Settled};
 pub use shards::{Joined, Part, Shard};
 pub use sheet::Document;
-pub use student::file_name;
+pub use staging::Staged;
+pub use student::{Student, file_name};

@@ -5,7 +5,9 @@ mod check;
 mod console;
 mod doctor;
 mod expect;
+mod generate;
 mod grade;
+mod hunt;
 mod merge;
 mod options;
 mod outputs;
@@ -53,6 +55,10 @@ enum Command {
     Expect(expect::Args),
 
     Solve(solve::Args),
+
+    Hunt(hunt::Args),
+
+    Generate(generate::Args),
 
     Audit(audit::Args),
 
@@ -105,6 +111,10 @@ fn dispatch(command: Command, console: &Console) -> Result<Exit> {
         Command::Expect(args) => expect::run(&args, console),
 
         Command::Solve(args) => solve::run(&args, console),
+
+        Command::Hunt(args) => hunt::run(&args, console),
+
+        Command::Generate(args) => generate::run(&args, console),
 
         Command::Audit(args) => audit::run(&args, console),
 

@@ -4,6 +4,7 @@ mod comparison;
 mod encoding;
 mod error;
 mod failure;
+mod hunt;
 mod limits;
 mod order;
 mod points;
@@ -17,6 +18,10 @@ pub use comparison::{CompareMode, Comparison, Tolerance};
 pub use encoding::to_utf8;
 pub use error::{Error, Result};
 pub use failure::{Exchange, Failure, Hint, Line, LineEnd, Mismatch, Row, Speaker};
+pub use hunt::{
+    Counterexample, Example, HUNT_FORMAT, Hunt, HuntStatus, Hunted, Original, ProposedCase,
+    Shrinking,
+};
 pub use limits::{Limits, MIB};
 pub use order::natural_order;
 pub use points::Points;
