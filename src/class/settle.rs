@@ -146,7 +146,7 @@ impl Graded {
 
     fn fill(&mut self, book: &Gradebook, people: &[Person], held: &[bool]) -> Result<Filled> {
         let mut entries = Vec::new();
-        for person in people.iter().filter(|person| book.is_real(person)) {
+        for person in people.iter().filter(|it| book.is_real(it) && !it.id.is_empty()) {
             let left = |why: &str| Entry::left(format!("{why}; the gradebook's cell is as it was"));
             let entry = match person.submissions.as_slice() {
                 [] => Entry::default(),

@@ -7,6 +7,7 @@ use super::{
 use crate::archive::{Content, Refusal, Rules, Unpacker, is_junk};
 use crate::assignment::{clean_text, is_source};
 use crate::model::{Error, Result};
+use crate::sandbox::interrupted;
 use std::{
     collections::{HashMap, HashSet},
     fs, io,
@@ -49,6 +50,9 @@ impl Class {
             }
         }
         self.download.each(&|top| owners.contains_key(top), &mut |top, rest, content| {
+            if interrupted() {
+                return Err(Error::Interrupted);
+            }
             let Some(&(index, place)) = owners.get(top) else {
                 return Ok(());
             };

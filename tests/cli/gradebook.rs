@@ -110,10 +110,10 @@ fn an_excused_student_and_a_grader_fault_keep_their_cells() {
 fn scaling_starts_from_the_exact_score() {
     let workspace = Workspace::with_sums();
     workspace.case("3", "2 2\n", "4\n").write("casemark.toml", "[groups.\"\"]\npoints = 1\n");
-    workspace.write("class/half.c", HALF).write("book.csv", "id,hw\nPoints Possible,300\nhalf,\n");
+    workspace.write("class/half.c", HALF).write("book.csv", "hw,id\n300,Points Possible\n,half\n");
     grade(&workspace, &["--column", "hw"]).exits(0);
     assert_eq!(scores(&workspace), ["half graded 0.33"]);
-    assert!(workspace.read("graded/gradebook.csv").ends_with("half,100\n"));
+    assert!(workspace.read("graded/gradebook.csv").ends_with("\n100,half\n"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ use crate::class::{
     sheet::{self, Row, Sheet, label},
 };
 use crate::model::{Points, Result};
+use unicode_normalization::UnicodeNormalization;
 
 /// In the order of preference.
 pub const IDS: &[&str] = &[
@@ -113,8 +114,7 @@ pub fn points_in(sheet: &Sheet, row: &Row, cell: &str) -> Result<Points> {
 }
 
 pub fn is_points_row(row: &Row) -> bool {
-    let first = row.cells().find(|cell| !cell.is_empty());
-    first.is_some_and(|cell| label(cell).contains("pointspossible"))
+    row.cells().any(|cell| label(cell).trim_end_matches(':') == "pointspossible")
 }
 
 /// `4711` of `Participant 4711`, whose word is translated and may lack the blank.
@@ -172,7 +172,10 @@ fn target(sheet: &Sheet, source: Layout, named: Option<&str>) -> Result<usize> {
         let headings = header.cells().enumerate();
         headings.filter(|(_, cell)| !cell.is_empty() && is_it(cell)).map(|(at, _)| at).collect()
     };
-    let title = |heading: &str| canvas_title(heading).or(blackboard_title(heading)).map(label);
+    let title = |heading: &str| {
+        let heading: String = heading.nfkc().collect();
+        canvas_title(&heading).or(blackboard_title(&heading)).map(label)
+    };
     let searches = match (named, source) {
         (Some(name), _) => vec![
             all(&|heading| heading == name.trim()),

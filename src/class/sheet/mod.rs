@@ -95,7 +95,7 @@ impl Row {
 
 /// A heading without what people vary: letter case, and blanks, `_` or `-` between words.
 pub fn label(heading: &str) -> String {
-    let lower = heading.nfc().collect::<String>().to_lowercase();
+    let lower = heading.nfkc().collect::<String>().to_lowercase();
     lower.chars().filter(|letter| !letter.is_whitespace() && !matches!(letter, '_' | '-')).collect()
 }
 

@@ -7,6 +7,7 @@ use jiff::{
 };
 use regex_lite::Regex;
 use std::sync::LazyLock;
+use unicode_normalization::UnicodeNormalization;
 
 const LONGEST_NUMBER: usize = 30;
 const MONTHS: [&str; 12] =
@@ -15,7 +16,11 @@ const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
 /// The last `.` or `,` is the decimal mark. The error follows the cell's text in a sentence.
 pub fn number(cell: &str) -> Result<Points, &'static str> {
-    let text: String = cell.chars().filter(|c| !c.is_whitespace() && *c != '\'').collect();
+    let text: String = cell.nfkc().filter(|c| !c.is_whitespace() && *c != '\'').collect();
+    if text.contains(['e', 'E']) {
+        let value = text.replace(',', ".").parse().ok().filter(|it: &f64| it.abs() < 1e15);
+        return value.and_then(Points::from_decimal).ok_or("is not a number");
+    }
     let text = text.strip_prefix('+').unwrap_or(&text);
     let (sign, digits) = text.strip_prefix(['-', '−', '–']).map_or(("", text), |rest| ("-", rest));
     let (whole, decimals) = digits.rsplit_once(['.', ',']).unwrap_or((digits, ""));
@@ -110,11 +115,17 @@ mod tests {
 
     #[test]
     fn numbers_take_either_decimal_mark_and_refuse_doubt() {
-        for (cell, value) in [("87,5", "87.5"), ("1,000.00", "1000"), ("+.5", "0.5"), ("−3", "-3")]
-        {
+        for (cell, value) in [
+            ("87,5", "87.5"),
+            ("1,000.00", "1000"),
+            ("+.5", "0.5"),
+            ("−3", "-3"),
+            ("２", "2"),
+            ("-5E-01", "-0.5"),
+        ] {
             assert_eq!(number(cell).unwrap().to_string(), value);
         }
-        for cell in ["1,000", "", "-", "10%", "1.2.3", "NaN", "1e3"] {
+        for cell in ["1,000", "", "-", "10%", "1.2.3", "NaN", "1e999", "ten"] {
             assert!(number(cell).is_err(), "{cell}");
         }
     }
