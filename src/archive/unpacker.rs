@@ -147,6 +147,19 @@ mod tests {
         assert!(with_links(&[("b", "a"), ("b/c", "1.in")]).is_err());
     }
 
+    #[test]
+    fn the_limit_on_size_counts_all_entries_together() {
+        let folder = tempfile::tempdir().unwrap();
+        let rules = Rules { bytes: 100, ..Rules::SUBMISSION };
+        let mut unpacker = Unpacker::new(folder.path(), rules).unwrap();
+        let mut add = |name, size| {
+            let data = &mut io::repeat(0).take(size);
+            unpacker.add(name, Content::File { data, executable: false })
+        };
+        assert!(add("a", 60).and(add("b", 40)).is_ok());
+        assert!(matches!(add("c", 1), Err(Refusal::Unusable(_))));
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig {
             rng_seed: prop::test_runner::RngSeed::Fixed(1),

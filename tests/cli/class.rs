@@ -66,6 +66,7 @@ fn every_file_or_folder_is_a_student_and_a_broken_one_stops_nobody() {
     );
     assert_eq!(verdicts(&student(&workspace, "empty")), ["skipped", "skipped"]);
     assert!(workspace.read("graded/grades.csv").contains("student9,graded,1,2"));
+    assert!(workspace.read("graded/report.html").contains("student10"));
     assert!(workspace.read("graded/feedback/broken.txt").contains("error"));
 }
 

@@ -176,6 +176,7 @@ impl Repairs {
             let mut places = students.iter_mut().zip(work.iter_mut());
             if let Some((student, work)) = places.find(|(student, _)| student.id == copy.id) {
                 (student.record.digest, student.left_out) = (copy.record.digest, copy.left_out);
+                student.record.renamed.clear();
                 *work = staged;
             }
         }

@@ -27,6 +27,7 @@ impl Publisher<'_> {
         let settled = graded.settle(earlier.as_ref())?;
         let results = &settled.results;
         self.write_scores(results)?;
+        out.write(REPORT, |file| report::html(results, file))?;
         self.write_feedback(&settled)?;
         out.write(REPORT, |file| report::html(results, file))?;
         if let Some(filled) = &settled.gradebook {
