@@ -13,6 +13,7 @@ mod crashes;
 mod expect;
 mod game;
 mod gradebook;
+mod html;
 mod icpc;
 mod languages;
 mod limits;

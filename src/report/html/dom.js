@@ -39,7 +39,8 @@ function firstFew(items, most, draw, separator) {
     items.slice(from, to).map((item, index) => [from + index > 0 && separator, draw(item)]);
   if (items.length <= most + 1) return drawn(0, items.length);
   const expand = () => rest.replaceWith(...present(drawn(most, items.length)));
-  const rest = el(separator ? "span" : "div", " ", link(expand, `and ${items.length - most} more`));
+  const more = button("button.link.quiet", expand, `and ${items.length - most} more`);
+  const rest = el(separator ? "span" : "div", " ", more);
   return [drawn(0, most), rest];
 }
 

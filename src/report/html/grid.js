@@ -1,7 +1,7 @@
 // The student-by-case grid. Only the rows in sight exist, so a class of any size is quick.
 
 const ROW_HEIGHT = 26;
-const SPARE_ROWS = 6;
+const SPARE_ROWS = 4;
 // The student and the score come before the cases.
 const FIXED_COLUMNS = 2;
 const HEAD_ROW = -1;
@@ -140,10 +140,12 @@ function drawRow(student, row) {
   return withAttributes(element, { role: "row", "aria-rowindex": row + 2 });
 }
 
+const rowsInSight = () => Math.floor((grid.clientHeight - gridHead.offsetHeight) / ROW_HEIGHT);
+
 function drawRowsInSight() {
   const top = Math.floor(grid.scrollTop / ROW_HEIGHT);
   const from = Math.max(top - SPARE_ROWS, 0);
-  const to = Math.min(top + Math.ceil(innerHeight / ROW_HEIGHT), view.rows.length);
+  const to = Math.min(top + rowsInSight() + SPARE_ROWS, view.rows.length);
   for (const [row, element] of view.drawn) {
     if ((row >= from && row < to) || row === view.cursor.row) continue;
     element.remove();
@@ -192,7 +194,7 @@ function activateCursor() {
 
 // Whether the key was one that moves the cursor.
 function steer(event, firstRow) {
-  const page = Math.floor((grid.clientHeight - gridHead.offsetHeight) / ROW_HEIGHT);
+  const page = rowsInSight();
   const step = {
     ArrowUp: [-1, 0],
     ArrowDown: [1, 0],
