@@ -52,14 +52,14 @@ fn only_the_target_column_is_filled_and_the_unmatched_are_listed_both_ways() {
 
 #[test]
 fn a_gradebook_comes_back_as_it_was_saved() {
-    let savings: [&dyn Fn(&str) -> Vec<u8>; 7] = [
-        &|text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")).into(),
-        &|text| text.replace(',', ";").replace('.', ",").into(),
-        &|text| utf16(&text.replace(',', "\t")),
-        &|text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
-        &|text| format!("sep=,\nGrades of week 3\n\n{text},,,\n").into(),
-        &|text| text.replace('\n', "\r").trim_end().into(),
-        &|text| text.replace(",101,", ", 0101 ,").replace("Student,ID", "STUDENT,id").into(),
+    let savings: [fn(&str) -> Vec<u8>; 7] = [
+        |text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.replace(',', ";").replace('.', ",").into(),
+        |text| utf16(&text.replace(',', "\t")),
+        |text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
+        |text| format!("sep=,\nGrades of week 3\n\n{text},,,\n").into(),
+        |text| text.replace('\n', "\r").trim_end().into(),
+        |text| text.replace(",101,", ", 0101 ,").replace("Student,ID", "STUDENT,id").into(),
     ];
     let workspace = canvas_class();
     for (number, save) in savings.iter().enumerate() {
