@@ -11,7 +11,7 @@ use std::{
     collections::{BTreeMap, HashMap},
     fs::{self, File},
     io::{self, IsTerminal},
-    os::unix::fs::MetadataExt,
+    os::{fd::AsFd, unix::fs::MetadataExt},
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError, mpsc},
     thread,
@@ -249,10 +249,11 @@ impl Watched {
 
     fn look(&self) -> Stamps {
         // What the watch itself writes must not start the next round.
-        let streams = [rustix::fs::fstat(io::stdout()), rustix::fs::fstat(io::stderr())];
-        let streams = streams.into_iter().flatten().map(|it| (it.st_dev as u64, it.st_ino as u64));
-        let reports = self.reports.iter().flat_map(fs::metadata).map(|it| (it.dev(), it.ino()));
-        let written: Vec<_> = streams.chain(reports).collect();
+        let streams =
+            [io::stdout().as_fd(), io::stderr().as_fd()].map(|it| it.try_clone_to_owned());
+        let streams = streams.into_iter().flatten().flat_map(|it| File::from(it).metadata());
+        let reports = self.reports.iter().flat_map(fs::metadata);
+        let written: Vec<_> = streams.chain(reports).map(|it| (it.dev(), it.ino())).collect();
         let mut stamps = Stamps::new();
         for place in &self.places {
             let (root, depth, wants_all) = match place {

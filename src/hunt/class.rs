@@ -2,9 +2,9 @@
 
 use super::{
     Hunter,
+    budget::{Meter, USUAL_RUNS},
     cover::{Set, fewest},
     hunter::unless_interrupted,
-    search::USUAL_RUNS,
     shrink::{Quarry, Symptom},
     supply::Cursor,
 };
@@ -45,7 +45,7 @@ impl Hunter<'_> {
         let (mut all, mut suspects) = self.round_up(suite, entries)?;
         for suspect in suspects.iter_mut().take_while(|_| !interrupted()) {
             let Suspect { source, program, hunted, .. } = suspect;
-            *hunted = match self.pursue(&hunted.id, source, program, self.budget.for_one_of_many())
+            *hunted = match self.pursue(&hunted.id, source, program, &Meter::in_class(self.budget))
             {
                 Err(Error::Fault(cause)) => {
                     Hunted::new(&hunted.id, HuntStatus::GraderFault, Some(cause))

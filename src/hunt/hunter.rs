@@ -2,6 +2,7 @@
 
 use super::{
     Budget, Supply,
+    budget::Meter,
     shrink::{Quarry, Symptom},
     supply::Draw,
 };
@@ -26,7 +27,7 @@ impl Hunter<'_> {
     /// After an interrupt, what was found is returned all the same.
     pub fn hunt(&self, id: &str, source: &Source) -> Result<Hunt> {
         let hunted = match self.build(id, source)? {
-            Ok(program) => self.pursue(id, source, &program, self.budget)?,
+            Ok(program) => self.pursue(id, source, &program, &Meter::alone(self.budget))?,
             Err(unbuilt) => *unbuilt,
         };
         Ok(self.conclude(vec![hunted], Vec::new()))
@@ -66,10 +67,10 @@ impl Hunter<'_> {
         id: &str,
         source: &Source,
         program: &Program,
-        budget: Budget,
+        meter: &Meter,
     ) -> Result<Hunted> {
         let mut hunted = Hunted::new(id, HuntStatus::NothingFound, None);
-        match self.search(program, budget, &mut hunted) {
+        match self.search(program, meter, &mut hunted) {
             Ok(None) => {}
             Ok(Some((draw, judged))) => {
                 hunted.counterexample = Some(self.corner(source, program, &draw, judged)?);
@@ -84,7 +85,11 @@ impl Hunter<'_> {
     /// How `program` fails on `example`, if it does.
     pub(super) fn failure(&self, program: &Program, example: &Example) -> Result<Option<Judged>> {
         let judged = self.judge(program, example)?;
-        let fell_short = match &judged.credit {
+        Ok(self.falls_short(&judged, example)?.then_some(judged))
+    }
+
+    pub(super) fn falls_short(&self, judged: &Judged, example: &Example) -> Result<bool> {
+        Ok(match &judged.credit {
             Credit::Full => false,
             Credit::Nothing => true,
             Credit::Share(share) => *share < Points::one(),
@@ -96,11 +101,10 @@ impl Hunter<'_> {
                 }
             }
             Credit::Reported(score) => judged.verdict != Verdict::Passed && *score < Points::one(),
-        };
-        Ok(fell_short.then_some(judged))
+        })
     }
 
-    fn judge(&self, program: &Program, example: &Example) -> Result<Judged> {
+    pub(super) fn judge(&self, program: &Program, example: &Example) -> Result<Judged> {
         let expected = example.expected.clone().unwrap_or_default();
         let task = Task::new(&self.supply.case, example.input.0.clone(), expected.0);
         let judged = self.supply.grader.judge(program, &task)?;

@@ -3,6 +3,7 @@
 //! Inputs form a sequence that depends on the seed alone, and of several tried at once the first
 //! in order counts. So neither the job count nor the machine's speed changes what is found.
 
+mod budget;
 mod class;
 mod cover;
 mod edits;
@@ -15,9 +16,9 @@ mod sequence;
 mod shrink;
 mod supply;
 
+pub use budget::Budget;
 pub use fresh::fresh_examples;
 pub use hunter::Hunter;
 pub use save::Shelf;
-pub use search::Budget;
 pub use sequence::Sequence;
 pub use supply::Supply;

@@ -19,6 +19,8 @@ const MOST_TRIES: usize = 20_000;
 const LONGEST: Duration = Duration::from_secs(60);
 /// Each step towards a smaller time-out costs the whole limit.
 const LONGEST_FOR_TIME_OUTS: Duration = Duration::from_secs(12);
+/// Up to this many bytes, what a built-in shrinker leaves gets the general edits too.
+const LONGEST_POLISHED: usize = 80;
 /// Candidates made at a time.
 const BATCH: usize = 32;
 /// Seeds tried at each size: more where the generator is the only way down.
@@ -106,7 +108,15 @@ impl Descent<'_> {
     fn by_proposals(&mut self, shrinker: Shrinker) -> Result<()> {
         loop {
             let proposals = shrinker(&self.best.input.0);
-            if self.adopt_first(proposals.into_iter().map(Some))?.is_none() {
+            if self.adopt_first(proposals.into_iter().map(Some))?.is_some() {
+                continue;
+            }
+            // A shrinker only removes; a lowered number may move a part, and let another go.
+            let before = self.best.clone();
+            if before.input.0.len() <= LONGEST_POLISHED {
+                self.by_edits()?;
+            }
+            if self.best == before {
                 return Ok(());
             }
         }
