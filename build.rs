@@ -1,5 +1,8 @@
 //! Gathers the bundled assignments in one folder, which the binary embeds.
 
+#[path = "build/static_link.rs"]
+mod static_link;
+
 use std::{env, fs, io, path::Path};
 
 /// Each assignment's name, its folder, and what of that folder belongs to it.
@@ -11,12 +14,13 @@ const BUNDLED: &[(&str, &str, &[&str])] = &[
 
 fn main() -> io::Result<()> {
     let out = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("OUT_DIR is not set"))?;
+    static_link::request(Path::new(&out))?;
     let staged = Path::new(&out).join("bundled");
     if staged.exists() {
         fs::remove_dir_all(&staged)?;
     }
     fs::create_dir_all(&staged)?;
-    for watched in ["casemark.toml", "statement.md", "cases", "examples"] {
+    for watched in ["casemark.toml", "statement.md", "cases", "examples", "templates"] {
         println!("cargo::rerun-if-changed={watched}");
     }
     for (name, folder, parts) in BUNDLED {

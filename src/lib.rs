@@ -19,6 +19,7 @@ mod game;
 
 mod grade;
 
+mod handout;
 mod hunt;
 
 mod model;

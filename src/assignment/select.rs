@@ -38,12 +38,17 @@ impl Suite {
         for pattern in patterns {
             self.picked_by(pattern)?.into_iter().for_each(|case| keep[case] = true);
         }
-        let kept = self.cases.iter().zip(&keep).filter(|(_, kept)| **kept);
-        Ok(Self {
+        Ok(self.only(&keep))
+    }
+
+    /// The cases whose place in `keep` is true, worth their share of the points.
+    pub fn only(&self, keep: &[bool]) -> Self {
+        let kept = self.cases.iter().zip(keep).filter(|(_, kept)| **kept);
+        Self {
             cases: kept.map(|(case, _)| case.clone()).collect(),
-            scoring: self.scoring.only(&keep),
+            scoring: self.scoring.only(keep),
             warnings: self.warnings.clone(),
-        })
+        }
     }
 
     fn picked_by(&self, typed: &str) -> Result<Vec<usize>> {

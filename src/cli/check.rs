@@ -78,7 +78,8 @@ fn check(args: &Args, console: &Console, round: Option<&watch::Round>) -> Result
         rerun: &rerun_command,
         elapsed: started.elapsed(),
     };
-    args.outputs.deliver(shown, console, |style, out| report::check(shown, &page, style, out))?;
+    let outputs = args.outputs.about(args.subject.submission.as_deref());
+    outputs.deliver(shown, console, |style, out| report::check(shown, &page, style, out))?;
     Ok(exit(&results, args.min_score.as_ref()))
 }
 

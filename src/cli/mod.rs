@@ -1,13 +1,19 @@
 //! The command line: the only place that wires the other modules together.
 
+mod actions;
 mod audit;
 mod check;
+mod completions;
 mod console;
 mod doctor;
 mod expect;
+mod export;
 mod generate;
 mod grade;
+mod gradescope;
 mod hunt;
+mod init;
+mod manual;
 mod merge;
 mod options;
 mod outputs;
@@ -62,7 +68,12 @@ enum Command {
 
     Audit(audit::Args),
 
+    Init(init::Args),
+    Export(export::Args),
     Doctor(doctor::Args),
+    Completions(completions::Args),
+    Manual(manual::Args),
+    Gradescope(gradescope::Args),
 }
 
 /// How a command ended. An [`Error`] brings its own.
@@ -118,7 +129,12 @@ fn dispatch(command: Command, console: &Console) -> Result<Exit> {
 
         Command::Audit(args) => audit::run(&args, console),
 
+        Command::Init(args) => init::run(&args, console),
+        Command::Export(args) => export::run(&args, console),
         Command::Doctor(args) => doctor::run(&args, console),
+        Command::Completions(args) => completions::run(&args, console),
+        Command::Manual(args) => manual::run(&args, console),
+        Command::Gradescope(args) => gradescope::run(&args, console),
     }
 }
 

@@ -1,6 +1,6 @@
-//! Where results go besides the terminal page: `--json` and `--junit`.
+//! Where results go besides the terminal page: `--json`, `--junit` and GitHub Actions.
 
-use super::console::Console;
+use super::{actions, console::Console};
 use crate::model::{Error, Result, Results};
 use crate::report::{self, Style};
 use crate::store::{draft_beside, replace_file};
@@ -21,9 +21,16 @@ pub struct Outputs {
     /// Write the results as JUnit XML; `-` as for --json
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    #[arg(skip)]
+    submission: Option<PathBuf>,
 }
 
 impl Outputs {
+    /// Names the file that annotations point at.
+    pub fn about(&self, submission: Option<&Path>) -> Self {
+        Self { submission: submission.map(Path::to_owned), ..self.clone() }
+    }
+
     /// The files, once it is known that they can be written: better now than after a long run.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
         if self.json.is_some() && self.json == self.junit {
@@ -57,6 +64,14 @@ impl Outputs {
                 replace_file(path, |out| format(results, out))
             }
         });
+        let on_actions = actions::is_running();
+        if on_actions {
+            actions::append_summary(results, console);
+        }
+        let page = |style, out: &mut dyn Write| match on_actions {
+            true => actions::log(results, self.submission.as_deref(), |out| page(style, out), out),
+            false => page(style, out),
+        };
         match self.wanted().any(|(path, _)| is_stdout(path)) {
             true => console.print_aside(page).and(written),
             false => console.print(page).and(written),
@@ -64,9 +79,19 @@ impl Outputs {
     }
 
     fn wanted(&self) -> impl Iterator<Item = (&Path, Format)> {
-        let formats = [(&self.json, report::json as Format), (&self.junit, report::junit)];
+        let formats = [(&self.json, json as Format), (&self.junit, report::junit)];
         formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }
+}
+
+/// A workflow may print the file into its log.
+fn json(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    if !actions::is_running() {
+        return report::json(results, out);
+    }
+    let mut bytes = Vec::new();
+    report::json(results, &mut bytes)?;
+    out.write_all(actions::defuse_json(&bytes).as_bytes())
 }
 
 fn is_stdout(path: &Path) -> bool {

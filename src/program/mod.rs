@@ -16,6 +16,7 @@ mod imports;
 mod java;
 mod language;
 mod launch;
+mod needs;
 mod runnable;
 mod sanitizer;
 mod scan;
@@ -24,5 +25,6 @@ mod toolchain;
 mod warning;
 
 pub use builder::{Builder, Built, Role, ToolchainStatus};
+pub use needs::{files_with_imports, toolchains_needed};
 pub use runnable::Program;
 pub use source::{LanguageOverride, LanguageSettings, Source};

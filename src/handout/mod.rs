@@ -1,0 +1,15 @@
+//! Makes assignments for others: a first one for an author, a kit for students, a Gradescope zip.
+
+mod bundle;
+mod cases;
+mod copy;
+mod gradescope;
+mod kit;
+mod programs;
+mod settings;
+mod starter;
+
+pub use copy::Original;
+pub use gradescope::{Autograder, AutograderOptions};
+pub use kit::Kit;
+pub use starter::start_assignment;
