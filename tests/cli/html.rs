@@ -100,6 +100,28 @@ fn a_bad_case_and_what_needs_a_person_stand_out() {
 }
 
 #[test]
+fn a_cell_shows_the_dialogue_and_a_student_the_adjustments() {
+    let workspace = Workspace::with_sums();
+    workspace
+        .write("casemark.toml", "interactor = 'sh judge.sh'\n")
+        .write("judge.sh", "echo 6 7; read answer; exit 43\n")
+        .write("class/multiplies.py", printing("a * b"));
+    if !have("python3") {
+        return;
+    }
+    workspace.run(&["grade", "class"]).exits(0);
+    workspace.write("graded/exceptions/overrides.csv", "id,adjust,reason\nmultiplies,1,neat\n");
+    let Some(mut page) = report(&workspace) else { return };
+    page.click(&cell(2, 3));
+    assert_eq!(page.texts("dialog[open] .diff td"), ["judge", "6 7", "student", "42"]);
+    page.click("dialog[open] h2 .link");
+    assert_shows(&mut page, SHEET, "Score 1/2");
+    assert_shows(&mut page, "dialog[open] .plain .figure", "+1");
+    assert_shows(&mut page, "dialog[open] .plain", "neat");
+    page.assert_quiet();
+}
+
+#[test]
 fn student_text_stays_text() {
     const MARKUP: &str = "<!--<script></script><img src=x>{{data}}&amp;";
     let workspace = Workspace::with_sums();
