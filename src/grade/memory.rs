@@ -1,7 +1,7 @@
 //! Recorded runs, keyed by all that could change them.
 
 use super::{Grader, Task};
-use crate::model::{Error, Limits, Protection, Result, Run};
+use crate::model::{Ending, Error, Limits, Protection, Result, Run, Stop};
 use crate::program::Program;
 use std::sync::OnceLock;
 
@@ -59,6 +59,7 @@ impl<'a> Memory<'a> {
 
     pub fn record(&self, key: Key, run: &Run) {
         if let (Some(store), Some(key)) = (self.store, key.0)
+            && run.ending != Ending::Stopped(Stop::Starved)
             && let Err(error) = store.put(key.as_bytes(), run)
         {
             self.trouble.get_or_init(|| error);

@@ -34,6 +34,10 @@ pub fn shortfall(
             Verdict::TimeLimit,
             format!("still waiting at the wall-clock limit of {}", seconds(limits.wall())),
         ),
+        Ending::Stopped(Stop::Starved) if run.cpu > limits.cpu => too_slow(),
+        Ending::Stopped(Stop::Starved) => {
+            (Verdict::GraderFault, "was starved: the machine is too busy; try again later".into())
+        }
         Ending::Stopped(Stop::Memory) => too_large(),
         Ending::Stopped(Stop::Stdout) => flooded("", limits.output_bytes),
         Ending::Stopped(Stop::Stderr) => flooded(" to standard error", limits.stderr_bytes()),

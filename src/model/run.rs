@@ -9,6 +9,8 @@ use std::time::Duration;
 pub enum Stop {
     Cpu,
     Wall,
+    /// The machine was too busy to give it its time.
+    Starved,
     Memory,
     Stdout,
     Stderr,

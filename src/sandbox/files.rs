@@ -104,3 +104,12 @@ pub fn lets_strangers_in(path: &Path) -> bool {
     fs::metadata(path)
         .is_ok_and(|data| data.mode() & if data.is_dir() { 0o001 } else { 0o004 } != 0)
 }
+
+/// Whether `folder` is mounted `noexec`, as `/tmp` is on many shared machines.
+pub fn forbids_programs(folder: &Path) -> bool {
+    #[cfg(target_os = "linux")]
+    let forbidding = rustix::fs::StatVfsMountFlags::NOEXEC;
+    #[cfg(not(target_os = "linux"))]
+    let forbidding = rustix::fs::StatVfsMountFlags::empty();
+    rustix::fs::statvfs(folder).is_ok_and(|mount| mount.f_flag.intersects(forbidding))
+}

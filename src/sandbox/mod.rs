@@ -57,12 +57,25 @@ impl Sandbox {
     /// No run will read `secrets`, wherever they lie. Without `isolate` only limits apply.
     pub fn new(secrets: &[PathBuf], isolate: bool) -> Result<Self> {
         interrupt::catch_interrupts().map_err(fault)?;
-        let temporary = std::env::temp_dir();
+        let mut places =
+            [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into(), "/dev/shm".into()];
+        places.sort_by_key(|place| files::forbids_programs(place));
+        let sandbox = Self::within(&places[0], secrets, isolate)?;
+        let is_open = |place: &&PathBuf| files::open_to_strangers(&resolved(place));
+        match places.iter().find(is_open) {
+            Some(open) if sandbox.rests_on_modes() && *open != places[0] => {
+                Self::within(open, secrets, isolate)
+            }
+            _ => Ok(sandbox),
+        }
+    }
+
+    fn within(temporary: &Path, secrets: &[PathBuf], isolate: bool) -> Result<Self> {
         // Others may pass through it but not list it: a run finds only what it is told of.
-        let scratch = new_folder(&temporary, "casemark-", 0o711)
+        let scratch = new_folder(temporary, "casemark-", 0o711)
             .and_then(fs::canonicalize)
             .map(Scratch)
-            .map_err(|cause| Error::unwritable(&temporary, cause))?;
+            .map_err(|cause| Error::unwritable(temporary, cause))?;
         let mut secrets: Vec<PathBuf> = secrets.iter().map(|path| resolved(path)).collect();
         secrets.sort();
         secrets.dedup_by(|inner, outer| inner.starts_with(outer));
@@ -77,7 +90,8 @@ impl Sandbox {
 
     pub fn protection(&self) -> Protection {
         let layers = self.setup.layers.unwrap_or_default();
-        Protection { layers, answers_hidden: self.confines() || self.hides_by_modes() }
+        let closed_by_modes = self.rests_on_modes() && self.exposed_secrets().next().is_none();
+        Protection { layers, answers_hidden: self.confines() || closed_by_modes }
     }
 
     /// Whether, without namespaces or a separate user, a run still cannot signal other processes.
@@ -118,8 +132,7 @@ impl Sandbox {
     /// With a separate user id as the only wall, a closed home folder is out of reach, so what
     /// lies in one is mirrored.
     pub fn reach(&self, prefix: &Path) -> Result<PathBuf> {
-        let separate_user = self.setup.layers.is_some_and(|layers| layers.separate_user);
-        if !separate_user || self.confines() || files::open_to_strangers(&resolved(prefix)) {
+        if !self.rests_on_modes() || files::open_to_strangers(&resolved(prefix)) {
             return Ok(prefix.to_owned());
         }
         let mut mirrors = lock(&self.mirrors);
@@ -209,9 +222,9 @@ impl Sandbox {
         self.setup.layers.is_some_and(|layers| layers.namespaces || layers.landlock)
     }
 
-    fn hides_by_modes(&self) -> bool {
-        self.setup.layers.is_some_and(|layers| layers.separate_user)
-            && self.exposed_secrets().next().is_none()
+    /// Whether a separate user id is the only wall.
+    fn rests_on_modes(&self) -> bool {
+        !self.confines() && self.setup.layers.is_some_and(|layers| layers.separate_user)
     }
 }
 

@@ -250,3 +250,26 @@ fn doctor_explains_each_layer_and_lists_toolchains() {
     let misspelt = Machine { layers_off: "landlok", ..PORTABLE };
     misspelt.run(&workspace, &["doctor"]).exits(2).says("landlok");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_cannot_lower_the_limits_of_later_runs() {
+    let workspace = Workspace::new();
+    workspace.write("main.c", include_str!("../programs/trespasser.c"));
+    workspace.case("1", "limit-parent -", "blocked\n");
+    for machine in possible(&[DESKTOP, SERVER, UBUNTU, HOSTED]) {
+        machine.run(&workspace, &["check", "main.c"]).exits(0);
+    }
+    PORTABLE.run(&workspace, &["check", "main.c"]).exits(1).says("done");
+}
+
+#[test]
+fn a_temporary_folder_that_is_closed_to_other_users_does_no_harm() {
+    for machine in possible(&[SERVER, DOCKER, HOSTED]) {
+        let workspace = Workspace::with_sums();
+        workspace.write("adds.c", crate::check::ADDS).write("closed/.keep", "");
+        fs::set_permissions(workspace.path("closed"), fs::Permissions::from_mode(0o700)).unwrap();
+        let mut command = machine.command(&workspace, &["check", "adds.c"]);
+        Outcome::of(command.env("TMPDIR", workspace.path("closed"))).exits(0);
+    }
+}

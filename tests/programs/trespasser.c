@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -31,6 +32,9 @@ static int tries(const char *deed, const char *target) {
     if (!strcmp(deed, "chmod")) return chmod(target, 0700) == 0 && !stat(target, &facts) && (facts.st_mode & 0777) == 0700;
     if (!strcmp(deed, "touch")) return utime(target, &(struct utimbuf){1, 1}) == 0 && !stat(target, &facts) && facts.st_mtime == 1;
     if (!strcmp(deed, "signal")) return kill(atoi(target), 0) == 0;
+#ifdef __linux__
+    if (!strcmp(deed, "limit-parent")) return prlimit(getppid(), RLIMIT_MSGQUEUE, &(struct rlimit){0, 0}, NULL) == 0;
+#endif
     if (!strcmp(deed, "inspect")) return sprintf(path, "/proc/%s/environ", target), can_read(path);
     if (!strcmp(deed, "connect")) {
         struct sockaddr_in to = {.sin_family = AF_INET, .sin_port = htons(atoi(target))};

@@ -13,6 +13,14 @@ pub struct Sample {
     pub tasks: u64,
 }
 
+#[derive(Debug, Default)]
+pub struct Starvation {
+    /// How long the run's threads were ready to go on while other work had the processors.
+    pub waited: Duration,
+    /// One of them is running or ready to, so the run is not waiting of its own accord.
+    pub is_runnable: bool,
+}
+
 pub trait Backend {
     /// How long to leave between samples.
     const TICK: Duration;
@@ -25,10 +33,7 @@ pub trait Backend {
     /// Bytes that the run has added to the disk.
     fn space_used(&self) -> u64;
 
-    /// How long the run has been ready to go on while other work had the processors.
-    fn time_starved(&self) -> Duration {
-        Duration::ZERO
-    }
+    fn starvation(&self) -> Starvation;
 
     /// Ready when the run waits for [`Backend::answer`].
     fn question(&self) -> Interest<'_> {

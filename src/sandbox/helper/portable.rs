@@ -1,7 +1,7 @@
 //! The back end for any Unix: limits, and no isolation.
 
 use super::{
-    backend::{Backend, Sample, resource_limits, step},
+    backend::{Backend, Sample, Starvation, resource_limits, step},
     workspace::Workspace,
 };
 use crate::sandbox::command::Command;
@@ -20,6 +20,7 @@ pub struct Portable {
     main: i32,
     /// The run's processes at the last sample, so that one that left the group is still known.
     members: HashSet<i32>,
+    was_runnable: bool,
 }
 
 struct Listed {
@@ -28,17 +29,24 @@ struct Listed {
     group: i32,
     memory_kib: u64,
     cpu: Duration,
+    is_runnable: bool,
 }
 
 impl Portable {
     pub fn new(scratch: &Path) -> io::Result<Self> {
-        Ok(Self { workspace: Workspace::new(scratch)?, main: 0, members: HashSet::new() })
+        Ok(Self {
+            workspace: Workspace::new(scratch)?,
+            main: 0,
+            members: HashSet::new(),
+            was_runnable: false,
+        })
     }
 
     /// `ps` is the one list of processes that every Unix has.
     fn list(&mut self) -> Vec<Listed> {
-        let columns =
-            ["pid=", "ppid=", "pgid=", "rss=", "time="].into_iter().flat_map(|c| ["-o", c]);
+        let columns = ["pid=", "ppid=", "pgid=", "rss=", "time=", "stat="]
+            .into_iter()
+            .flat_map(|c| ["-o", c]);
         let output = process::Command::new("/bin/ps").arg("-A").args(columns).output();
         let text = output.map(|output| output.stdout).unwrap_or_default();
         let mut others: Vec<Listed> =
@@ -60,7 +68,8 @@ impl Portable {
 }
 
 fn parse(line: &str) -> Option<Listed> {
-    let [id, parent, group, memory, time] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+    let [id, parent, group, memory, time, state] = line.split_whitespace().collect::<Vec<_>>()[..]
+    else {
         return None;
     };
     let seconds =
@@ -71,6 +80,7 @@ fn parse(line: &str) -> Option<Listed> {
         group: group.parse().ok()?,
         memory_kib: memory.parse().ok()?,
         cpu: Duration::try_from_secs_f64(seconds?).ok()?,
+        is_runnable: state.starts_with('R'),
     })
 }
 
@@ -109,6 +119,7 @@ impl Backend for Portable {
 
     fn sample(&mut self, _memory_limit_kib: u64) -> Sample {
         let processes = self.list();
+        self.was_runnable = processes.iter().any(|process| process.is_runnable);
         Sample {
             cpu: processes.iter().map(|process| process.cpu).sum(),
             // Shared pages cannot be told apart here, so a sum would overcharge a forked program.
@@ -120,6 +131,10 @@ impl Backend for Portable {
 
     fn space_used(&self) -> u64 {
         self.workspace.space_used()
+    }
+
+    fn starvation(&self) -> Starvation {
+        Starvation { waited: Duration::ZERO, is_runnable: self.was_runnable }
     }
 
     fn kill_all(&mut self) {

@@ -1,6 +1,6 @@
 //! Watches one run until it ends or passes a limit, then leaves none of its processes behind.
 
-use super::backend::Backend;
+use super::backend::{Backend, Starvation};
 use crate::model::{Ending, Run, Stop};
 use crate::sandbox::{
     command::{Command, MAX_TASKS},
@@ -16,7 +16,7 @@ use std::{
 };
 
 /// However starved a run is, it ends after this many times its wall-clock limit.
-const MOST_PATIENCE: u32 = 10;
+const MOST_PATIENCE: u32 = 20;
 /// Walking a folder costs more than a look at the processes.
 const TICKS_BETWEEN_WALKS: u32 = 4;
 
@@ -135,13 +135,21 @@ impl<'a, B: Backend> Supervisor<'a, B> {
             Some(Stop::Cpu)
         } else if account.ticks == 0 && self.backend.space_used() > command.folder.capacity() {
             Some(Stop::Disk)
-        } else if elapsed > limits.wall()
-            && elapsed
-                > (limits.wall() + self.backend.time_starved()).min(limits.wall() * MOST_PATIENCE)
-        {
-            Some(Stop::Wall)
+        } else if elapsed > limits.wall() {
+            self.overdue(elapsed, limits.wall())
         } else {
             None
+        }
+    }
+
+    /// Time spent queueing for a processor is the machine's, not the program's.
+    fn overdue(&self, elapsed: Duration, limit: Duration) -> Option<Stop> {
+        let Starvation { waited, is_runnable } = self.backend.starvation();
+        let has_dawdled = elapsed > limit + waited;
+        if elapsed > limit * MOST_PATIENCE {
+            Some(if has_dawdled { Stop::Wall } else { Stop::Starved })
+        } else {
+            (has_dawdled && !is_runnable).then_some(Stop::Wall)
         }
     }
 

@@ -59,8 +59,8 @@ const IGNORED_IN_THE_OPEN: &[c_long] = &[
 ];
 #[rustfmt::skip]
 const ONLY_ON_ITSELF: &[c_long] = &[
-    SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler,
-    SYS_sched_setattr, SYS_migrate_pages, SYS_move_pages,
+    SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler, SYS_sched_setattr,
+    SYS_migrate_pages, SYS_move_pages,
 ];
 /// `F_SETOWN` and `F_SETOWN_EX` aim signals at any process.
 const SIGNALLING_FCNTLS: [u32; 2] = [8, 15];
@@ -91,6 +91,8 @@ impl Filter {
         for call in [SYS_clone, SYS_unshare] {
             filter.refuse_if(call, 0, BPF_JSET, &[NEW_NAMESPACES as u32]);
         }
+        // The helper's limits are the ceiling for every later run.
+        filter.refuse_unless(SYS_prlimit64, 0, u32::MAX, &[0]);
         if layers.namespaces {
             filter.refuse_unless(SYS_socket, 0, u32::MAX, &[AF_UNIX as u32]);
         } else {

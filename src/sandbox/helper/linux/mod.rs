@@ -13,7 +13,7 @@ mod view;
 pub use split::{Half, split};
 
 use super::{
-    backend::{Backend, Sample, resource_limits, step, within_reach},
+    backend::{Backend, Sample, Starvation, resource_limits, step, within_reach},
     workspace::Workspace,
 };
 use crate::model::Layers;
@@ -105,7 +105,7 @@ impl Linux {
             // A toolchain in a closed home folder stays usable, while another layer holds the run in.
             overrides_modes: self.layers.separate_user
                 && (self.layers.namespaces || self.layers.landlock)
-                && !command.readable.iter().all(|path| is_open(path)),
+                && !command.readable.iter().chain([&self.workspace.root]).all(|path| is_open(path)),
         })
     }
 
@@ -173,8 +173,8 @@ impl Backend for Linux {
         }
     }
 
-    fn time_starved(&self) -> Duration {
-        process_tree::time_starved()
+    fn starvation(&self) -> Starvation {
+        process_tree::starvation()
     }
 
     fn question(&self) -> Interest<'_> {

@@ -1,6 +1,6 @@
 //! The processes below this one, as `/proc` tells of them.
 
-use super::super::backend::Sample;
+use super::super::backend::{Sample, Starvation};
 use rustix::process::{Pid, Signal, kill_process};
 use std::{
     collections::HashSet,
@@ -115,13 +115,16 @@ fn share_of(id: u32, thread: &Path, resident_kib: u64) -> u64 {
     }
 }
 
-/// The longest that any thread has waited for a processor.
-pub fn time_starved() -> Duration {
-    let threads = descendants().into_iter().flat_map(|id| entries(format!("/proc/{id}/task")));
-    let waits = threads.filter_map(|thread| {
-        read(thread.join("schedstat")).split_whitespace().nth(1)?.parse().ok()
-    });
-    Duration::from_nanos(waits.max().unwrap_or(0))
+pub fn starvation() -> Starvation {
+    let mut starvation = Starvation::default();
+    for thread in descendants().into_iter().flat_map(|id| entries(format!("/proc/{id}/task"))) {
+        let waited =
+            read(thread.join("schedstat")).split(' ').nth(1).and_then(|it| it.parse().ok());
+        starvation.waited += Duration::from_nanos(waited.unwrap_or(0));
+        let stat = read(thread.join("stat"));
+        starvation.is_runnable |= stat.rsplit_once(") ").is_some_and(|it| it.1.starts_with('R'));
+    }
+    starvation
 }
 
 /// The size of the files that are held open without a name, which no walk of a folder finds.
