@@ -22,6 +22,8 @@ pub struct Stake {
 #[derive(Debug, Clone)]
 pub enum Reports {
     OutOf(Points),
+    /// The same, where an accept without a score is a fault.
+    Required(Points),
     Ignored,
     Refused,
 }
@@ -73,12 +75,16 @@ pub struct Requirement {
 
 impl Scoring {
     pub fn max_score(&self) -> Points {
-        self.score(&vec![Credit::Full; self.stakes.len()]).0
+        self.best().0
     }
 
     pub fn groups(&self) -> Vec<GroupInfo> {
-        let (_, best) = self.score(&vec![Credit::Full; self.stakes.len()]);
+        let (_, best) = self.best();
         best.into_iter().map(|row| GroupInfo { name: row.name, max_score: row.score }).collect()
+    }
+
+    fn best(&self) -> (Points, Vec<GroupScore>) {
+        self.score(&vec![Credit::Full; self.stakes.len()])
     }
 
     /// The part of its points, from 0 to 1, that a case earned. An error is the checker's fault.
@@ -86,12 +92,17 @@ impl Scoring {
         let stake = self.stakes.get(case).ok_or("there is no such case")?;
         let (given, full) = match (credit, &stake.reports) {
             (Credit::Nothing, _) => return Ok(Points::zero()),
+            (Credit::Full, Reports::Required(_)) => {
+                return Err("the checker accepted the output but wrote no score.txt".into());
+            }
             (Credit::Full, _) | (_, Reports::Ignored) => return Ok(Points::one()),
             (_, Reports::Refused) => {
                 return Err("the checker gave a score to a case that can only pass or fail".into());
             }
             (Credit::Share(share), _) => (share, Points::one()),
-            (Credit::Reported(score), Reports::OutOf(full)) => (score, full.clone()),
+            (Credit::Reported(score), Reports::OutOf(full) | Reports::Required(full)) => {
+                (score, full.clone())
+            }
         };
         if *given == full {
             Ok(Points::one())
@@ -107,6 +118,7 @@ impl Scoring {
     pub fn score(&self, credits: &[Credit]) -> (Points, Vec<GroupScore>) {
         let shares = (0..self.stakes.len()).map(|case| match credits.get(case) {
             None | Some(Credit::Nothing) => None,
+            Some(Credit::Full) => Some(Points::one()),
             Some(credit) => self.share(case, credit).ok(),
         });
         let mut tally = Tally { stakes: &self.stakes, shares: shares.collect(), rows: Vec::new() };

@@ -63,7 +63,7 @@ impl<'a> Tally<'a> {
 
     pub fn mark(&self, case: usize, mut judged: Judged) -> Marked {
         let mut share = None;
-        if !matches!(judged.credit, Credit::Nothing | Credit::Full) {
+        if judged.credit != Credit::Nothing {
             match self.suite.scoring.share(case, &judged.credit) {
                 Ok(all) if all == Points::one() => {
                     (judged.verdict, judged.failure) = (Verdict::Passed, None)

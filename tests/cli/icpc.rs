@@ -115,6 +115,8 @@ fn a_custom_validator_gets_its_arguments_and_gives_a_score() {
     let rules = "range: 0 10\noutput_validator_flags: score.txt 3";
     legacy.write("p/data/secret/testdata.yaml", rules);
     assert_eq!(scores(&legacy), json!([6, 10]));
+    legacy.write("p/data/secret/testdata.yaml", rules.replace("score.txt", "other.txt"));
+    legacy.run(&["check", "-a", "p", "--", "cat"]).exits(3).says("no score.txt");
 }
 
 #[test]

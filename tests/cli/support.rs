@@ -66,10 +66,15 @@ impl Workspace {
         serde_json::from_str(&self.read(relative)).unwrap()
     }
 
-    /// casemark in this folder, with a cache of the tests' own and no trace of a CI service.
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(CASEMARK);
-        command.args(args).current_dir(self.0.path()).stdin(Stdio::null());
+        let mut command = self.prepared(Command::new(CASEMARK));
+        command.args(args);
+        command
+    }
+
+    /// In this folder, with a cache of the tests' own and no trace of a CI service.
+    pub fn prepared(&self, mut command: Command) -> Command {
+        command.current_dir(self.0.path()).stdin(Stdio::null());
         command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         for name in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "NO_COLOR", "CLICOLOR_FORCE"] {
             command.env_remove(name);

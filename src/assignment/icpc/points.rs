@@ -135,7 +135,7 @@ impl Planner<'_> {
         let unbounded = || place.unsupported(format!("{UNBOUNDED} (give each group a `range`)"));
         let points = upper_end(settings)?.ok_or_else(unbounded)?;
         let reports =
-            if points.is_zero() { Reports::Ignored } else { Reports::OutOf(points.clone()) };
+            if points.is_zero() { Reports::Ignored } else { Reports::Required(points.clone()) };
         Ok(Stake { points, on_failure, reports })
     }
 

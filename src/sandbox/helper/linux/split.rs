@@ -25,6 +25,7 @@ pub fn split(layers: Layers) -> io::Result<Half> {
     // Keeps a run under the same user id out of this process's memory and descriptors.
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     process::set_child_subreaper(Some(process::getpid()))?;
+    keep_faults_small();
     // A fresh fork also has few resident pages, and a run's peak memory starts from those.
     // SAFETY: the helper has a single thread, so the child's copy of it is whole.
     let server = unsafe { libc::fork() };
@@ -45,6 +46,24 @@ pub fn split(layers: Layers) -> io::Result<Half> {
     }
     let code = status.and_then(|(_, status)| status.exit_status());
     Ok(Half::Keeper { server_code: code.unwrap_or(1) as u8 })
+}
+
+/// The kernel maps many pages of a file at one page fault, but never past the end of a mapping.
+/// Advice on every other stretch cuts the mappings up, so the server stays as small as a program.
+fn keep_faults_small() {
+    const STRETCH: usize = 8 << 10;
+    let stretch = STRETCH.max(rustix::param::page_size());
+    let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let files = maps.lines().filter(|line| line.contains('/')).filter_map(|line| {
+        let (start, end) = line.split(' ').next()?.split_once('-')?;
+        Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
+    });
+    for file in files {
+        for start in file.clone().step_by(2 * stretch) {
+            // SAFETY: this advice changes how pages are read ahead, never what they hold.
+            unsafe { libc::madvise(start as _, stretch.min(file.end - start), libc::MADV_RANDOM) };
+        }
+    }
 }
 
 fn enter_namespaces() -> io::Result<()> {
