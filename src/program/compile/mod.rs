@@ -253,6 +253,11 @@ impl<'a> Compiler<'a> {
             let run = self
                 .sandbox
                 .run(&launch.command(&[], limits, Folder::Kept(folder.clone())), &[])?;
+            if run.ending == Ending::Stopped(Stop::Starved) {
+                return Err(Error::Fault(
+                    "the machine is too busy to build; try again later".into(),
+                ));
+            }
             names
                 .folders
                 .extend(launch.readable.into_iter().filter(|it| it.join("std.h").exists()));
@@ -361,7 +366,9 @@ fn failure(run: &Run, limits: Limits) -> Option<String> {
             return Some(format!("the compiler crashed (signal {signal})"));
         }
         Ending::Stopped(Stop::Cpu) => format!("of {} s of CPU time", limits.cpu.as_secs_f64()),
-        Ending::Stopped(Stop::Wall) => format!("of {} s of waiting", limits.wall().as_secs_f64()),
+        Ending::Stopped(Stop::Wall | Stop::Starved) => {
+            format!("of {} s of waiting", limits.wall().as_secs_f64())
+        }
         Ending::Stopped(Stop::Memory) => format!("of {} MiB of memory", limits.memory_bytes / MIB),
         Ending::Stopped(Stop::Stdout | Stop::Stderr) => {
             format!("of {} MiB of messages", limits.output_bytes / MIB)
