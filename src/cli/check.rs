@@ -5,7 +5,7 @@ use super::{
     workbench::Workbench,
 };
 use crate::grade::{Entry, Options, Work};
-use crate::model::{Points, Result, Results, Status, StudentView, Verdict};
+use crate::model::{Points, Result, Results, Status, Verdict};
 use crate::report::{self, CheckPage};
 use std::time::Instant;
 
@@ -30,9 +30,6 @@ pub struct Args {
     /// Build C and C++ with sanitizers, which expose programs that pass by luck
     #[arg(long)]
     sanitize: bool,
-    /// Show only the verdicts of secret cases, in every format
-    #[arg(long)]
-    hide_secret: bool,
     /// Grade again whenever a file is saved, last failures first, until Ctrl-C
     #[arg(long)]
     watch: bool,
@@ -67,11 +64,11 @@ fn check(args: &Args, console: &Console, round: Option<&watch::Round>) -> Result
         Options { fail_fast: args.fail_fast, sanitize: args.sanitize, ..Options::default() };
     let (grader, suite) = (bench.grader_for(&whole)?, selected.as_ref().unwrap_or(&whole));
     let results = match round {
-        Some(round) => round.grade(grader, suite, &[entry], options, args.hide_secret)?,
+        Some(round) => round.grade(grader, suite, &[entry], options, args.outputs.hide_secret)?,
         None => grader.grade(suite, &[entry], &options)?,
     };
 
-    let view = args.hide_secret.then(|| StudentView::of_all(&results));
+    let view = args.outputs.view(&results);
     let shown = view.as_deref().unwrap_or(&results);
     let page = CheckPage {
         subject: args.subject.label(),

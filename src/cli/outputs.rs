@@ -1,7 +1,7 @@
 //! Where results go besides the terminal page: `--json`, `--junit` and GitHub Actions.
 
 use super::{actions, console::Console};
-use crate::model::{Error, Result, Results};
+use crate::model::{Error, Result, Results, StudentView};
 use crate::report::{self, Style};
 use crate::store::{draft_beside, replace_file};
 use std::{
@@ -21,6 +21,9 @@ pub struct Outputs {
     /// Write the results as JUnit XML; `-` as for --json
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Show only the verdicts of secret cases, in every format
+    #[arg(long)]
+    pub hide_secret: bool,
     #[arg(skip)]
     submission: Option<PathBuf>,
 }
@@ -29,6 +32,11 @@ impl Outputs {
     /// Names the file that annotations point at.
     pub fn about(&self, submission: Option<&Path>) -> Self {
         Self { submission: submission.map(Path::to_owned), ..self.clone() }
+    }
+
+    /// What every report shows in place of `results`, under `--hide-secret`.
+    pub fn view(&self, results: &Results) -> Option<StudentView> {
+        self.hide_secret.then(|| StudentView::of_all(results))
     }
 
     /// The files, once it is known that they can be written: better now than after a long run.

@@ -94,6 +94,23 @@ fn grade_annotates_each_student_and_a_name_forges_nothing() {
 }
 
 #[test]
+fn hide_secret_holds_for_a_class_too() {
+    let workspace = with_a_secret();
+    workspace.write("class/student-a.py", FORGER);
+    for hides in [false, true] {
+        workspace.write("summary.md", "");
+        let mut command =
+            workspace.command(&["grade", "class", "--no-sandbox", "--junit", "r.xml"]);
+        command.args(hides.then_some("--hide-secret"));
+        let log = on_actions(&workspace, command).exits(0).stdout.clone();
+        let files = ["summary.md", "r.xml", "graded/results.json", "graded/report.html"];
+        for text in files.map(|it| workspace.read(it)).iter().chain([&log]) {
+            assert_eq!(text.contains("HIDDEN"), !hides, "{text}");
+        }
+    }
+}
+
+#[test]
 fn the_composite_action_grades_and_sets_its_outputs() {
     if !have("jq") {
         return;

@@ -25,9 +25,9 @@ impl Publisher<'_> {
         let out = self.out;
         let earlier = History::read(&out.path(HISTORY));
         let settled = graded.settle(earlier.as_ref())?;
-        let results = &settled.results;
+        let view = self.outputs.view(&settled.results);
+        let results = view.as_deref().unwrap_or(&settled.results);
         self.write_scores(results)?;
-        out.write(REPORT, |file| report::html(results, file))?;
         self.write_feedback(&settled)?;
         out.write(REPORT, |file| report::html(results, file))?;
         if let Some(filled) = &settled.gradebook {
@@ -51,6 +51,8 @@ impl Publisher<'_> {
     pub fn shard(self, graded: Graded, shard: Shard, class: String) -> Result<Exit> {
         let part = Part::new(shard, class, graded);
         let Graded { results, notes, .. } = &part.graded;
+        let view = self.outputs.view(results);
+        let results = view.as_deref().unwrap_or(results);
         self.write_scores(results)?;
         self.out.write(SHARD, |file| part.write(file))?;
         self.out.publish()?;
@@ -62,6 +64,8 @@ impl Publisher<'_> {
 
     /// The outputs of a whole grading are worth more than a part of the next, and so they stay.
     pub fn interrupted(self, results: &Results) -> Result<Exit> {
+        let view = self.outputs.view(results);
+        let results = view.as_deref().unwrap_or(results);
         if !self.out.path(GRADES).exists() {
             self.out.write(RESULTS, |file| report::json(results, file))?;
             self.out.publish_one(RESULTS)?;
