@@ -216,11 +216,14 @@ fn case_words(
 /// Students see this at once, so it counts secret cases only if those are shown at once too.
 fn overview(view: &Results, shown: &SubmissionResult, secret: Visibility) -> String {
     let mut lines = Vec::new();
-    if ran_out_of_time(view, shown) {
+    let skipped = how_many(&shown.cases, Verdict::Skipped);
+    if ran_out_of_time(view, shown) && skipped == 0 {
+        lines.push("The time for grading ran out before slow cases had a second try.".into());
+    } else if ran_out_of_time(view, shown) {
         lines.push(format!(
             "The time for grading ran out, with {} not run. A case that was not run earns nothing \
              here. If your program is not slow or stuck, tell the course staff.",
-            count(how_many(&shown.cases, Verdict::Skipped), "case")
+            count(skipped, "case")
         ));
     } else if shown.status == Status::GraderFault {
         lines.push(NOT_A_GRADE.into());
