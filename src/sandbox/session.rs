@@ -58,6 +58,7 @@ impl<'a, S: Sink> Session<'a, S> {
     /// Waits for the end. The run's `stdout` is left empty: it is in the sink.
     pub fn finish(&mut self) -> io::Result<Run> {
         let mut run = self.link.outcome()?;
+        interrupt::await_if_signalled(run.ending)?;
         self.collect()?;
         if self.stdout.overflowed {
             run.ending = Ending::Stopped(Stop::Stdout);
