@@ -1,38 +1,21 @@
 //! The code behind the `casemark` command. This crate offers no Rust interface.
 
-// Until the commands are wired in.
-#![allow(dead_code, unused_imports)]
-
 mod archive;
-
 mod assignment;
-
 mod audit;
-
 mod class;
-
 mod cli;
-
 mod compare;
-
 mod game;
-
 mod grade;
-
 mod handout;
 mod hunt;
-
 mod model;
-
 mod program;
-
 #[path = "../reference/mod.rs"]
 mod reference;
-
 mod report;
-
 mod sandbox;
-
 mod store;
 
 #[doc(hidden)]

@@ -108,7 +108,7 @@ fn solution_lines(
     match it.caught_by.len() {
         0 => Ok(()),
         1 => writeln!(out, "    caught only by {names}"),
-        ..=CATCHES_SHOWN => writeln!(out, "    caught by {names}"),
+        2..=CATCHES_SHOWN => writeln!(out, "    caught by {names}"),
         all => writeln!(out, "    caught by {names} and {} more", all - CATCHES_SHOWN),
     }
 }

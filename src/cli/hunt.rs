@@ -3,6 +3,7 @@
 use super::{
     Exit,
     console::Console,
+    destination::{is_stdout, send, writable_file},
     generate::Seeding,
     options::{Common, seconds},
     subject::Subject,
@@ -11,12 +12,10 @@ use super::{
 use crate::class::{Class, Staged, Student};
 use crate::grade::{Entry, Event, Work};
 use crate::hunt::{Budget, Hunter, Shelf, Supply};
-use crate::model::{Error, Hunt, HuntStatus, Result};
+use crate::model::{Hunt, HuntStatus, Result};
 use crate::program::Source;
 use crate::report::{self, HuntPage};
-use crate::store::{draft_beside, replace_file};
 use std::{
-    fs::File,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -57,10 +56,8 @@ pub struct Args {
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let started = Instant::now();
     let source = args.class.is_none().then(|| args.subject.source()).transpose()?;
-    let report_file = args.json.as_deref().filter(|path| !is_stream(path));
-    report_file.map(require_writable).transpose()?;
-    let hidden: Vec<PathBuf> =
-        args.class.iter().cloned().chain(report_file.map(Into::into)).collect();
+    let report_file = args.json.as_deref().map(writable_file).transpose()?.flatten();
+    let hidden: Vec<PathBuf> = args.class.iter().cloned().chain(report_file).collect();
     let bench = Workbench::open(&args.common, &hidden, console)?;
     let shelf =
         args.save.as_ref().map(|it| Shelf::new(it, "hunt", &bench.assignment)).transpose()?;
@@ -131,18 +128,13 @@ fn deliver(args: &Args, hunt: &Hunt, elapsed: Duration, console: &Console) -> Re
         args.class.as_ref().map_or_else(|| args.subject.label(), |it| it.display().to_string());
     let page = HuntPage { subject, elapsed };
     let format = if args.class.is_some() { report::class_hunt } else { report::hunt };
-    let written = match args.json.as_deref() {
-        None => Ok(()),
-        Some(path) if is_stdout(path) => {
-            console.print(|_, out| report::hunt_json(hunt, out))?;
-            return console.print_aside(|style, out| format(hunt, &page, style, out));
-        }
-        Some(path) if is_stream(path) => File::create(path)
-            .and_then(|mut stream| report::hunt_json(hunt, &mut stream))
-            .map_err(|cause| Error::unwritable(path, cause)),
-        Some(path) => replace_file(path, |out| report::hunt_json(hunt, out)),
-    };
-    console.print(|style, out| format(hunt, &page, style, out)).and(written)
+    let json = args.json.as_deref();
+    let written =
+        json.map_or(Ok(()), |path| send(path, console, |out| report::hunt_json(hunt, out)));
+    match json.is_some_and(is_stdout) {
+        true => console.print_aside(|style, out| format(hunt, &page, style, out)).and(written),
+        false => console.print(|style, out| format(hunt, &page, style, out)).and(written),
+    }
 }
 
 fn exit(hunt: &Hunt, is_class: bool) -> Exit {
@@ -155,23 +147,4 @@ fn exit(hunt: &Hunt, is_class: bool) -> Exit {
     } else {
         Exit::unless(hunt.count(HuntStatus::NothingFound) == 0)
     }
-}
-
-fn require_writable(path: &Path) -> Result<()> {
-    match draft_beside(path) {
-        _ if path.is_dir() => Err(Error::in_file(path, "is a folder; name a file")),
-        Ok(_) => Ok(()),
-        Err(cause) => Err(Error::in_file(path, format!("cannot be written: {cause}"))),
-    }
-}
-
-fn is_stdout(path: &Path) -> bool {
-    path == "-" || path == "/dev/stdout"
-}
-
-/// A device or a pipe is written to, never replaced.
-fn is_stream(path: &Path) -> bool {
-    is_stdout(path)
-        || path.starts_with("/dev/fd")
-        || (path.exists() && !path.is_file() && !path.is_dir())
 }

@@ -5,6 +5,7 @@ mod audit;
 mod check;
 mod completions;
 mod console;
+mod destination;
 mod doctor;
 mod expect;
 mod export;
@@ -53,21 +54,13 @@ const EXIT_CODES: &str = "Exit codes:
 #[derive(Debug, Subcommand)]
 enum Command {
     Check(check::Args),
-
     Grade(grade::Args),
-
     Merge(merge::Args),
-
     Expect(expect::Args),
-
     Solve(solve::Args),
-
     Hunt(hunt::Args),
-
     Generate(generate::Args),
-
     Audit(audit::Args),
-
     Init(init::Args),
     Export(export::Args),
     Doctor(doctor::Args),
@@ -114,21 +107,13 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command, console: &Console) -> Result<Exit> {
     match command {
         Command::Check(args) => check::run(&args, console),
-
         Command::Grade(args) => grade::run(&args, console),
-
         Command::Merge(args) => merge::run(&args, console),
-
         Command::Expect(args) => expect::run(&args, console),
-
         Command::Solve(args) => solve::run(&args, console),
-
         Command::Hunt(args) => hunt::run(&args, console),
-
         Command::Generate(args) => generate::run(&args, console),
-
         Command::Audit(args) => audit::run(&args, console),
-
         Command::Init(args) => init::run(&args, console),
         Command::Export(args) => export::run(&args, console),
         Command::Doctor(args) => doctor::run(&args, console),

@@ -1,11 +1,13 @@
 //! Where results go besides the terminal page: `--json`, `--junit` and GitHub Actions.
 
-use super::{actions, console::Console};
+use super::{
+    actions,
+    console::Console,
+    destination::{is_stdout, send, writable_file},
+};
 use crate::model::{Error, Result, Results, StudentView};
 use crate::report::{self, Style};
-use crate::store::{draft_beside, replace_file};
 use std::{
-    fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -39,20 +41,14 @@ impl Outputs {
         self.hide_secret.then(|| StudentView::of_all(results))
     }
 
-    /// The files, once it is known that they can be written: better now than after a long run.
+    /// The files that will be written.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
         if self.json.is_some() && self.json == self.junit {
             return Err(Error::Invalid(
                 "--json and --junit name the same place; give each its own".into(),
             ));
         }
-        let files = self.wanted().map(|(path, _)| path).filter(|path| !is_stream(path));
-        let tried = files.map(|path| match draft_beside(path) {
-            _ if path.is_dir() => Err(Error::in_file(path, "is a folder; name a file")),
-            Ok(_) => Ok(path.to_owned()),
-            Err(cause) => Err(Error::in_file(path, format!("cannot be written: {cause}"))),
-        });
-        tried.collect()
+        self.wanted().filter_map(|(path, _)| writable_file(path).transpose()).collect()
     }
 
     /// Writes the files, and then the page for people.
@@ -62,16 +58,9 @@ impl Outputs {
         console: &Console,
         page: impl FnOnce(Style, &mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        let written = self.wanted().try_for_each(|(path, format)| {
-            if is_stdout(path) {
-                console.print(|_, out| format(results, out))
-            } else if is_stream(path) {
-                let sent = File::create(path).and_then(|mut stream| format(results, &mut stream));
-                sent.map_err(|cause| Error::unwritable(path, cause))
-            } else {
-                replace_file(path, |out| format(results, out))
-            }
-        });
+        let written = self
+            .wanted()
+            .try_for_each(|(path, format)| send(path, console, |out| format(results, out)));
         let on_actions = actions::is_running();
         if on_actions {
             actions::append_summary(results, console);
@@ -100,15 +89,4 @@ fn json(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let mut bytes = Vec::new();
     report::json(results, &mut bytes)?;
     out.write_all(actions::defuse_json(&bytes).as_bytes())
-}
-
-fn is_stdout(path: &Path) -> bool {
-    path == "-" || path == "/dev/stdout"
-}
-
-/// A device or a pipe is written to, never replaced.
-fn is_stream(path: &Path) -> bool {
-    is_stdout(path)
-        || path.starts_with("/dev/fd")
-        || (path.exists() && !path.is_file() && !path.is_dir())
 }

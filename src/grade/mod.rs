@@ -18,5 +18,5 @@ pub use grader::{Event, Grader};
 pub use judge::Judged;
 pub use memory::RunStore;
 pub use queue::in_parallel;
-pub use staff::{BUILTIN_ARGUMENT, Refusal};
+pub use staff::BUILTIN_ARGUMENT;
 pub use task::Task;

@@ -24,7 +24,7 @@ mod source;
 mod toolchain;
 mod warning;
 
-pub use builder::{Builder, Built, Role, ToolchainStatus};
+pub use builder::{Builder, Built, Role};
 pub use needs::{files_with_imports, toolchains_needed};
 pub use runnable::Program;
 pub use source::{LanguageOverride, LanguageSettings, Source};

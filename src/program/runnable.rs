@@ -22,7 +22,6 @@ pub(super) struct Parts {
     pub family: Family,
     pub time_factor: f64,
     pub can_sanitize: bool,
-    pub is_sanitized: bool,
     pub sanitized: bool,
     pub builtin: Option<&'static Builtin>,
 }
@@ -37,7 +36,6 @@ impl Parts {
             family: Family::Other,
             time_factor: 1.0,
             can_sanitize: false,
-            is_sanitized: false,
             sanitized: false,
             builtin: None,
         }
@@ -89,7 +87,7 @@ impl Program {
         let (at, cause) =
             crash::explain(&String::from_utf8_lossy(&stderr), self.0.family, &self.0.names)?;
         // A sanitized rerun will find the line as well.
-        if at.is_none() && self.0.can_sanitize && !self.0.is_sanitized {
+        if at.is_none() && self.0.can_sanitize && !self.0.sanitized {
             return None;
         }
         let text = format!("{} {cause}", at.as_deref().unwrap_or("the program"));

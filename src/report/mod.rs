@@ -21,12 +21,12 @@ mod words;
 
 pub use check::{CheckPage, check};
 pub use class::class;
-pub use diff::{DiffRow, RowKind, Span, diff_lines, diff_rows};
+pub use diff::{DiffRow, RowKind, diff_lines, diff_rows};
 pub use escape::visible;
 pub use failure::{Detail, failure_lines, failure_reason, failure_text};
 pub use feedback::feedback;
 pub use github::{github_annotations, github_summary};
-pub use grades::{grades_csv, spreadsheet_text};
+pub use grades::grades_csv;
 pub use gradescope::{Visibility, gradescope, gradescope_fault};
 pub use html::html;
 pub use hunt::{HuntPage, class_hunt, hunt, hunt_json};

@@ -1,8 +1,5 @@
 //! Tests that drive the real binaries with real programs.
 
-// Until the commands are wired in.
-#![allow(dead_code)]
-
 mod audit;
 mod builds;
 mod case_folders;
@@ -10,6 +7,7 @@ mod check;
 mod checkers;
 mod class;
 mod crashes;
+mod docs;
 mod expect;
 mod game;
 mod generate;
@@ -22,6 +20,7 @@ mod html;
 mod hunt;
 mod icpc;
 mod languages;
+mod layout;
 mod limits;
 mod lms;
 mod machines;

@@ -25,7 +25,7 @@ pub fn have(tool: &str) -> bool {
 pub fn skip(reason: &str) -> bool {
     assert!(std::env::var_os("CI").is_none(), "no test may be skipped in CI: {reason}");
     // Not eprintln, which the test harness would swallow.
-    writeln!(std::io::stderr(), "skipped: {reason}").unwrap();
+    std::io::stderr().write_all(format!("skipped: {reason}\n").as_bytes()).unwrap();
     false
 }
 

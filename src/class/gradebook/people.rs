@@ -1,11 +1,7 @@
 //! Matches submissions to the rows of a gradebook. In doubt it matches nothing, and says so.
 
 use super::{Gradebook, columns};
-use crate::class::{
-    layout::Layout,
-    sheet::{Row, label},
-    student::Student,
-};
+use crate::class::{layout::Layout, sheet::Row, student::Student};
 use crate::model::{Error, Result};
 use std::collections::HashMap;
 

@@ -247,7 +247,6 @@ impl<'a> Builder<'a> {
             family: language.family(),
             time_factor: language.time_factor,
             can_sanitize: language.can_sanitize(),
-            is_sanitized: job.sanitized,
             sanitized: job.sanitized,
             ..Parts::new(launch, identity, &language.name)
         };
