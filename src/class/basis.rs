@@ -6,7 +6,7 @@ use crate::model::{Error, Result};
 use crate::program::Source;
 use blake3::Hasher;
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, fmt::Debug, fs::File, path::Path};
+use std::{collections::BTreeMap, fmt::Debug, fs::File, path::Path, time::Duration};
 use walkdir::WalkDir;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,9 +17,10 @@ pub struct Basis {
 }
 
 pub const POINTS: &str = "the points";
+pub const DERIVED_TIME: &str = "the derived time limit";
 
 impl Basis {
-    pub fn of(assignment: &Assignment, suite: &Suite) -> Result<Self> {
+    pub fn of(assignment: &Assignment, suite: &Suite, sanitize: bool) -> Result<Self> {
         let mut judge = Digest::default();
         let checkers = match &assignment.judge {
             Judge::Compare => &[],
@@ -32,6 +33,7 @@ impl Basis {
         }
         let (mut build, languages) = (Digest::default(), &assignment.languages);
         build.value((&languages.allowed, &languages.overrides, languages.build_time_limit));
+        build.value(sanitize);
         for (language, folder) in &languages.overlays {
             build.value(language).files(folder)?;
         }
@@ -58,6 +60,11 @@ impl Basis {
             settings: settings.into_iter().map(|(name, hash)| (name.into(), hash)).collect(),
             cases: cases.collect::<Result<_>>()?,
         })
+    }
+
+    /// It follows from measured times, so two machines may disagree on it.
+    pub fn add_derived_time(&mut self, limit: Duration) {
+        self.settings.insert(DERIVED_TIME.into(), limit.as_secs_f64().to_string());
     }
 
     pub fn changed_settings(&self, other: &Self) -> Vec<&str> {

@@ -21,6 +21,8 @@ pub struct Download {
     /// The name of the folder or archive that holds the top entries.
     pub name: String,
     pub tops: Vec<Top>,
+    /// Top entries named like litter, which may yet be all that a student uploaded.
+    pub junk: Vec<Top>,
     /// Entries of an archive that climb out before they name any student.
     pub strays: Vec<String>,
     pub encoding: Option<&'static Encoding>,
@@ -53,6 +55,7 @@ impl Download {
             path: path.to_owned(),
             name: decode_name(real.file_name().unwrap_or_default().as_bytes(), encoding),
             tops: Vec::new(),
+            junk: Vec::new(),
             strays: Vec::new(),
             encoding,
             packed: None,
@@ -90,6 +93,7 @@ impl Download {
             path: self.path.clone(),
             name: top.name.clone(),
             tops: Vec::new(),
+            junk: Vec::new(),
             strays: Vec::new(),
             encoding: self.encoding,
             packed: None,
@@ -123,10 +127,11 @@ impl Download {
             let entry = entry?;
             let (path, name) = (entry.path(), entry.file_name());
             let name = decode_name(name.as_bytes(), self.encoding);
-            if !is_junk(&name) && !self.is_left_out(&path) && !self.holds_only_left_out(&path) {
+            if !self.is_left_out(&path) && !self.holds_only_left_out(&path) {
                 let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
                 let is_clone = is_folder && path.join(".git").exists();
-                self.tops.push(Top { name, is_folder, is_clone, path: Some(path) });
+                let list = if is_junk(&name) { &mut self.junk } else { &mut self.tops };
+                list.push(Top { name, is_folder, is_clone, path: Some(path) });
             }
         }
         self.tops.sort_by(|a, b| natural_order(&a.name, &b.name));
@@ -171,7 +176,7 @@ impl Download {
                 top.is_clone |= rest.split('/').next() == Some(".git");
             }
         }
-        self.tops = tops.into_values().filter(|top| !is_junk(&top.name)).collect();
+        (self.junk, self.tops) = tops.into_values().partition(|top| is_junk(&top.name));
         self.tops.sort_by(|a, b| natural_order(&a.name, &b.name));
         self.packed = Some((names, wrapping));
     }

@@ -2,12 +2,13 @@
 
 use super::basis::{Basis, POINTS};
 use crate::model::{
-    AdjustmentKind, Points, Results, Status, SubmissionResult, Verdict, natural_order,
+    AdjustmentKind, Move, Points, Results, Status, SubmissionResult, Verdict, natural_order,
 };
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fs, path::Path};
 
 const FORMAT: u32 = 1;
+const FAULT: &str = "grader fault";
 const NAMES_SHOWN: usize = 3;
 
 #[derive(Serialize, Deserialize)]
@@ -28,13 +29,6 @@ struct Entry {
     /// A letter for each case: passed, failed or not judged.
     marks: String,
     adjustments: Vec<String>,
-}
-
-pub struct Move {
-    pub id: String,
-    pub from: String,
-    pub to: String,
-    pub why: Vec<String>,
 }
 
 impl History {
@@ -74,6 +68,7 @@ impl History {
             let (old, new) = (before.students.get(id), self.students.get(id));
             let why = match (old, new) {
                 (Some(old), Some(new)) if old.score == new.score => return None,
+                (Some(_), Some(new)) if new.score == FAULT => vec!["the grader failed".into()],
                 (Some(old), Some(new)) => self.why(new, before, old),
                 (None, _) => vec!["new in the class".into()],
                 (_, None) => vec!["no longer in the class".into()],
@@ -139,7 +134,7 @@ impl Entry {
             _ => 'f',
         };
         let is_missing = result.status == Status::Missing;
-        let no_score = if is_missing { "missing" } else { "grader fault" };
+        let no_score = if is_missing { "missing" } else { FAULT };
         let worded = record.adjustments.iter().map(|it| match it.kind {
             AdjustmentKind::Adjust => format!("{} ({})", it.text, it.points),
             _ => it.text.clone(),

@@ -17,7 +17,7 @@ mod student;
 pub use basis::Basis;
 pub use exceptions::ExceptionFiles;
 pub use gradebook::GradebookFile;
-pub use history::{History, Move};
+pub use history::History;
 pub use intake::Intake;
 pub use layout::Class;
 pub use out_folder::OutFolder;

@@ -82,6 +82,11 @@ impl Graded {
 
         let gradebook = book.as_ref().map(|book| self.fill(book, &people, &held)).transpose()?;
         let uploads = self.uploads(book.as_ref(), &rows, &held);
+        if self.layout == Layout::Moodle && !book.as_ref().is_some_and(Gradebook::is_worksheet) {
+            let mut names = self.students.iter().filter_map(|it| it.record.name.as_deref());
+            let note = "upload.zip has no feedback for teams; give the worksheet with --gradebook";
+            self.notes.extend(names.any(moodle::is_team_name).then(|| note.to_owned()));
+        }
         let Self { mut results, mut notes, paperwork, basis, .. } = self;
         notes.extend(paperwork.exceptions.unread.into_iter().chain(unapplied));
         notes.extend(exceptions.idle_policy(&results.submissions));
@@ -198,6 +203,11 @@ fn learn_from_gradebook(book: &Gradebook, rows: &[&Person], record: &mut Record)
         record.attention.push("is not in the gradebook".into());
         return None;
     };
+    if let Some(folder) = record.name.as_ref().filter(|name| book.is_doubtful(person, name)) {
+        let note =
+            format!("is {folder} in the download; only the number matches, so check the row");
+        record.attention.push(note);
+    }
     if rows.len() == 1 && !person.name.is_empty() {
         record.name = Some(person.name.clone());
     }

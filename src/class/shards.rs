@@ -1,6 +1,7 @@
 //! A class graded in parts: who belongs to which, what a part leaves behind, and joining them.
 
 use super::{
+    basis::DERIVED_TIME,
     out_folder::{SHARD, SUBMISSIONS},
     settle::{Graded, Paperwork},
     student::{Student, file_name},
@@ -118,6 +119,8 @@ impl Part {
             ))
         } else if let Some(name) = case {
             Some(format!("has different cases (such as {name}) from those"))
+        } else if settings == [DERIVED_TIME] {
+            Some("derived another time limit (state one with --time-limit) than the shard".into())
         } else if !settings.is_empty() {
             Some(format!("has different settings ({}) from those", settings.join(", ")))
         } else if self.class != other.class {

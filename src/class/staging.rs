@@ -95,7 +95,7 @@ impl Arrival {
             }
         };
         if layout == Layout::Canvas {
-            student.record.renamed = canvas::restore_names(&folder).map_err(unwritable)?;
+            canvas::restore_names(&folder, &mut student.record).map_err(unwritable)?;
         }
         match unpacker.open_nested() {
             Ok(notes) => left_out.extend(notes),
@@ -107,7 +107,10 @@ impl Arrival {
         take_hashes(student, &folder, &files).map_err(unwritable)?;
         let work = match files.as_slice() {
             [] if left_out.is_empty() => {
-                return Ok(Staged::Nothing("the submission is empty".into()));
+                let junk = student.uploads.iter().find(|upload| is_junk(&upload.place));
+                let junk =
+                    junk.map(|it| format!("{} is left by a tool, and is no source", it.place));
+                return Ok(Staged::Nothing(junk.unwrap_or("the submission is empty".into())));
             }
             [] => return Ok(Staged::Nothing(left_out.join("; "))),
             [only] => only.clone(),

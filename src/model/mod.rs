@@ -9,6 +9,7 @@ mod limits;
 mod order;
 mod points;
 mod protection;
+mod regrade;
 mod results;
 mod run;
 mod student_view;
@@ -26,6 +27,7 @@ pub use limits::{Limits, MIB};
 pub use order::natural_order;
 pub use points::Points;
 pub use protection::{Layers, Protection};
+pub use regrade::Move;
 pub use results::{
     Adjustment, AdjustmentKind, BuildReport, CaseInfo, CaseResult, GroupInfo, GroupScore,
     RESULTS_FORMAT, Record, Results, Status, SubmissionResult, Verdict,

@@ -51,7 +51,8 @@ pub fn class(results: &Results, style: Style, out: &mut dyn Write) -> io::Result
 
 /// Titles shrink until the groups fit: whole names, last parts, numbers. Then the table is split.
 fn tables(results: &Results, style: Style) -> Vec<Vec<String>> {
-    let ids: Vec<String> = results.submissions.iter().map(student_label).collect();
+    let clipped = |submission| clip_name(&visible(label(submission)), NAME_WIDTH);
+    let ids: Vec<String> = results.submissions.iter().map(clipped).collect();
     let id_width = ids.iter().map(|id| id.width()).fold("student".len(), usize::max);
     let total = total_column(results);
     let room = style.room(2 + id_width + GAP + total.width());
@@ -85,12 +86,11 @@ fn tables(results: &Results, style: Style) -> Vec<Vec<String>> {
     }
 }
 
-fn student_label(submission: &SubmissionResult) -> String {
-    let label = match submission.record.name.as_ref().filter(|&name| *name != submission.id) {
+pub(super) fn label(submission: &SubmissionResult) -> String {
+    match submission.record.name.as_ref().filter(|&name| *name != submission.id) {
         Some(name) => format!("{name} ({})", submission.id),
         None => submission.id.clone(),
-    };
-    clip_name(&visible(label), NAME_WIDTH)
+    }
 }
 
 fn legend(labels: &[String], style: Style) -> Vec<String> {

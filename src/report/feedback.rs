@@ -2,6 +2,7 @@
 
 use super::{
     Detail, Style,
+    class::label,
     failure::message_lines,
     failure_lines, status_words,
     style::{clip, padding, wrap},
@@ -31,10 +32,6 @@ pub fn feedback(view: &StudentView, out: &mut dyn Write) -> io::Result<()> {
 
 fn heading(results: &Results, submission: &SubmissionResult) -> Vec<String> {
     let record = &submission.record;
-    let who = match &record.name {
-        Some(name) if *name != submission.id => format!("{name} ({})", submission.id),
-        _ => submission.id.clone(),
-    };
     let mut score = match &submission.score {
         Some(score) => format!("Score {score}/{}", results.max_score),
         None => "No score yet".into(),
@@ -48,7 +45,7 @@ fn heading(results: &Results, submission: &SubmissionResult) -> Vec<String> {
     }
     let commit = record.commit.iter().map(|hash| format!("Commit {hash}"));
     let renamed = record.renamed.iter().map(|change| format!("Renamed for grading: {change}"));
-    let lines = [format!("{} · {who}", results.assignment), score];
+    let lines = [format!("{} · {}", results.assignment, label(submission)), score];
     lines.into_iter().chain(commit).chain(renamed).map(visible).collect()
 }
 

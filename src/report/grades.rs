@@ -34,7 +34,7 @@ pub fn grades_csv(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// A cell that a spreadsheet cannot take for a formula.
-pub fn spreadsheet_text(text: &str) -> String {
+fn spreadsheet_text(text: &str) -> String {
     let formula =
         text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     if formula { format!("'{text}") } else { text.into() }

@@ -191,3 +191,26 @@ fn a_second_grading_of_one_folder_is_told_so() {
     lock.unlock().unwrap();
     workspace.run(&["grade", "class"]).exits(0);
 }
+
+#[test]
+fn some_cases_can_be_tried_but_never_fill_a_gradebook() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/a.c", RIGHT).write("class/b.c", RIGHT).write("book.csv", "id,HW\na,\n");
+    let trial = ["grade", "class", "--case", "2", "--out", "graded"];
+    workspace.run(&trial[..4]).exits(2).says("--out");
+    workspace.run(&[&trial[..], &["--gradebook", "book.csv", "--column", "HW"]].concat()).exits(2);
+    workspace.run(&[&trial[..], &["-j1"]].concat()).exits(0).says(", 0 recorded earlier");
+    assert_eq!(scores(&workspace), ["a graded 1", "b graded 1"]);
+}
+
+#[test]
+fn a_regrade_with_sanitizers_fails_a_program_that_passed_by_luck() {
+    let workspace = Workspace::with_sums();
+    let lucky = "#include <stdio.h>\n#include <stdlib.h>\nint main(){volatile int*p=malloc(8);int a,b;\
+        scanf(\"%d %d\",&a,&b);p[2]=a+b;printf(\"%d\\n\",p[2]);}\n";
+    workspace.write("class/lucky.c", lucky);
+    workspace.run(&["grade", "class"]).exits(0);
+    assert_eq!(scores(&workspace), ["lucky graded 2"]);
+    workspace.run(&["grade", "class", "--sanitize"]).exits(0).says("the build settings changed");
+    assert_eq!(scores(&workspace), ["lucky graded 0"]);
+}

@@ -245,3 +245,35 @@ fn a_mistake_in_the_exceptions_names_its_line() {
         assert!(!workspace.path("graded/results.json").exists());
     }
 }
+
+#[test]
+fn a_moodle_number_alone_never_gives_a_teams_score_to_a_person() {
+    let workspace = Workspace::with_sums();
+    for folder in ["Team A_1", "The Owls_2", "Preferred Family_3", "Unlike_4"] {
+        workspace.write(&format!("class/{folder}_assignsubmission_file/main.c"), RIGHT);
+    }
+    let book = |third: &str, fourth: &str| {
+        format!(
+            "Identifier,Full name,Status,Grade,Maximum grade\nParticipant 1,Student A,Submitted,,10\n\
+             Participant 2,Student B,No submission,,10\nParticipant 3,Given Family,Submitted,{third},10\n\
+             Participant 4,Student D,Submitted,{fourth},10\n"
+        )
+    };
+    workspace.write("book.csv", book("", ""));
+    let graded = workspace.run(&["grade", "class", "--gradebook", "book.csv"]);
+    graded.exits(0).says("Team A (1)  is not in the gradebook");
+    graded.says("is Unlike in the download").never_says("is Preferred Family in");
+    assert_eq!(workspace.read("graded/gradebook.csv"), book("10", "10"));
+
+    workspace.run(&["grade", "class"]).exits(0).says("no feedback for teams");
+    assert!(!crate::lms::uploads(&workspace).iter().any(|name| name.starts_with("Team")));
+}
+
+#[test]
+fn a_row_of_totals_is_no_missing_student() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/mean.c", RIGHT).write("book.csv", "login,HW\nmean,\nTotal,0\n---,\n");
+    workspace.run(&["grade", "class", "--gradebook", "book.csv", "--column", "HW"]).exits(0);
+    assert_eq!(crate::class::scores(&workspace), ["mean graded 2"]);
+    assert_eq!(workspace.read("graded/gradebook.csv"), "login,HW\nmean,2\nTotal,0\n---,\n");
+}

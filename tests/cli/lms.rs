@@ -207,3 +207,43 @@ fn names_in_a_legacy_encoding_are_guessed_or_stated() {
         ["許功蓋 graded 2"]
     );
 }
+
+#[test]
+fn canvas_flags_two_versions_and_keeps_a_suffix_that_a_module_is_loaded_by() {
+    let loads = format!("{RIGHT}/* load(\"part-1\"); top-1 */");
+    let workspace = grade_every_way(
+        &[
+            ("twice_101_9001_main.c", HALF.as_bytes()),
+            ("twice_101_9002_main-1.c", RIGHT.as_bytes()),
+            ("loads_102_9003_main.c", loads.as_bytes()),
+            ("loads_102_9004_part-1.h", b""),
+            ("loads_102_9005_top-1.h", b""),
+        ],
+        &["101 graded 1", "102 graded 2"],
+    );
+    assert_eq!(files(&workspace, "graded/submissions/102"), ["main.c", "part-1.h", "top.h"]);
+    workspace.run(&["grade", "hw"]).says("main.c and main-1.c may be two versions");
+    workspace.write("graded/exceptions/repaired/101.c", RIGHT);
+    workspace.run(&["grade", "hw"]).exits(0).never_says("two versions");
+}
+
+#[test]
+fn who_uploads_only_litter_has_still_handed_in() {
+    let workspace = grade_every_way(
+        &[
+            ("right_101_9001_main.c", RIGHT.as_bytes()),
+            ("._right_101_9001_main.c", b"\0"),
+            ("compiled_102_9002_main.pyc", b"\0"),
+        ],
+        &["101 graded 2", "102 no_program 0"],
+    );
+    assert!(workspace.read("graded/feedback/102.txt").contains("main.pyc"));
+}
+
+#[test]
+fn a_read_me_does_not_turn_a_lone_students_folder_into_the_class() {
+    let workspace = Workspace::with_sums();
+    workspace.write("hw.zip", zip(&[("a/main.c", RIGHT.as_bytes()), ("a/README.md", b"notes")]));
+    workspace.run(&["grade", "hw.zip"]).exits(0);
+    assert_eq!(scores(&workspace), ["a graded 2"]);
+}

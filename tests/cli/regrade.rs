@@ -127,3 +127,11 @@ fn a_write_that_fails_changes_no_output_and_the_next_grading_succeeds() {
     grade(&workspace);
     assert_eq!(scores(&workspace), ["half graded 1", "large graded 2", "right graded 2"]);
 }
+
+#[test]
+fn a_score_that_a_fault_took_away_says_so() {
+    let workspace = graded_once();
+    workspace.write("broken.c", "int main(){return 1;}");
+    let regrade = workspace.run(&["grade", "class", "--checker", "broken.c"]);
+    regrade.exits(3).says("→ grader fault  the grader failed");
+}

@@ -122,3 +122,20 @@ fn a_shard_is_counted_from_one() {
         Workspace::with_sums().run(&["grade", ".", "--shard", share]).exits(2).says("K/N");
     }
 }
+
+#[test]
+fn shards_that_derived_different_time_limits_are_refused() {
+    let workspace = Workspace::new();
+    workspace.write("p/problem.yaml", "name: sums\n").write("p/submissions/accepted/a.c", RIGHT);
+    workspace.write("p/data/secret/1.in", "1 2\n").write("p/data/secret/1.ans", "3\n");
+    workspace.write("class/right.c", RIGHT);
+    shard(&workspace, "1/2", "a", &["-a", "p"]);
+    shard(&workspace, "2/2", "b", &["-a", "p"]);
+    merge(&workspace, &["a", "b"]).exits(0);
+    // As a slower machine would have left it.
+    let mut part = workspace.json("b/shard.json");
+    let limit = &mut part["graded"]["basis"]["settings"]["the derived time limit"];
+    assert_eq!(std::mem::replace(limit, "2".into()), "1");
+    workspace.write("b/shard.json", part.to_string());
+    merge(&workspace, &["a", "b"]).exits(2).says("--time-limit");
+}

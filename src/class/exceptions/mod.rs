@@ -8,7 +8,7 @@ pub use scoring::Facts;
 
 use super::{
     gradebook::loose,
-    layout::Class,
+    layout::{Class, canvas},
     out_folder::OutFolder,
     settle::Graded,
     sheet::{Document, label},
@@ -177,6 +177,7 @@ impl Repairs {
             if let Some((student, work)) = places.find(|(student, _)| student.id == copy.id) {
                 (student.record.digest, student.left_out) = (copy.record.digest, copy.left_out);
                 student.record.renamed.clear();
+                student.record.attention.retain(|note| !note.ends_with(canvas::CHOOSE_VERSION));
                 *work = staged;
             }
         }

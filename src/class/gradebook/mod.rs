@@ -14,6 +14,8 @@ use columns::Columns;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
+const FOOTERS: &[&str] = &["total", "totals", "average", "classaverage", "mean", "median"];
+
 /// What the command line says.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct GradebookFile {
@@ -81,9 +83,13 @@ impl Gradebook {
         cells.filter(|cell| !cell.is_empty()).map(str::to_owned).collect()
     }
 
-    /// Canvas adds a student for teachers to try things as.
+    /// Canvas adds a student for teachers to try things as, and people add rows of totals.
     pub fn is_real(&self, person: &Person) -> bool {
-        self.columns.source != Layout::Canvas || person.name != "Student, Test"
+        let name = if person.id.is_empty() { &person.name } else { person.id };
+        let is_footer = FOOTERS.contains(&label(name).trim_end_matches(':'))
+            || !name.contains(char::is_alphanumeric);
+        let is_test = self.columns.source == Layout::Canvas && person.name == "Student, Test";
+        !(is_test || (is_footer && person.submissions.is_empty()))
     }
 
     pub fn submitted<'a>(&self, person: &Person<'a>) -> Option<&'a str> {

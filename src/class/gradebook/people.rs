@@ -1,9 +1,14 @@
 //! Matches submissions to the rows of a gradebook. In doubt it matches nothing, and says so.
 
 use super::{Gradebook, columns};
-use crate::class::{layout::Layout, sheet::Row, student::Student};
+use crate::class::{
+    layout::{Layout, moodle::is_team_name},
+    sheet::{Row, label},
+    student::Student,
+};
 use crate::model::{Error, Result};
 use std::collections::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 /// A row that names somebody.
 pub struct Person<'a> {
@@ -100,7 +105,8 @@ impl Gradebook {
         numbered: Vec<usize>,
         people: &[Person],
     ) -> Vec<usize> {
-        let Some(folder) = student.record.name.as_deref().map(letters) else { return numbered };
+        let Some(name) = student.record.name.as_deref() else { return numbered };
+        let folder = letters(name);
         let group = self.sheet.header.find(&["Group"]);
         let all = |is_it: &dyn Fn(&Person) -> bool| -> Vec<usize> {
             (0..people.len()).filter(|&at| is_it(&people[at])).collect()
@@ -110,14 +116,7 @@ impl Gradebook {
         if let Some(members) = in_group.filter(|members| !members.is_empty()) {
             return members;
         }
-        let agrees = |&at: &usize| {
-            let Person { row, id, name, .. } = &people[at];
-            let is_blind = row.cells().any(|cell| letters(cell) == format!("{folder}{id}"));
-            is_blind
-                || (!name.is_empty()
-                    && name.split([' ', ',']).all(|w| folder.contains(&letters(w))))
-        };
-        if numbered.iter().any(agrees) {
+        if numbered.iter().any(|&at| people[at].is_called(name)) {
             return numbered;
         }
         if group.is_some() || people.iter().any(|person| letters(&person.name) == folder) {
@@ -125,11 +124,44 @@ impl Gradebook {
         }
         // The column of teams has a name that we do not know.
         let members = all(&|person| person.row.cells().any(|cell| letters(cell) == folder));
-        if members.is_empty() || folder.is_empty() { numbered } else { members }
+        if !members.is_empty() && !folder.is_empty() {
+            return members;
+        }
+        let status = self.sheet.header.find(&["Status"]);
+        let handed_in = |&at: &usize| {
+            status.is_none_or(|column| {
+                !label(people[at].row.cell(column)).starts_with("nosubmission")
+            })
+        };
+        numbered.into_iter().filter(|at| !is_team_name(name) && handed_in(at)).collect()
+    }
+
+    /// Whether Moodle's number alone joined them, under a name that is not theirs.
+    pub fn is_doubtful(&self, person: &Person, folder: &str) -> bool {
+        let is_member = person.row.cells().any(|cell| letters(cell) == letters(folder));
+        self.class == Layout::Moodle
+            && self.is_worksheet()
+            && !(is_member || person.name.is_empty() || person.is_called(folder))
+    }
+}
+
+impl Person<'_> {
+    /// One word in common is enough beside the number: a preferred name differs in the others.
+    fn is_called(&self, folder: &str) -> bool {
+        let words = |name: &str| -> Vec<String> {
+            let words = name.split(|it: char| !it.is_alphabetic());
+            words.filter(|word| word.len() > 1).map(letters).collect()
+        };
+        let (own, blind) = (words(&self.name), format!("{}{}", letters(folder), self.id));
+        let theirs = words(folder);
+        let shared = own.iter().filter(|word| theirs.contains(word)).count();
+        self.row.cells().any(|cell| letters(cell) == blind)
+            || letters(&self.name) == letters(folder)
+            || shared > usize::from(is_team_name(folder))
     }
 }
 
 /// Moodle drops punctuation from the names of folders.
 fn letters(name: &str) -> String {
-    name.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
+    name.to_lowercase().nfc().filter(|letter| letter.is_alphanumeric()).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::is_number;
 use crate::class::{download::Top, student::Student};
+use crate::model::Record;
 use regex_lite::Regex;
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -9,6 +10,8 @@ use std::{
     path::Path,
     sync::LazyLock,
 };
+
+pub const CHOOSE_VERSION: &str = "to grade just one, put it in repaired/";
 
 #[derive(Debug, PartialEq)]
 struct Entry {
@@ -95,10 +98,10 @@ pub fn students(tops: &[Top], known: &dyn Fn(&str) -> bool) -> Vec<Student> {
     students.into_values().collect()
 }
 
-/// Takes off the `-1` that Canvas adds to a name it has seen before, and says what it renamed.
+/// Takes off the `-1` that Canvas adds to a name it has seen before, and records what it did.
 ///
 /// A name stays where another file mentions it, or where two files would end up with one name.
-pub fn restore_names(folder: &Path) -> io::Result<Vec<String>> {
+pub fn restore_names(folder: &Path, record: &mut Record) -> io::Result<()> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {
         names.push(entry?.file_name().to_string_lossy().into_owned());
@@ -107,19 +110,36 @@ pub fn restore_names(folder: &Path) -> io::Result<Vec<String>> {
     let plain: Vec<_> = names.iter().map(|name| without_suffix(name)).collect();
     let mut renames = Vec::new();
     for (name, restored) in names.iter().zip(&plain).filter(|(name, plain)| name != plain) {
-        let mentions = |other: &String| {
-            let text = fs::read(folder.join(other)).unwrap_or_default();
-            !text.contains(&0) && memchr::memmem::find(&text, name.as_bytes()).is_some()
-        };
-        let clashes = plain.iter().filter(|other| *other == restored).count() > 1;
-        if !clashes && !names.iter().filter(|other| *other != name).any(mentions) {
-            renames.push((name, restored));
+        let mut others = names.iter().filter(|other| *other != name);
+        if others.any(|other| mentions(&fs::read(folder.join(other)).unwrap_or_default(), name)) {
+            continue;
+        }
+        match names.iter().zip(&plain).find(|(other, plain)| *other != name && *plain == restored) {
+            None => renames.push((name, restored)),
+            Some((other, _)) if other < name || other == restored => record
+                .attention
+                .push(format!("{other} and {name} may be two versions; {CHOOSE_VERSION}")),
+            Some(_) => {}
         }
     }
-    let rename = |(from, to): (&String, &String)| {
-        fs::rename(folder.join(from), folder.join(to)).map(|()| format!("{from} -> {to}"))
-    };
-    renames.into_iter().map(rename).collect()
+    for (from, to) in renames {
+        fs::rename(folder.join(from), folder.join(to))?;
+        record.renamed.push(format!("{from} -> {to}"));
+    }
+    Ok(())
+}
+
+/// Without its extension a name counts only as a module or an object file: `top-1` is also a sum.
+fn mentions(text: &[u8], name: &str) -> bool {
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let forms = [
+        name.to_owned(),
+        format!("{stem}.o"),
+        format!("\"{stem}\""),
+        format!("'{stem}'"),
+        format!("./{stem}"),
+    ];
+    !text.contains(&0) && forms.iter().any(|it| memchr::memmem::find(text, it.as_bytes()).is_some())
 }
 
 fn without_suffix(name: &str) -> String {

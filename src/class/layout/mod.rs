@@ -75,7 +75,15 @@ impl Class {
     ) -> Result<Self> {
         let outer = Download::open(path, encoding, left_out)?;
         let download = inside_wrapping(&outer, DEEPEST_WRAPPING).unwrap_or(outer);
-        Ok(Self { path: path.to_owned(), layout: Layout::of(&download), download })
+        let mut class = Self { path: path.to_owned(), layout: Layout::of(&download), download };
+        // Who uploads only `main.pyc` has still handed in; `._NAME` and `~$NAME` are nobody's.
+        let mut uploads = std::mem::take(&mut class.download.junk);
+        uploads.retain(|top| {
+            !top.is_folder && !top.name.starts_with(['.', '~']) && class.explains(top)
+        });
+        uploads.sort_by(|a, b| natural_order(&a.name, &b.name));
+        class.download.tops.extend(uploads);
+        Ok(class)
     }
 
     /// Everyone who handed something in, in order, and notes on what is nobody's.
@@ -142,7 +150,8 @@ fn inside_wrapping(outer: &Download, depth: usize) -> Option<Download> {
         return Some(inner);
     }
     // Zipping a folder puts the folder itself into the archive.
-    let zipped = outer.is_packed() && (inner.tops.len() > 1 || only.name == outer.name);
+    let several = inner.tops.iter().filter(|top| !plain::is_litter(top)).count() > 1;
+    let zipped = outer.is_packed() && (several || only.name == outer.name);
     let deeper = inside_wrapping(&inner, depth - 1);
     deeper.filter(|deeper| Layout::of(deeper) != Layout::Plain).or(zipped.then_some(inner))
 }

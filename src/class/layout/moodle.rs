@@ -4,6 +4,11 @@ use super::is_number;
 use crate::class::{download::Top, student::Student};
 use std::collections::BTreeMap;
 
+const TEAM_WORDS: &[&str] = &[
+    "team", "group", "equipe", "équipe", "equipo", "groep", "groupe", "grupa", "grupo", "grupp",
+    "gruppe", "gruppo",
+];
+
 pub struct Entry<'a> {
     name: &'a str,
     /// Of the participant or the team; the default team has none.
@@ -29,7 +34,9 @@ pub fn students(tops: &[Top]) -> Vec<Student> {
     }
     let students = by_owner.into_iter().map(|((number, name), entries)| {
         let mut student = Student::new(number.unwrap_or(name), Some(name));
-        student.feedback_name = number.map(|number| feedback_name(name, number));
+        // Under a team's number the feedback would reach whichever person has that number.
+        let participant = number.filter(|_| !is_team_name(name));
+        student.feedback_name = participant.map(|number| feedback_name(name, number));
         let has_files = entries.iter().any(|(_, entry)| entry.plugin == "file");
         for (top, entry) in entries.iter().filter(|(_, e)| !has_files || e.plugin == "file") {
             student.add_upload(&top.name, entry.file);
@@ -37,6 +44,13 @@ pub fn students(tops: &[Top]) -> Vec<Student> {
         student
     });
     students.collect()
+}
+
+/// As `Team A` or `Group7`, but not the older `Group A-Jane Doe`, which bears a person's number.
+pub fn is_team_name(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let is_members = name.split_once('-').is_some_and(|(_, person)| person.trim().contains(' '));
+    !is_members && name.split(|it: char| !it.is_alphabetic()).any(|it| TEAM_WORDS.contains(&it))
 }
 
 pub fn feedback_name(name: &str, participant: &str) -> String {

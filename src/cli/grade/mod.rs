@@ -1,6 +1,5 @@
 //! `casemark grade`: grades a class.
 
-mod page;
 pub mod paperwork;
 pub mod publish;
 mod recorded;
@@ -42,6 +41,13 @@ pub struct Args {
     /// Grade only the Kth of N shares of the class, for `casemark merge`
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    /// Try the class on some cases only, into an --out of their own; may be repeated
+    #[arg(long = "case", value_name = "PATTERN", requires = "out")]
+    #[arg(conflicts_with_all = ["gradebook", "shard"])]
+    patterns: Vec<String>,
+    /// Build C and C++ with sanitizers, which expose programs that pass by luck
+    #[arg(long)]
+    sanitize: bool,
     /// The encoding of file names that are not UTF-8, such as gbk [default: a guess]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     zip_encoding: Option<&'static Encoding>,
@@ -58,7 +64,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let ours = [vec![args.out.clone()], args.paperwork.files(), args.outputs.files()?].concat();
     let hidden = [ours.clone(), vec![args.class.clone()]].concat();
     let bench = Workbench::open(&args.common, &hidden, console)?;
-    let (assignment, suite) = (&bench.assignment, bench.suite()?);
+    let (assignment, whole) = (&bench.assignment, bench.suite()?);
+    let selected = (!args.patterns.is_empty()).then(|| whole.select(&args.patterns)).transpose()?;
+    let suite = selected.as_ref().unwrap_or(&whole);
     bench.require_sandbox()?;
 
     let root = &assignment.root;
@@ -72,7 +80,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     };
     let mut intake = Intake::read(class, paperwork)?;
     let shard = args.shard.map(|shard| (shard, intake.narrow(shard)));
-    let basis = Basis::of(assignment, &suite)?;
+    let mut basis = Basis::of(assignment, suite, args.sanitize)?;
     out.withdraw_shard()?;
     intake.stage(&out)?;
 
@@ -81,11 +89,14 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         let mut grader = bench.grader()?;
         // Recorded too, so that a limit which follows from them is the same in a regrade.
         grader.remember_in(&recorded);
-        grader.derive_time_limit(&suite)?;
+        grader.derive_time_limit(&whole)?;
+        if assignment.derived_time.is_some() {
+            basis.add_derived_time(grader.limits.cpu);
+        }
         grader.grade(
-            &suite,
+            suite,
             &intake.programs().map(entry).collect::<Vec<_>>(),
-            &Options::default(),
+            &Options { sanitize: args.sanitize, ..Options::default() },
         )?
     };
     let opening = format!("Read {}: {}", layout.describe(), recorded.close(console)?);

@@ -1,13 +1,12 @@
 //! Writes a grading into its folder, and its page to the terminal.
 
-use super::page::Page;
 use crate::class::{
     ExceptionFiles, Graded, History, OutFolder, Part, Settled, Shard, file_name,
     out_folder::{EXCEPTIONS, FEEDBACK, GRADEBOOK, GRADES, HISTORY, REPORT, RESULTS, SHARD},
 };
 use crate::cli::{Exit, console::Console, outputs::Outputs};
 use crate::model::{Result, Results, Status, StudentView};
-use crate::report;
+use crate::report::{self, GradingPage};
 use std::{fs::File, io};
 use zip::{ZipWriter, write::SimpleFileOptions};
 
@@ -45,7 +44,7 @@ impl Publisher<'_> {
         let written = format!("Scores, reports and feedback are in {}", out.path("").display());
         let moves = earlier.map(|earlier| settled.history.moves_since(&earlier));
         let closing = gradebook.chain([written]).collect();
-        self.show(Page { results, notes: &settled.notes, moves, closing })
+        self.show(GradingPage { results, notes: &settled.notes, moves, closing })
     }
 
     pub fn shard(self, graded: Graded, shard: Shard, class: String) -> Result<Exit> {
@@ -59,7 +58,7 @@ impl Publisher<'_> {
         let folder = self.out.path("");
         let next =
             format!("Shard {shard} is in {}; `casemark merge` joins the shards", folder.display());
-        self.show(Page { results, notes, moves: None, closing: vec![next] })
+        self.show(GradingPage { results, notes, moves: None, closing: vec![next] })
     }
 
     /// The outputs of a whole grading are worth more than a part of the next, and so they stay.
@@ -100,7 +99,7 @@ impl Publisher<'_> {
         })
     }
 
-    fn show(self, mut page: Page) -> Result<Exit> {
+    fn show(self, mut page: GradingPage) -> Result<Exit> {
         page.closing.insert(0, self.opening);
         let results = page.results;
         self.outputs.deliver(results, self.console, |style, out| page.write(style, out))?;

@@ -1,9 +1,12 @@
-//! What follows the class's table: who moved, who is alike, and what needs a person.
+//! The page of a grading: the class's table, then who moved, who is alike, and what needs a person.
 
-use crate::class::Move;
-use crate::model::{Results, Status, SubmissionResult};
-use crate::report::{self, Style, status_words, visible};
-use colored::Colorize;
+use super::{
+    class::{class, label},
+    status_words,
+    style::{Style, Tone},
+    visible,
+};
+use crate::model::{Move, Results, Status, SubmissionResult};
 use std::{
     collections::{BTreeMap, HashMap},
     io::{self, Write},
@@ -11,7 +14,7 @@ use std::{
 
 const IDS_SHOWN: usize = 20;
 
-pub struct Page<'a> {
+pub struct GradingPage<'a> {
     pub results: &'a Results,
     pub notes: &'a [String],
     /// `None` for a first grading.
@@ -19,16 +22,16 @@ pub struct Page<'a> {
     pub closing: Vec<String>,
 }
 
-impl Page<'_> {
+impl GradingPage<'_> {
     pub fn write(&self, style: Style, out: &mut dyn Write) -> io::Result<()> {
-        report::class(self.results, style, out)?;
+        class(self.results, style, out)?;
         let sections = [
             ("Scores that moved", self.moved()),
             ("Identical sources", self.identical()),
             ("Needs your eye", self.attention()),
         ];
         for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
-            writeln!(out, "\n{}", if style.color { title.bold() } else { title.normal() })?;
+            writeln!(out, "\n{}", style.paint(title, Tone::Strong))?;
             lines.iter().try_for_each(|line| writeln!(out, "  {}", one_line(line)))?;
         }
         writeln!(out)?;
@@ -77,13 +80,6 @@ impl Page<'_> {
 
     fn submissions(&self) -> impl Iterator<Item = &SubmissionResult> {
         self.results.submissions.iter()
-    }
-}
-
-fn label(submission: &SubmissionResult) -> String {
-    match submission.record.name.as_ref().filter(|name| **name != submission.id) {
-        Some(name) => format!("{name} ({})", submission.id),
-        None => submission.id.clone(),
     }
 }
 
