@@ -277,3 +277,35 @@ fn a_row_of_totals_is_no_missing_student() {
     assert_eq!(crate::class::scores(&workspace), ["mean graded 2"]);
     assert_eq!(workspace.read("graded/gradebook.csv"), "login,HW\nmean,2\nTotal,0\n---,\n");
 }
+
+#[test]
+fn github_classrooms_grades_are_scaled_to_the_points_available() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/hw-a/main.c", RIGHT).write("class/hw-a/.git/HEAD", "");
+    let book = |points| format!("github_username,points_awarded,points_available\na,{points},30\n");
+    workspace.write("book.csv", book(0));
+    workspace
+        .run(&["grade", "class", "--gradebook", "book.csv", "--column", "points_awarded"])
+        .exits(0);
+    assert_eq!(workspace.read("graded/gradebook.csv"), book(30));
+}
+
+#[test]
+fn a_blind_worksheet_gives_no_names() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/Participant_1_assignsubmission_file/main.c", RIGHT);
+    workspace
+        .write("book.csv", "Identifier,Status,Grade,Maximum grade\nParticipant 1,Submitted,,10\n");
+    workspace.run(&["grade", "class", "--gradebook", "book.csv"]).exits(0).never_says("Submitted");
+    assert!(workspace.read("graded/gradebook.csv").ends_with("Submitted,10,10\n"));
+}
+
+#[test]
+fn the_test_student_is_not_missing_where_canvas_splits_the_names() {
+    let workspace = canvas_class();
+    workspace.write(
+        "book.csv",
+        "LastName,FirstName,ID,Section,HW (1)\nA,Student,101,,\nStudent,Test,9,,\n",
+    );
+    workspace.run(&["grade", "class", "--gradebook", "book.csv"]).exits(0).never_says("Test");
+}

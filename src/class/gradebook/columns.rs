@@ -70,6 +70,8 @@ pub fn read(file: &GradebookFile, class: Layout) -> Result<(Sheet, Columns)> {
     };
     let names = match (header.find(&["Full name", "Student", "Name"]), source) {
         (Some(name), _) => vec![name],
+        // Under blind marking there are none; in another language they are known by their place.
+        (None, Layout::Moodle) if header.find(&["Identifier"]).is_some() => Vec::new(),
         (None, Layout::Moodle) => own_id.map(|id| id + 1).into_iter().collect(),
         (None, _) => ["First Name", "Last Name"].iter().filter_map(|n| header.find(&[n])).collect(),
     };
@@ -85,9 +87,11 @@ pub fn read(file: &GradebookFile, class: Layout) -> Result<(Sheet, Columns)> {
         return Err(sheet.error(header, format!("{heading:?} is no column for scores")));
     }
     let row_points = header.find(&["Maximum grade"]).or_else(|| {
-        // In another language it is known by its place.
+        // In another language it is known by its place, which is also GitHub Classroom's.
+        let is_classroom = header.find(&["points_available"]) == Some(target + 1);
         let is_points = |row: &Row| sheet::number(row.cell(target + 1)).is_ok();
-        (source == Layout::Moodle && sheet.rows.iter().all(is_points)).then_some(target + 1)
+        ((source == Layout::Moodle || is_classroom) && sheet.rows.iter().all(is_points))
+            .then_some(target + 1)
     });
     let decimal_comma = decimal_comma(&sheet, points.map(|(_, cell)| cell), row_points, target);
     let points = points.map(|(row, cell)| points_in(&sheet, row, cell)).transpose()?;

@@ -88,7 +88,8 @@ impl Gradebook {
         let name = if person.id.is_empty() { &person.name } else { person.id };
         let is_footer = FOOTERS.contains(&label(name).trim_end_matches(':'))
             || !name.contains(char::is_alphanumeric);
-        let is_test = self.columns.source == Layout::Canvas && person.name == "Student, Test";
+        let is_test = self.columns.source == Layout::Canvas
+            && matches!(&*person.name, "Student, Test" | "Test Student");
         !(is_test || (is_footer && person.submissions.is_empty()))
     }
 

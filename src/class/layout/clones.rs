@@ -31,7 +31,9 @@ fn prefix<'a>(folder: &str, names: &[&'a str], known: &dyn Fn(&str) -> bool) -> 
     let starts = || [""].into_iter().chain(shared.match_indices('-').map(|(at, _)| &shared[..=at]));
     let on_roster = |start: &&str| names.iter().filter(|name| known(&name[start.len()..])).count();
     let is_slug = |start: &&str| folder.strip_suffix("submissions") == Some(start);
-    let best = starts().max_by_key(on_roster).filter(|start| on_roster(start) > 0);
+    let best = starts()
+        .max_by_key(|start| (on_roster(start), is_slug(start)))
+        .filter(|start| on_roster(start) > 0);
     best.or(starts().skip(1).find(is_slug)).unwrap_or(if names.len() > 1 { shared } else { "" })
 }
 
