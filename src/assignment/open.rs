@@ -327,6 +327,7 @@ fn known(file: &SettingsFile, root: &Path) -> Vec<KnownSubmission> {
         source: Source::Path(root.join(name.get_ref())),
         filed_as: (*label).into(),
         also: Vec::new(),
+        foreign_language: None,
     });
     known.collect()
 }

@@ -4,7 +4,7 @@ use super::{Scoring, open::Layout};
 use crate::model::{CompareMode, Comparison, Limits, Points, Verdict};
 use crate::program::{LanguageSettings, Source};
 use serde::Deserialize;
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
 /// What the command line says; it beats the assignment's own settings.
 #[derive(Debug, Clone, Default)]
@@ -103,6 +103,8 @@ pub struct KnownSubmission {
     pub source: Source,
     pub filed_as: Filed,
     pub also: Vec<Demand>,
+    /// The language that a package says it is in, if casemark has none of that name.
+    pub foreign_language: Option<String>,
 }
 
 /// Something more that a known solution must meet.
@@ -166,10 +168,13 @@ pub struct Case {
     pub exit_code: Option<i32>,
     pub advice: Option<String>,
     pub checker_args: Vec<String>,
-    pub validator_args: Vec<String>,
-    /// The validators want different arguments, so `validator_args` will not do for all.
+    pub validator_args: ValidatorArgs,
+    /// Whether `validator_args` differ from one validator to the next.
     pub validators_differ: bool,
 }
+
+/// The arguments of a package's input validators, by their paths.
+pub type ValidatorArgs = BTreeMap<PathBuf, Vec<String>>;
 
 /// What one case earned, before the rules of its group.
 #[derive(Debug, Clone, PartialEq)]

@@ -77,6 +77,9 @@ pub fn solutions(grader: &Grader, suite: &Suite) -> Result<Vec<Solution>> {
 fn entry(known: &KnownSubmission, any_language: bool) -> Entry {
     let work = match (&known.source, &known.filed_as) {
         (Source::Path(path), _) if !path.exists() => Work::Missing,
+        _ if let Some(language) = &known.foreign_language => {
+            Work::NoProgram(format!("it is written in {language}"))
+        }
         (_, Filed::Unknown { label }) => Work::NoProgram(format!("`{label}` is no verdict")),
         (Source::Path(path), _) if any_language && let Some(tool) = absent_interpreter(path) => {
             Work::NoProgram(format!("it is written for {tool}"))

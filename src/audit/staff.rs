@@ -29,9 +29,6 @@ pub fn inputs(grader: &Grader, suite: &Suite) -> Result<Check> {
     if grader.assignment.validators.is_empty() {
         return Ok(Check::skipped("inputs", "there is no validator"));
     }
-    if suite.cases.iter().any(|case| case.validators_differ) {
-        return Ok(Check::skipped("inputs", "each validator wants arguments of its own"));
-    }
     let faults = grader.stage("Validating", &suite.cases, |case| {
         let refusal = grader.validate(&case.read_input()?, &case.validator_args)?;
         Ok(refusal.map(|said| format!("the validator rejects it: {said}")))

@@ -65,7 +65,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     if errors.iter().any(|error| matches!(error, Error::Interrupted)) {
         return Err(Error::Interrupted);
     }
-    errors.iter().take(MOST_LISTED).for_each(|error| console.error(error));
+    // A validator that does not build fails every case with the same words.
+    let mut distinct = errors.clone();
+    distinct.dedup_by_key(|error| error.to_string());
+    distinct.iter().take(MOST_LISTED).for_each(|error| console.error(error));
     let count =
         |wanted| states.iter().filter(|it| it.as_ref().is_ok_and(|it| *it == wanted)).count();
     let tallies = [

@@ -8,8 +8,9 @@ use crate::assignment::{Credit, Protocol};
 use crate::model::{Ending, Error, Limits, Points, Result, Run, Verdict};
 use crate::program::Program;
 use crate::sandbox::{Command, remove_tree};
+use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
-use std::{fs, io::Read, path::PathBuf};
+use std::{fs, io::Read, path::PathBuf, sync::LazyLock};
 
 pub struct Examiner {
     pub program: Program,
@@ -81,16 +82,27 @@ impl Examiner {
         }
     }
 
+    /// What the examiner's own runtime, or its shell, found wrong with it.
+    fn crash(&self, run: &Run) -> Option<String> {
+        static NEVER_RAN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+            let shell = r"^\S+: (line )?\d+: [Ss]yntax error.*";
+            Regex::new(&format!("{shell}|^Error: Could not find or load main class.*")).ok()
+        });
+        self.program.explain(&run.stderr).map(|hint| hint.text).or_else(|| {
+            let said = self.program.tidy(&run.stderr);
+            Some(NEVER_RAN.as_ref()?.find(&String::from_utf8_lossy(&said))?.as_str().to_owned())
+        })
+    }
+
     pub fn ruling(&self, run: &Run, limits: &Limits, desk: &Desk) -> Ruling {
         let role = self.role;
         let ruled = match (run.ending, self.protocol) {
             (Ending::Exited(code), Protocol::Icpc) => icpc(code, desk),
             // An uncaught exception exits with 1 or 2, as a rejection does.
-            (Ending::Exited(code), Protocol::Testlib)
-                if code == 0 || self.program.explain(&run.stderr).is_none() =>
-            {
-                testlib(code, run)
-            }
+            (Ending::Exited(code), Protocol::Testlib) => match self.crash(run) {
+                Some(cause) if code != 0 => Err(format!("crashed: {cause}")),
+                _ => testlib(code, run),
+            },
             _ => Err(refusal(run, limits, Some(0)).unwrap_or_default().lines().take(1).collect()),
         };
         ruled.unwrap_or_else(|cause| Ruling {
@@ -117,7 +129,8 @@ fn icpc(code: i32, desk: &Desk) -> Result<Ruling, String> {
         43 => (Verdict::WrongAnswer, "wrong answer"),
         _ => {
             return Err(format!(
-                "exited with code {code}, where the ICPC protocol wants 42 (accept) or 43 (reject)"
+                "exited with code {code}, where the ICPC protocol wants 42 (accept) or 43 (reject); \
+                 if it accepts with 0, use --checker-protocol testlib"
             ));
         }
     };

@@ -1,7 +1,7 @@
 //! Runs the assignment's own programs: the reference, validators and generators.
 
 use super::{Grader, outcome};
-use crate::assignment::{Case, Origin, clean_text};
+use crate::assignment::{Case, Origin, ValidatorArgs, clean_text};
 use crate::model::{CompareMode, Ending, Error, Excerpt, Limits, MIB, Result, Run};
 use crate::program::{Built, Program, Role, Source};
 use crate::reference::{Builtin, Streams};
@@ -69,12 +69,17 @@ impl Grader<'_> {
     }
 
     /// What the first validator to reject `input` said.
-    pub fn validate(&self, input: &[u8], args: &[String]) -> Result<Option<Refusal>> {
+    pub fn validate(&self, input: &[u8], args: &ValidatorArgs) -> Result<Option<Refusal>> {
         let built = self.staff.validators.get_or_init(|| {
             self.assignment.validators.iter().map(|it| self.build_staff(it, "validator")).collect()
         });
         let limits = self.staff_limits();
-        for validator in built.as_ref().map_err(Error::clone)? {
+        let built = built.as_ref().map_err(Error::clone)?;
+        for (validator, source) in built.iter().zip(&self.assignment.validators) {
+            let args = match source {
+                Source::Path(path) => args.get(path).map_or(&[][..], Vec::as_slice),
+                _ => &[],
+            };
             let run = self.run_staff(validator, args, None, input, limits)?;
             let is_package = matches!(self.assignment.origin, Origin::Icpc(_));
             match run.ending {

@@ -186,3 +186,24 @@ fn a_pattern_is_a_name_then_a_folder_or_glob_then_a_part_of_a_name() {
     }
     workspace.run(&["check", "--case", "bigre/1", "--", "cat"]).exits(2).says("did you mean");
 }
+
+#[test]
+fn no_pair_is_dropped_for_being_named_unlike_the_others() {
+    let workspace = Workspace::new();
+    workspace.case("1", "1", "1").case("#2", "2", "2");
+    for name in ["sumin.txt", "sumout.txt", "input3.log", "output3.log", "test4.txt", "result4.txt"]
+    {
+        workspace.write(&format!("cases/{name}"), "same");
+    }
+    let graded = echo(&workspace, &[]);
+    let mut found = names(&graded);
+    found.sort_unstable();
+    assert_eq!(found, ["#2", "1", "input3", "sumin", "test4"]);
+}
+
+#[test]
+fn a_group_that_is_named_like_a_build_folder_is_not_left_out_in_silence() {
+    let workspace = Workspace::new();
+    workspace.case("1", "1", "1").case("build/2", "2", "2").write("cases/make.py", "");
+    workspace.run(&["check", "--cases", "cases", "--", "cat"]).says("and not build");
+}

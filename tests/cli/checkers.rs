@@ -129,3 +129,9 @@ fn the_built_in_interactor_rejects_a_player_that_says_nothing() {
     let submission = Workspace::new().check(&["-a", &player, "--case", "sample", "--", "true"]);
     assert!(verdicts(&submission).iter().all(|verdict| *verdict == "wrong_answer"), "{submission}");
 }
+
+#[test]
+fn a_testlib_checker_with_a_syntax_error_rejects_nobody() {
+    let submission = judged_by("testlib", "if then (\n", &["right"]);
+    assert_eq!(verdicts(&submission), ["grader_fault"]);
+}

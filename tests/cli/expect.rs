@@ -94,3 +94,11 @@ fn solve_prints_the_answer_or_names_the_line_that_it_refuses() {
     assert_eq!(refused.exits(2).says("bad").says("line 3").stdout, "");
     workspace.run(&["solve", "good"]).exits(2).says("--reference");
 }
+
+#[test]
+fn a_validator_that_does_not_build_is_reported_once() {
+    let workspace = Workspace::with_sums();
+    workspace.write("broken.py", "exit(");
+    let outcome = workspace.run(&["expect", "--reference", "cat", "--validator", "broken.py"]);
+    assert_eq!(outcome.exits(2).stderr.matches("cannot be used").count(), 1);
+}

@@ -184,3 +184,32 @@ fn included_files_are_laid_over_the_submission() {
     workspace.write("main.py", "import helper\nprint(helper.WORD)\n");
     workspace.run(&["check", "-a", "p", "main.py"]).exits(0);
 }
+
+#[test]
+fn each_input_validator_gets_its_own_arguments() {
+    let workspace = package(CURRENT, &["secret/1"]);
+    let wants = |word| format!("#!/bin/sh\ntest \"$*\" = {word} && exit 42\necho not {word}\n");
+    workspace
+        .write("p/input_validators/a.sh", wants("x"))
+        .write("p/input_validators/b.sh", wants("y"));
+    let audit = |of_b: &str| {
+        let settings = format!("input_validator_args:\n  a: [x]\n  b: [{of_b}]\n");
+        workspace.write("p/data/test_group.yaml", settings).run(&["audit", "-a", "p"])
+    };
+    audit("y").exits(0).says("1 of 1 are legal");
+    audit("x").exits(1).says("not y");
+}
+
+#[test]
+fn a_filed_solution_starts_at_its_entry_point_unless_its_language_is_unknown() {
+    let workspace = package(CURRENT, &["secret/1"]);
+    let rules = "accepted/two:\n  entrypoint: a.py\naccepted/old.py:\n  language: python2\n";
+    workspace
+        .write("p/submissions/submissions.yaml", rules)
+        .write("p/submissions/accepted/two/a.py", "import echo\n")
+        .write("p/submissions/accepted/two/echo.py", "print(input())\n")
+        .write("p/submissions/accepted/two/main.py", "print('wrong')\n")
+        .write("p/submissions/accepted/old.py", "print raw_input()\n");
+    let audit = workspace.run(&["audit", "-a", "p"]);
+    audit.exits(0).says("1 of 1 known solutions as filed").says("written in python2");
+}

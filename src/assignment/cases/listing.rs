@@ -24,6 +24,8 @@ pub struct Listing {
     pub files: Vec<String>,
     /// Folders named `X.files`, which are not entered.
     pub file_folders: Vec<String>,
+    /// Folders such as `src` and `build`, which are not entered either.
+    pub beside: Vec<String>,
     pub links: Vec<PathBuf>,
 }
 
@@ -33,6 +35,7 @@ impl Listing {
         let mut listing = Self::default();
         listing.enter(root, "", shared)?;
         listing.files.sort_unstable();
+        listing.beside.sort_unstable();
         Ok(listing)
     }
 
@@ -48,7 +51,10 @@ impl Listing {
             let name = entry.file_name().into_string().map_err(|_| {
                 Error::in_file(&entry.path(), "the name is not valid UTF-8; rename the file")
             })?;
-            if name.starts_with(['.', '#']) || name.starts_with("~$") || name.ends_with('~') {
+            if name.starts_with('.')
+                || name.starts_with("~$")
+                || name.ends_with(['~', '#']) && !entry.path().is_dir()
+            {
                 continue;
             }
             let mut kind = entry.file_type().map_err(unreadable)?;
@@ -67,9 +73,9 @@ impl Listing {
                 self.files.push(path);
             } else if split_extension(&name).1.eq_ignore_ascii_case("files") {
                 self.file_folders.push(path);
-            } else if !(is_one_of(&name, NEVER_CASES)
-                || shared && prefix.is_empty() && is_one_of(&name, BESIDE_CASES))
-            {
+            } else if shared && prefix.is_empty() && is_one_of(&name, BESIDE_CASES) {
+                self.beside.push(path);
+            } else if !is_one_of(&name, NEVER_CASES) {
                 self.enter(&entry.path(), &format!("{path}/"), shared)?;
             }
             if self.files.len() > MAX_FILES {

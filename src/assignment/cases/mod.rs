@@ -13,7 +13,7 @@ pub use names::is_source;
 pub use sidecars::{advice, working_files};
 
 use super::{
-    Case,
+    Case, ValidatorArgs,
     files::{NO_INPUT, children, name_of, real},
     suggest::some_of,
 };
@@ -175,8 +175,14 @@ impl CaseFolder {
         let mut plan = plan::plan(&files, self.unmarked());
         plan.orphans.retain(|path| !listing::is_program(&self.path.join(path)));
         let mut warnings = self.check(&plan, outputs_optional)?;
-        if !self.passed_over.is_empty() {
-            let (folder, names) = (self.path.display(), some_of(&self.passed_over));
+        let holds_input = |name: &&String| {
+            let role = |path: &Path| names::role_of_extension(split_extension(&name_of(path)).1);
+            children(&self.path.join(name)).iter().any(|path| role(path) == Some(Role::Input))
+        };
+        let passed_over: Vec<_> =
+            self.passed_over.iter().chain(listing.beside.iter().filter(holds_input)).collect();
+        if !passed_over.is_empty() {
+            let (folder, names) = (self.path.display(), some_of(&passed_over));
             warnings
                 .push(format!("using the cases in {folder} and not {names}; --cases DIR chooses"));
         }
@@ -337,7 +343,7 @@ impl Case {
             exit_code: Some(0),
             advice: None,
             checker_args: Vec::new(),
-            validator_args: Vec::new(),
+            validator_args: ValidatorArgs::new(),
             validators_differ: false,
         }
     }

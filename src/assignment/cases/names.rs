@@ -34,6 +34,7 @@ const LITTER_STEMS: &[&str] = &[
     "todo", "instructions", "statement", "rubric", "makefile", "gnumakefile", "dockerfile",
     "cmakelists", "requirements", "thumbs", "desktop", "icon\r",
 ];
+const TEST_WORDS: &[&str] = &["test", "sample", "case", "example", "testcase"];
 const MOST_MARKERS: usize = 4;
 
 /// A word in a path that names a role, such as the `In` of `p_sampleIn.txt`.
@@ -131,12 +132,37 @@ fn glued(stem: &str, at: Range<usize>, numbered: bool) -> Option<Marker> {
     };
     ["input", "output", "expected", "answer", "in", "out", "ans"].into_iter().find_map(|part| {
         let fits = |rest: &&str| {
-            part.len() > 3
-                || is_one_of(rest, &["test", "sample", "case", "example", "testcase"])
-                || (numbered && rest.len() <= 2)
+            part.len() > 3 || is_one_of(rest, TEST_WORDS) || (numbered && rest.len() <= 2)
         };
         let at_end = word.strip_suffix(part).filter(fits).map(|rest| at.start + rest.len());
         marker(part, at_end.or(word.strip_prefix(part).filter(fits).map(|_| at.start))?)
+    })
+}
+
+/// The `in` of `sumin.txt` or the `out` of `sumout.txt`, unless the whole is an everyday word.
+pub fn word_ending(stem: &str) -> Option<Marker> {
+    #[rustfmt::skip]
+    const VERBS: &[&str] = &[
+        "log", "sign", "check", "clock", "plug", "opt", "fade", "zoom", "lock", "drop", "break",
+        "cut", "fan", "swap", "page", "cash", "punch",
+    ];
+    let last = words(stem).pop()?;
+    let word = stem[last.clone()].to_ascii_lowercase();
+    [("in", Role::Input), ("out", Role::Output)].into_iter().find_map(|(ending, role)| {
+        let rest =
+            word.strip_suffix(ending).filter(|it| !it.is_empty() && !is_one_of(it, VERBS))?;
+        Some(Marker { role, at: last.start + rest.len()..last.end, glued: true })
+    })
+}
+
+/// The `test` of `test1.txt`, which stands for "input" beside an `output1.txt`.
+pub fn test_word(stem: &str) -> Option<Marker> {
+    let (last, name) = (words(stem).pop()?, split_folder(stem).1);
+    let is_numbered = name.ends_with(|c: char| c.is_ascii_digit());
+    (is_numbered && is_one_of(&stem[last.clone()], TEST_WORDS)).then_some(Marker {
+        role: Role::Input,
+        at: last,
+        glued: false,
     })
 }
 

@@ -42,12 +42,14 @@ enum Round {
     Words(u32),
     /// `tests/1.in` and `expected/1.out`, where only the output's folder says what it holds.
     Folders,
+    /// `sumin.txt` and `sumout.txt`; `test1.txt` and `output1.txt`.
+    Loose,
 }
 
 pub fn pair<'a>(paths: &[&'a str]) -> Pairing<'a> {
     let mut pairing = Pairing { twins: Vec::new(), single: paths.to_vec() };
     let rounds = [Round::SameStem].into_iter().chain((0..=4).map(Round::Words));
-    for round in rounds.chain([Round::Folders]) {
+    for round in rounds.chain([Round::Folders, Round::Loose]) {
         pairing.play(round);
     }
     pairing
@@ -120,6 +122,8 @@ fn read(path: &str, round: Round, mut offer: impl FnMut(String, Role, Vec<Marker
         }
         Round::Words(most) => most,
         Round::Folders => return read_by_folder(stem, stated, offer),
+        Round::Loose if stated.is_none() => return read_loosely(stem, offer),
+        Round::Loose => return,
     };
     let folder = split_folder(split_folder(stem).0).1;
     // `out/time.txt` is not the input of `out/time-out.txt`.
@@ -160,6 +164,19 @@ fn read_by_folder(
     let key = names::key(name, &in_name);
     if !key.is_empty() {
         offer(format!("{above}/{key}"), role, in_path);
+    }
+}
+
+fn read_loosely(stem: &str, mut offer: impl FnMut(String, Role, Vec<Marker>)) {
+    let mut markers = names::markers(stem);
+    markers.retain(|marker| marker.role == Role::Output && !marker.glued);
+    if let Some(ending) = names::word_ending(stem) {
+        let ending = [ending];
+        offer(names::key(stem, &ending), ending[0].role, ending.into());
+    } else if !markers.is_empty() {
+        offer(names::key(stem, &markers), Role::Output, markers);
+    } else if let Some(word) = names::test_word(stem) {
+        offer(names::key(stem, &[word]), Role::Input, Vec::new());
     }
 }
 

@@ -37,6 +37,15 @@ pub fn plan<'a>(paths: &[&'a str], unmarked: Unmarked) -> Plan<'a> {
             !names::is_other_kind(path)
                 || pairing.twins.first().is_some_and(|t| t.inputs[0].resembled_by(path).is_some())
         });
+    } else if unmarked == Unmarked::Inputs {
+        // Among other cases, `input2.log` with `output2.log` is one too.
+        let mut rest = paths.to_vec();
+        rest.retain(|path| {
+            names::is_other_kind(path)
+                && is_numbered(split_folder(path).1)
+                && stated_role(path).is_some()
+        });
+        pairing.twins.extend(pair(&rest).twins);
     }
     let mut plan = Plan { twins: pairing.twins, ..Plan::default() };
     pairing.single.retain(|path| !names::is_litter(path));
@@ -159,6 +168,12 @@ fn named_like(example: &Twins, path: &str) -> Option<String> {
             replaced(stem, &markers, [words.to_owned()].into_iter()),
             extension,
         ));
+    }
+    if let (Some(word), [marker]) = (names::test_word(stem), output.markers.as_slice())
+        && !output_stem.contains(name)
+    {
+        let words = [output.path[marker.at.clone()].to_owned()].into_iter();
+        return Some(with_extension(replaced(stem, &[word], words), extension));
     }
     let (before, after) = output_stem.rsplit_once(name)?;
     let (own_folder, own_name) = split_folder(stem);

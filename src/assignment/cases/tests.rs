@@ -28,6 +28,7 @@ const STYLES: &[(&str, &str)] = &[
     ("P#_SAMPLEIN.TXT", "P#_SAMPLEOUT.TXT"),
     ("testinput#.txt", "testoutput#.txt"),
     ("test#.txt", "test#_expected.txt"),
+    ("test#.txt", "output#.txt"),
     ("test#.in", "test#_expected.txt"),
     ("input/#.txt", "output/#.txt"),
     ("in/#.in", "out/#.out"),

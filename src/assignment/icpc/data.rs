@@ -2,7 +2,7 @@
 
 use super::{Package, Version, flags, is_description, yaml::Yaml};
 use crate::assignment::{
-    Case, Suite,
+    Case, Suite, ValidatorArgs,
     cases::{Listing, advice, working_files},
     files::{name_of, read_text},
     suggest::some_of,
@@ -133,10 +133,9 @@ impl Package {
         let (comparison, checker_args) = self.judging(&settings)?;
         let shown = settings.get("full_feedback").map(Yaml::flag).transpose()?;
         let args = settings.words("args")?;
-        let mut for_validators = self.validator_args(&settings)?;
-        for_validators.dedup();
-        let validator_args =
-            for_validators.iter().take(1).flatten().chain(&args).cloned().collect();
+        let mut validator_args = self.validator_args(&settings)?;
+        validator_args.values_mut().for_each(|own| own.extend(args.iter().cloned()));
+        let validators_differ = validator_args.values().collect::<HashSet<_>>().len() > 1;
         Ok(Case {
             name: name.into(),
             group: folder.to_owned(),
@@ -152,18 +151,18 @@ impl Package {
             advice: hint,
             checker_args,
             validator_args,
-            validators_differ: for_validators.len() > 1,
+            validators_differ,
         })
     }
 
     /// The arguments of each input validator.
-    fn validator_args(&self, settings: &Inherited) -> Result<Vec<Vec<String>>> {
+    fn validator_args(&self, settings: &Inherited) -> Result<ValidatorArgs> {
         let stated = settings.get("input_validator_args").or(settings.get("input_validator_flags"));
-        let Some(stated) = stated else { return Ok(Vec::new()) };
-        if !stated.is_map() {
-            return Ok(vec![stated.words()?]);
-        }
         let of_one = |path: &std::path::PathBuf| {
+            let Some(stated) = stated else { return Ok(Vec::new()) };
+            if !stated.is_map() {
+                return stated.words();
+            }
             let (whole, stem) = (name_of(path), name_of(&path.with_extension("")));
             // The legacy format has one `name` with its `flags`.
             let words = match stated.get("name").map(Yaml::text) {
@@ -174,7 +173,8 @@ impl Package {
             };
             words.map_or(Ok(Vec::new()), Yaml::words)
         };
-        self.input_validators.iter().filter(|path| !is_description(path)).map(of_one).collect()
+        let programs = self.input_validators.iter().filter(|path| !is_description(path));
+        programs.map(|path| Ok((path.clone(), of_one(path)?))).collect()
     }
 
     /// The comparison, and the arguments for a custom validator.

@@ -39,6 +39,8 @@ const LIMIT_KEYS: &[&str] = &[
     "validation_memory", "validation_output", "validation_passes",
 ];
 
+const STOCK_LANGUAGES: [&str; 7] = ["c", "cpp", "go", "java", "javascript", "python", "rust"];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Version {
     Legacy,
@@ -150,7 +152,7 @@ impl Package {
         }
         self.list_validators(assignment);
         self.languages(assignment)?;
-        assignment.known.extend(self.submissions(&mut assignment.warnings)?);
+        assignment.known.extend(self.submissions(&assignment.languages, &mut assignment.warnings)?);
         // Only what the format names: a student may keep a solution in the package's folder.
         #[rustfmt::skip]
         let closed = [
@@ -282,9 +284,10 @@ impl Package {
         let default = include.join("default");
         if default.is_dir() {
             // A language's own folder replaces the default one.
-            let stock = ["c", "cpp", "go", "java", "javascript", "python", "rust"];
-            let names =
-                stock.map(String::from).into_iter().chain(languages.overrides.keys().cloned());
+            let names = STOCK_LANGUAGES
+                .map(String::from)
+                .into_iter()
+                .chain(languages.overrides.keys().cloned());
             let rest = names.map(Some).filter(|name| own.iter().all(|(other, _)| other != name));
             languages.overlays.extend(rest.map(|name| (name, default.clone())));
         }

@@ -1,12 +1,12 @@
 //! A package's example submissions, and what each must get.
 
-use super::{Package, Version, programs_in, yaml::Yaml};
+use super::{Package, STOCK_LANGUAGES, Version, language_name, programs_in, yaml::Yaml};
 use crate::assignment::{
     Demand, Filed, KnownSubmission, ScoreDemand,
     files::{children, name_of},
 };
 use crate::model::{Result, Verdict};
-use crate::program::Source;
+use crate::program::{LanguageSettings, Source};
 use wildmatch::WildMatch;
 
 #[rustfmt::skip]
@@ -18,7 +18,11 @@ const ANY: &str = "AC WA TLE RTE";
 const MOST_ALTERNATIVES: usize = 1000;
 
 impl Package {
-    pub(super) fn submissions(&self, warnings: &mut Vec<String>) -> Result<Vec<KnownSubmission>> {
+    pub(super) fn submissions(
+        &self,
+        languages: &LanguageSettings,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<KnownSubmission>> {
         let home = self.programs().join("submissions");
         let rules = Yaml::read(&home.join("submissions.yaml"), |text| text)?;
         let mut known = Vec::new();
@@ -45,7 +49,15 @@ impl Package {
                     },
                     false => Filed::Unknown { label: label.clone() },
                 };
-                known.push(KnownSubmission { name, source: Source::Path(path), filed_as, also });
+                let foreign_language =
+                    stated(&rules, &name, "language")?.map(language_name).filter(|it| {
+                        !STOCK_LANGUAGES.contains(&it.as_str())
+                            && !languages.overrides.contains_key(it)
+                    });
+                // A Java entry point names a class, not a file, and is found in the usual way.
+                let entry = stated(&rules, &name, "entrypoint")?.map(|entry| path.join(entry));
+                let source = Source::Path(entry.filter(|it| it.is_file()).unwrap_or(path));
+                known.push(KnownSubmission { name, source, filed_as, also, foreign_language });
             }
         }
         warnings.dedup();
@@ -68,6 +80,17 @@ impl Package {
             _ => return None,
         })
     }
+}
+
+/// What the last rule that covers `submission` says for `key`.
+fn stated<'r>(rules: &'r Yaml, submission: &str, key: &str) -> Result<Option<&'r str>> {
+    let mut value = None;
+    for (glob, rule) in rules.entries()? {
+        if glob_covers(glob.text()?, submission) {
+            value = rule.get(key).or(value);
+        }
+    }
+    value.map(Yaml::text).transpose()
 }
 
 fn demands(rules: &Yaml, submission: &str, warnings: &mut Vec<String>) -> Result<Vec<Demand>> {
