@@ -1,8 +1,9 @@
 //! Decides what a set of files is: its language, where it starts, and what to compile.
 
 use super::{
+    candidates::{ambiguous, is_backup, is_in_test_folder, pick, starting_points, unimported},
     files::{Files, base_name, common_folder, is_among, joined, parent, relative_to, stem},
-    gather::{Gathered, Refusal, is_header, is_makefile, refuse},
+    gather::{Gathered, is_header, is_makefile, refuse},
     imports, java,
     language::{Family, Language, Languages},
     scan,
@@ -142,7 +143,7 @@ impl<'a> Finder<'a> {
                 if starts.is_empty() {
                     starts = usable.iter().map(|it| it.0.clone()).collect();
                 }
-                self.language_of(files, &pick(starts)?).unwrap_or(several[0])
+                self.language_of(files, &pick(files, starts)?).unwrap_or(several[0])
             }
         };
         Ok(self.c_or_cpp(files, language))
@@ -161,7 +162,7 @@ impl<'a> Finder<'a> {
         let Some(cpp) = cpp.filter(|_| language.family() == Family::C) else { return language };
         let own = self.sources(files, |it| it.name == cpp.name);
         let all = self.sources(files, |it| it.family() == Family::C);
-        let entry = pick(starting_points(files, &all, Family::C)).ok();
+        let entry = pick(files, starting_points(files, &all, Family::C)).ok();
         let takes_part = |name: &String| {
             entry.as_ref().is_none_or(|it| it == name)
                 || !scan::can_start(&files.text(name), Family::C)
@@ -230,14 +231,14 @@ impl<'a> Finder<'a> {
         let drivers: Vec<_> = starts.iter().filter(|it| laid.contains(*it)).cloned().collect();
         let has_driver = !drivers.is_empty();
         let entry = match named {
-            _ if has_driver => pick(drivers)?,
+            _ if has_driver => pick(files, drivers)?,
             Some(named) => named.to_owned(),
-            None if !starts.is_empty() => pick(starts.clone())?,
+            None if !starts.is_empty() => pick(files, starts.clone())?,
             // The compiler says best that `main` is missing.
             None if !language.is_interpreted() && family != Family::Other => {
-                pick(all.clone()).or_else(|refusal| all.first().cloned().ok_or(refusal))?
+                pick(files, all.clone()).or_else(|refusal| all.first().cloned().ok_or(refusal))?
             }
-            None => pick(unimported(files, &all, family))?,
+            None => pick(files, unimported(files, &all, family))?,
         };
         let is_rival = |it: &String| *it != entry && starts.contains(it);
         let mut sources = match family {
@@ -250,6 +251,10 @@ impl<'a> Finder<'a> {
                 let mut sources = unimported(files, &all, family);
                 sources.retain(|it| is_the_work(it) || !is_rival(it));
                 sources.retain(|it| !elsewhere.contains(&parent(it)));
+                let is_spare = |it: &String| {
+                    is_backup(it, &all) || is_in_test_folder(it) && !is_in_test_folder(&entry)
+                };
+                sources.retain(|it| laid.contains(it) || !is_spare(it));
                 sources
             }
             Family::Java => java::needed(files, &entry, &all),
@@ -342,67 +347,4 @@ fn go_name(name: &str) -> Option<String> {
     let is_plain = name.ends_with(".go") && stem(name).chars().all(|it| it.is_ascii_alphanumeric());
     let digest = blake3::hash(name.as_bytes()).to_hex();
     joined(parent(name), &format!("file{}.go", &digest[..8])).filter(|_| !is_plain)
-}
-
-fn is_test(name: &str) -> bool {
-    let own = stem(name);
-    parent(name).split('/').any(|it| is_among("test tests", &it.to_lowercase()))
-        || own.starts_with("test_")
-        || is_among("test tests setup conftest", own)
-        || ["_test", "_tests", "Test", "Tests", ".test", ".spec"].iter().any(|it| own.ends_with(it))
-}
-
-fn is_called_main(name: &str) -> bool {
-    is_among("main __main__", &stem(name).to_lowercase())
-}
-
-/// The sources that no other source, tests aside, imports or includes.
-fn unimported(files: &Files, sources: &[String], family: Family) -> Vec<String> {
-    let importers = files.names().filter(|it| match family {
-        Family::C => true,
-        _ => !is_test(it) && sources.iter().any(|source| source == it),
-    });
-    let importers = importers.filter(|it| family != Family::C || !is_test(it) || sources.len() < 3);
-    let imported: BTreeSet<_> = importers
-        .flat_map(|name| {
-            let wanted = imports::wanted_by(name, &files.text(name), family, &[""]);
-            wanted.into_iter().filter(move |it| it != name)
-        })
-        .collect();
-    sources.iter().filter(|it| !imported.contains(*it)).cloned().collect()
-}
-
-fn starting_points(files: &Files, sources: &[String], family: Family) -> Vec<String> {
-    let free = unimported(files, sources, family);
-    let starts = sources.iter().filter(|name| {
-        (free.contains(name) || is_called_main(name) && family != Family::C)
-            && base_name(name) != "__init__.py"
-            && scan::can_start(&files.text(name), family)
-    });
-    starts.cloned().collect()
-}
-
-/// The one candidate, leaving tests aside; or the one called `main`, if none lies above it.
-pub fn pick(mut candidates: Vec<String>) -> Gathered<String> {
-    if !candidates.iter().all(|it| is_test(it)) {
-        candidates.retain(|it| !is_test(it));
-    }
-    let depth = |name: &String| name.matches('/').count();
-    let top = candidates.iter().map(depth).min();
-    let is_main = |it: &&String| is_called_main(it) && Some(depth(it)) == top;
-    let called_main: Vec<_> = candidates.iter().filter(is_main).collect();
-    match (&candidates[..], &called_main[..]) {
-        ([only], _) | (_, &[only]) => Ok(only.clone()),
-        ([], _) => refuse("no file starts the program; name that file `main`"),
-        _ => Err(ambiguous(&candidates)),
-    }
-}
-
-fn ambiguous(candidates: &[String]) -> Refusal {
-    let shown = candidates.iter().take(10).map(String::as_str);
-    let list: Vec<_> = shown.chain((candidates.len() > 10).then_some("…")).collect();
-    Refusal::NoProgram(format!(
-        "the entry point is ambiguous: it could be any of {}; keep one, or name it `main`",
-        list.join(", ")
-    ))
 }

@@ -190,14 +190,18 @@ impl Listing {
         let words = texts.iter().flat_map(|text| text.split(|it| !is_part_of_name(it)));
         let words: BTreeSet<_> = words.collect();
         let has_makefile = files.names().any(is_makefile);
+        let makefiles = files.names().filter(|it| is_makefile(it));
+        let recipes: String = makefiles.map(|it| files.text(it) + "\n").collect();
+        let made = made_by(&recipes);
         let mut room = MAX_SOURCE_BYTES;
         let mut named = Vec::new();
         for Listed { name, path, size } in &self.files {
             let is_build_input = has_makefile && is_among("s asm l y sh", &extension(name));
             let is_named = base_name(name).split(' ').all(|part| words.contains(part));
             let is_data = !looks_like_an_answer(name) && !is_among(PRODUCTS, &extension(name));
+            let is_stale = extension(name).is_empty() && made.contains(base_name(name));
             let fits = *size <= room && named.len() < MAX_FILES;
-            if (is_named || is_build_input) && is_data && fits && !files.has(name) {
+            if (is_named || is_build_input) && is_data && !is_stale && fits && !files.has(name) {
                 let file = read(path, MAX_SOURCE_BYTES)?;
                 // A stale executable would make `make` think that all is done.
                 if !(file.is_native() || extension(name).is_empty() && file.bytes.contains(&0)) {
@@ -212,6 +216,21 @@ impl Listing {
         }
         Ok(files)
     }
+}
+
+/// The names that a Makefile may build: its targets, its variables' values, and what follows `-o`.
+fn made_by(makefile: &str) -> BTreeSet<&str> {
+    let made = makefile.lines().flat_map(|line| {
+        let named = match (line.split_once('='), line.split_once(':')) {
+            _ if line.starts_with('\t') => {
+                line.split("-o ").nth(1).and_then(|it| it.split_whitespace().next())
+            }
+            (Some((_, value)), _) => Some(value),
+            (_, rule) => rule.map(|(targets, _)| targets),
+        };
+        named.unwrap_or_default().split_whitespace()
+    });
+    made.map(base_name).collect()
 }
 
 /// An absolute path as a name in [`Files`], whose root is then the file system's.

@@ -4,6 +4,7 @@
 //! stage a `runnable` copy. A typed `command` skips the middle two.
 
 mod builder;
+mod candidates;
 mod command;
 mod compile;
 mod crash;

@@ -1,6 +1,6 @@
 //! Just enough reading of source text to find entry points: it never decides what compiles.
 
-use super::language::Family;
+use super::{files::is_among, language::Family};
 
 /// The text with its comments blanked, and its literals too unless `keep_literals`.
 /// Lines keep their numbers.
@@ -86,7 +86,7 @@ pub fn can_start(text: &str, family: Family) -> bool {
     let has = |phrase: &[&str]| tokens.windows(phrase.len()).any(|it| it == phrase);
     match family {
         Family::C => (0..tokens.len()).any(|at| defines_main(&tokens[at..])),
-        Family::Java => has(&["void", "main", "("]),
+        Family::Java => (0..tokens.len()).any(|at| declares_java_main(&tokens[at..])),
         Family::Rust => has(&["fn", "main", "("]),
         Family::Go => has(&["package", "main"]) && has(&["func", "main", "("]),
         Family::Python => acts(&code, "def class import from async"),
@@ -101,12 +101,33 @@ fn defines_main(tokens: &[&str]) -> bool {
     after.is_some_and(|it| *it == "{" || *it == "-" || it.starts_with(char::is_alphabetic))
 }
 
+fn declares_java_main(tokens: &[&str]) -> bool {
+    let ["void", "main", "(", rest @ ..] = tokens else { return false };
+    let mut parameters = rest.iter().take(16).take_while(|it| **it != ")").peekable();
+    parameters.peek().is_none() || parameters.any(|it| *it == "String")
+}
+
+/// Whether code, in any language, seems to read standard input.
+pub fn reads_input(code: &str) -> bool {
+    const READERS: &str = "stdin Stdin cin scanf getchar gets fileinput readline readFileSync \
+                           Scan Scanf Scanln";
+    let tokens = tokens(code);
+    tokens.iter().any(|it| is_among(READERS, it))
+        || tokens.windows(2).any(|it| it == ["input", "("])
+        || tokens
+            .windows(3)
+            .any(|it| matches!(it, ["System", ".", "in"] | ["open" | "read", "(", "0"]))
+}
+
 /// Whether some line at the left margin is neither a definition nor a constant.
 fn acts(code: &str, definitions: &str) -> bool {
     code.lines().any(|line| {
         let first = line.split(|it| !is_word_character(it)).next().unwrap_or_default();
         let is_control = ["if", "for", "while", "try", "with"].contains(&first);
-        let calls = line.contains('(') && !line.contains("require(") && !line.contains("=>");
+        let is_constant = line.split('(').next().is_some_and(|it| it.contains('='));
+        let calls = line.contains('(')
+            && !line.contains("=>")
+            && (!is_constant || reads_input(line) && !line.contains("require("));
         let registers = line.contains("=>") && !["const", "let", "var"].contains(&first);
         line.starts_with('(')
             || !first.is_empty()

@@ -90,7 +90,7 @@ fn a_file_that_needs_its_siblings_is_told_to_come_with_its_folder() {
     let result = ends_as(&workspace, &["declares.c"], "build_failed", "needs add.c");
     assert!(!result["build"]["messages"].to_string().contains(".o:"), "{result:#}");
     assert_eq!(workspace.check(&["add.c"])["reason"], "it has no `main` function");
-    workspace.write("sum.py", "import mine\n").write("mine.py", SUM_PY);
+    workspace.write("sum.py", "__import__('mine')\n").write("mine.py", SUM_PY);
     workspace.run(&["check", "sum.py"]).exits(1).says("give the folder");
 }
 

@@ -13,8 +13,8 @@ pub const CALLS_ADD_C: &str = "#include <stdio.h>\n#include \"add.h\"\n\
     int main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", add(a, b)); }\n";
 pub const ADD_H: &str = "int add(int a, int b);\n";
 pub const ADD_C: &str = "int add(int a, int b) { return a + b; }\n";
-const CALLS_ADD_PY: &str = "from add import add\nprint(add(*map(int, input().split())))\n";
-const ADD_PY: &str = "def add(a, b):\n    return a + b\n";
+pub const CALLS_ADD_PY: &str = "from add import add\nprint(add(*map(int, input().split())))\n";
+pub const ADD_PY: &str = "def add(a, b):\n    return a + b\n";
 const JAVA_MAIN: &str = "public static void main(String[] args) { \
     var in = new java.util.Scanner(System.in); System.out.println(in.nextInt() + in.nextInt()); }";
 const READS_JS: &str =
@@ -112,7 +112,9 @@ fn an_ambiguous_entry_point_is_reported_with_its_candidates() {
     ends_as(&workspace, &["c"], "no_program", "one.c, two.c");
     ends_as(&workspace, &["mixed"], "no_program", "one.c, two.py");
     ends_as(&workspace, &["none"], "no_program", "no source file");
-    passes(workspace.write("c/main.c", SUM_C).write("c/one.c", "int main() {}"), &["c"]);
+    workspace.write("c/main.c", SUM_C).write("c/one.c", "int main() {}");
+    ends_as(&workspace, &["c"], "no_program", "main.c, one.c, two.c");
+    passes(workspace.write("c/two.c", "int main() {}"), &["c"]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod checkers;
 mod class;
 mod crashes;
 mod docs;
+mod entry_points;
 mod expect;
 mod game;
 mod generate;

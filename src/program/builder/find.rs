@@ -5,11 +5,10 @@ use crate::model::MIB;
 use crate::program::{
     compile::Outcome,
     entry::{Finder, Plan},
-    files::stem,
-    files::{File, Files, MAX_PRODUCT_BYTES, extension, is_among},
+    files::{File, Files, MAX_PRODUCT_BYTES, extension, is_among, stem},
     gather::{self, Gathered, Listing, Refusal, refuse},
-    language::Family,
-    language::Language,
+    imports,
+    language::{Family, Language},
     scan,
 };
 use crate::{archive, model::Error, sandbox::remove_tree};
@@ -35,7 +34,7 @@ impl Builder<'_> {
                     let path = std::path::absolute(path).unwrap_or(real);
                     gather::with_neighbours(&path, language.family())?
                 }
-                _ => (Files::single(&name, gather::read_source(&real)?), name.into_owned()),
+                _ => (self.with_own_modules(&real, &name, language.family())?, name.into_owned()),
             };
             let plan = finder.plan(files, Some(&entry))?;
             return Ok(Found::Code { plan, is_alone: true });
@@ -47,7 +46,7 @@ impl Builder<'_> {
         }
         let file = gather::read(&real, MAX_PRODUCT_BYTES)?;
         if self.takes_executables(role)
-            && (file.is_native() || file.is_script() || extension(&name) == "jar")
+            && (file.is_native() || file.is_script() || is_among("jar sh", &extension(&name)))
         {
             return Ok(Found::Executable(real));
         }
@@ -55,6 +54,27 @@ impl Builder<'_> {
         refuse(format!(
             "{name} is not a program that can be graded; hand in source code in one of: {takes}"
         ))
+    }
+
+    /// A file, with the headers and modules that it uses from its own folder. In a class, each
+    /// student has been given a folder of their own by now.
+    fn with_own_modules(&self, real: &Path, name: &str, family: Family) -> Gathered<Files> {
+        let file = gather::read_source(real)?;
+        let folder = real.parent().unwrap_or(real);
+        let heeds_hidden = !self.sandbox.hides(folder);
+        let is_foreign = |path: &Path| {
+            !path.starts_with(folder)
+                || path == real
+                || heeds_hidden && self.sandbox.hides(path)
+                || !gather::is_code(&path.to_string_lossy(), &self.languages)
+        };
+        let (root, own) = (gather::name_from_root(folder), gather::name_from_root(real));
+        let wanted = imports::wanted_by(&own, &file.as_text(), family, &[]);
+        let mut files = Files::default();
+        gather::add_with_imports(&mut files, wanted, family, &[&root], &is_foreign)?;
+        let mut files = files.inside(&root);
+        files.by_name.insert(name.to_owned(), file);
+        Ok(files)
     }
 
     /// A list of languages would mean nothing if any executable got past it.

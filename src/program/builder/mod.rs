@@ -3,10 +3,10 @@
 mod find;
 
 use crate::program::{
-    LanguageSettings, Program, Source,
+    LanguageSettings, Program, Source, candidates,
     command::Typed,
     compile::{Compiler, Job, OUT, Outcome, PROGRAM, substitute},
-    entry::{self, Plan},
+    entry::Plan,
     files::{File, Files, extension, hash_parts, is_among, parent, relative_to},
     gather::{Gathered, Listing, Refusal, is_code, refuse},
     headers, java,
@@ -340,7 +340,7 @@ fn made_program(products: &Files) -> Gathered<String> {
     if made.is_empty() {
         return refuse("`make` built no program; its first target should build one");
     }
-    entry::pick(made.into_iter().map(|it| it.0.clone()).collect())
+    candidates::pick(&Files::default(), made.into_iter().map(|it| it.0.clone()).collect())
 }
 
 fn identity(key: &Hash, run: &[String], launch: &Launch) -> Hash {

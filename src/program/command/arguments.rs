@@ -20,6 +20,12 @@ impl Typed<'_> {
         if is_among(WRAPPERS, kind) {
             return self.wrapped(args);
         }
+        let runs = args.first().is_some_and(|it| it == "run");
+        if kind == "make" || kind == "go" && runs {
+            let advice = "give the source file or its folder without `--`, and it is built once";
+            let cause = format!("`{kind}` would build the program in every case's time; {advice}");
+            return Err(Error::Invalid(cause).into());
+        }
         let has = |options: &str| args.iter().any(|it| is_among(options, &it.to_string_lossy()));
         let has_source = args.iter().any(|it| extension(&it.to_string_lossy()) == "java");
         if kind == "java" && !has("-cp -classpath --class-path -jar") && !has_source {

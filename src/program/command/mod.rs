@@ -116,8 +116,11 @@ impl<'a> Typed<'a> {
         } else if let Some(real) = path.canonicalize().ok().filter(|it| it.is_file()) {
             self.start_file(&real, true)?;
         } else {
-            let place =
-                if name.contains('/') { "there is no such file" } else { "it is not on the PATH" };
+            let place = match (name.contains(' ') && args.is_empty(), name.contains('/')) {
+                (true, _) => "there is no such program; type a command without quotes around it",
+                (_, true) => "there is no such file",
+                _ => "it is not on the PATH",
+            };
             return Err(Error::Invalid(format!("cannot run `{name}`: {place}")).into());
         }
         self.arguments(&kind, args)
