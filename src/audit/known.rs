@@ -4,7 +4,6 @@ use crate::assignment::{Demand, Filed, KnownSubmission, Origin, ScoreDemand, Sui
 use crate::grade::{Entry, Grader, Options, Work};
 use crate::model::{CaseResult, Error, Points, Result, Status, SubmissionResult, Verdict};
 use crate::program::Source;
-use crate::report::verdict_words;
 use serde::Serialize;
 use std::{path::Path, sync::Arc};
 
@@ -136,6 +135,11 @@ fn build_fault(result: &SubmissionResult) -> String {
     }
 }
 
+/// As it is spelled under `[submissions]`.
+fn label(verdict: Verdict) -> String {
+    serde_json::json!(verdict).as_str().unwrap_or_default().to_owned()
+}
+
 fn unmet(demand: &Demand, result: &SubmissionResult, suite: &Suite) -> Option<String> {
     let covers = |name: &str| demand.cases.as_ref().is_none_or(|glob| glob_covers(glob, name));
     let cases: Vec<&CaseResult> = result.cases.iter().filter(|case| covers(&case.name)).collect();
@@ -143,7 +147,7 @@ fn unmet(demand: &Demand, result: &SubmissionResult, suite: &Suite) -> Option<St
     if let Some(permitted) = &demand.permitted
         && let Some(case) = cases.iter().find(|case| !permitted.contains(&case.verdict))
     {
-        let why = case.failure.as_ref().map_or(verdict_words(case.verdict), |it| &it.reason);
+        let why = case.failure.as_ref().map_or_else(|| label(case.verdict), |it| it.reason.clone());
         return Some(format!("on {}: {why}", case.name));
     }
     if let Some(&wanted) = demand.required.first()
@@ -151,7 +155,7 @@ fn unmet(demand: &Demand, result: &SubmissionResult, suite: &Suite) -> Option<St
     {
         return Some(match cases.iter().all(|case| case.verdict == Verdict::Passed) {
             true => format!("no case{scope} catches it"),
-            false => format!("no case{scope} gives: {}", verdict_words(wanted)),
+            false => format!("no case{scope} gives: {}", label(wanted)),
         });
     }
     let score = match demand.cases {
