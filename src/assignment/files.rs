@@ -5,6 +5,7 @@ use crate::model::{CompareMode, Error, MIB, Result, to_utf8};
 use std::{
     fs,
     io::Read,
+    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
 };
 
@@ -82,7 +83,10 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>> {
     let unreadable = |cause| Error::unreadable(path, cause);
-    let facts = fs::metadata(path).map_err(unreadable)?;
+    // Without the flag, opening a named pipe would wait for a writer.
+    let file = fs::File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path);
+    let file = file.map_err(unreadable)?;
+    let facts = file.metadata().map_err(unreadable)?;
     if !facts.is_file() {
         return Err(Error::in_file(path, "is not an ordinary file"));
     }
@@ -93,8 +97,7 @@ fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>> {
         ));
     }
     let mut bytes = Vec::with_capacity(facts.len() as usize);
-    let file = fs::File::open(path).map_err(unreadable)?;
-    file.take(most).read_to_end(&mut bytes).map_err(unreadable)?;
+    file.take(facts.len()).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
 }
 

@@ -169,8 +169,6 @@ pub struct Case {
     pub advice: Option<String>,
     pub checker_args: Vec<String>,
     pub validator_args: ValidatorArgs,
-    /// Whether `validator_args` differ from one validator to the next.
-    pub validators_differ: bool,
 }
 
 /// The arguments of a package's input validators, by their paths.

@@ -144,7 +144,9 @@ impl Grader<'_> {
         let command = self.command(program, &task.case.args, Some(task.case), limits)?;
         let (mut run, matched) =
             self.sandbox.run_against(&command, &task.input()?, forecast.as_ref())?;
-        run.stderr = program.tidy(&run.stderr);
+        if !run.stderr.is_empty() {
+            run.stderr = program.tidy(&run.stderr);
+        }
         self.memory.record(matched_key.filter(|_| matched).unwrap_or(key), &run);
         Ok((run, matched))
     }

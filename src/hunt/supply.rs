@@ -63,7 +63,6 @@ impl<'a> Supply<'a> {
             advice: None,
             checker_args: assignment.checker_args.clone(),
             validator_args: model.map(|case| case.validator_args.clone()).unwrap_or_default(),
-            validators_differ: model.is_some_and(|case| case.validators_differ),
         };
         let generator = grader.build_staff(source, "generator")?;
         Ok(Self { grader, sequence, case, generator, kept: Mutex::default() })

@@ -173,3 +173,18 @@ pub enum Verdict {
     Skipped,
     GraderFault,
 }
+
+impl Verdict {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::WrongAnswer => "wrong answer",
+            Self::TimeLimit => "over the time limit",
+            Self::MemoryLimit => "over the memory limit",
+            Self::OutputLimit => "over the output limit",
+            Self::Crashed => "crashed",
+            Self::Skipped => "skipped",
+            Self::GraderFault => "the grader failed",
+        }
+    }
+}

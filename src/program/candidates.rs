@@ -108,14 +108,8 @@ pub fn pick(files: &Files, mut candidates: Vec<String>) -> Gathered<String> {
     candidates.retain(|it| !is_backup(it, &all));
     let depth = |name: &String| name.matches('/').count();
     let top = candidates.iter().map(depth).min();
-    // `grade` lists for the TA whoever has both `main.c` and Canvas's `main-1.c`.
-    let is_renamed = |it: &str| {
-        stem(it).rsplit_once('-').is_some_and(|(own, number)| {
-            own.eq_ignore_ascii_case("main") && number.parse::<u8>().is_ok()
-        })
-    };
-    let is_rival = |it: &str| reads_input(files, it) && !is_renamed(it);
-    let contends = |it: &&String| Some(depth(it)) == top && (is_called_main(it) || is_rival(it));
+    let contends =
+        |it: &&String| Some(depth(it)) == top && (is_called_main(it) || reads_input(files, it));
     let contenders: Vec<_> = candidates.iter().filter(contends).collect();
     match (&candidates[..], &contenders[..]) {
         ([only], _) => Ok(only.clone()),

@@ -3,7 +3,7 @@
 use super::{
     status_words,
     style::{Style, Tone, clip, clip_name, padding},
-    verdict_words, visible,
+    visible,
     words::{count, group_label, is_failure},
 };
 use crate::model::{GroupInfo, Points, Results, Status, SubmissionResult, Verdict};
@@ -143,7 +143,7 @@ fn remark(submission: &SubmissionResult) -> Option<&'static str> {
         return Some(status_words(submission.status));
     }
     let mut verdicts = submission.cases.iter().map(|case| case.verdict);
-    verdicts.find(|&it| is_failure(it) && it != Verdict::WrongAnswer).map(verdict_words)
+    verdicts.find(|&it| is_failure(it) && it != Verdict::WrongAnswer).map(Verdict::words)
 }
 
 /// A group shows its points, or the cases passed if it has none.

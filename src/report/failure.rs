@@ -3,7 +3,7 @@
 use super::{
     diff_lines, status_words,
     style::{Style, Tone, clip, wrap},
-    verdict_words, visible,
+    visible,
     words::size,
 };
 use crate::model::{
@@ -23,7 +23,7 @@ pub enum Detail {
 /// What follows the case's name, safe to print: "wrong answer at line 3".
 pub fn failure_reason(case: &CaseResult) -> String {
     let reason = case.failure.as_ref().and_then(|failure| failure.reason.lines().next());
-    let reason = visible(reason.unwrap_or(verdict_words(case.verdict)));
+    let reason = visible(reason.unwrap_or(case.verdict.words()));
     match case.partial {
         Some(share) => format!("{reason} · {}% of its points", (share * 1000.0).round() / 10.0),
         None => reason,

@@ -6,7 +6,7 @@ use super::{
     failure::message_lines,
     failure_lines, status_words,
     style::{clip, padding, wrap},
-    verdict_words, visible,
+    visible,
     words::{count, group_label, how_many},
 };
 use crate::model::{Points, Results, Status, StudentView, SubmissionResult, Verdict};
@@ -116,7 +116,7 @@ fn compiler(submission: &SubmissionResult) -> Vec<String> {
 fn failures(results: &Results, submission: &SubmissionResult) -> Vec<Vec<String>> {
     let (mut sections, mut others, mut secret) = (Vec::new(), Vec::new(), Vec::new());
     for (info, case) in results.cases.iter().zip(&submission.cases) {
-        let brief = || format!("  ✗ {}   {}", visible(&*case.name), verdict_words(case.verdict));
+        let brief = || format!("  ✗ {}   {}", visible(&*case.name), case.verdict.words());
         match case.verdict {
             Verdict::Passed | Verdict::Skipped | Verdict::GraderFault => {}
             _ if info.secret => secret.push(brief()),

@@ -2,7 +2,7 @@
 
 use super::{
     failure::obstacle_lines,
-    failure_text, verdict_words, visible,
+    failure_text, visible,
     words::{count, group_label, how_many},
 };
 use crate::model::{Points, Results, Status, StudentView, SubmissionResult, Verdict};
@@ -208,7 +208,7 @@ fn case_words(
                 None => "passed".into(),
             }
         }
-        verdict if info.secret => verdict_words(verdict).into(),
+        verdict if info.secret => verdict.words().into(),
         _ => failure_text(info, case),
     }
 }

@@ -5,7 +5,7 @@ use super::{
     failure::{barred, labelled, message_lines, prose},
     failure_lines,
     style::{Style, Tone, clip, clip_name, padding},
-    verdict_words, visible,
+    visible,
     words::{count, size},
 };
 use crate::model::{
@@ -193,10 +193,7 @@ fn roll(hunt: &Hunt, style: Style) -> Vec<String> {
                     found.hint.as_ref().map(|it| format!(" · {}", it.text)).unwrap_or_default();
                 (
                     style.paint("✗", Tone::Bad),
-                    format!(
-                        "{} on an input of {bytes}{manner}{hint}",
-                        verdict_words(found.verdict)
-                    ),
+                    format!("{} on an input of {bytes}{manner}{hint}", found.verdict.words()),
                 )
             }
             (None, HuntStatus::GraderFault) => {

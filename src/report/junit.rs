@@ -1,8 +1,7 @@
 //! JUnit XML: a suite per submission, a test per case.
 
 use super::{
-    failure::obstacle_lines, failure_reason, failure_text, status_words, verdict_words, visible,
-    words::how_many,
+    failure::obstacle_lines, failure_reason, failure_text, status_words, visible, words::how_many,
 };
 use crate::model::{CaseInfo, CaseResult, Results, Status, SubmissionResult, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
@@ -42,7 +41,7 @@ fn test(info: &CaseInfo, case: &CaseResult, room: &mut usize) -> TestCase {
         let text = if *room > 0 { failure_text(info, case) } else { failure_reason(case) };
         *room = room.saturating_sub(text.len());
         let mut status = TestCaseStatus::non_success(kind);
-        status.set_type(verdict_words(case.verdict)).set_message(failure_reason(case));
+        status.set_type(case.verdict.words()).set_message(failure_reason(case));
         status.set_description(text);
         status
     };

@@ -35,4 +35,4 @@ pub use json::json;
 pub use junit::junit;
 pub use progress::Progress;
 pub use style::Style;
-pub use words::{status_words, verdict_words};
+pub use words::status_words;

@@ -3,19 +3,6 @@
 use super::visible;
 use crate::model::{CaseResult, Status, Verdict};
 
-pub fn verdict_words(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Passed => "passed",
-        Verdict::WrongAnswer => "wrong answer",
-        Verdict::TimeLimit => "over the time limit",
-        Verdict::MemoryLimit => "over the memory limit",
-        Verdict::OutputLimit => "over the output limit",
-        Verdict::Crashed => "crashed",
-        Verdict::Skipped => "skipped",
-        Verdict::GraderFault => "the grader failed",
-    }
-}
-
 pub fn status_words(status: Status) -> &'static str {
     match status {
         Status::Graded => "graded",

@@ -12,7 +12,7 @@ use std::{
 /// Processes and threads that one run may have at a time.
 pub const MAX_TASKS: u64 = 256;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Command {
     /// An absolute path first, then the arguments. No shell is involved.
     pub argv: Vec<OsString>,
@@ -26,7 +26,7 @@ pub struct Command {
 }
 
 /// The working folder, the only lasting place where a process may write.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(from = "RawFolder", into = "RawFolder")]
 pub enum Folder {
     /// A new one that is thrown away, with copies of these files and folders: (source, relative name).

@@ -3,12 +3,14 @@
 use super::{
     command::Command,
     ready::{Interest, readable},
+    streams::open_pipe,
     wire::{self, HELPER_ARGUMENT, Reply, Request, Setup},
 };
 use crate::model::Run;
 use std::{
     borrow::Cow,
-    io,
+    cell::{Cell, RefCell},
+    io::{self, PipeReader},
     os::{
         fd::{AsFd, BorrowedFd, OwnedFd},
         unix::{net::UnixStream, process::CommandExt},
@@ -19,6 +21,9 @@ use std::{
 pub struct Link {
     socket: UnixStream,
     helper: Child,
+    last: RefCell<Option<Command>>,
+    spare_pipes: Cell<Option<[PipeReader; 2]>>,
+    ends_every_process: bool,
 }
 
 impl Link {
@@ -40,14 +45,37 @@ impl Link {
             // Out of reach of a signal to casemark's group, so that it can clean up afterwards.
             .process_group(0)
             .spawn()?;
-        let link = Self { socket, helper };
+        let link = Self {
+            socket,
+            helper,
+            last: RefCell::default(),
+            spare_pipes: Cell::default(),
+            ends_every_process: setup.layers.is_some(),
+        };
         wire::send(&link.socket, setup, &[])?;
         let (ready, _): (Result<(), String>, _) = wire::receive(&link.socket).map_err(lost)?;
         ready.map(|()| link).map_err(io::Error::other)
     }
 
-    pub fn start(&self, command: &Command, streams: [BorrowedFd; 3]) -> io::Result<()> {
-        wire::send(&self.socket, &Request::Start(Cow::Borrowed(command)), &streams)
+    /// Starts a run, and returns where its standard output and standard error arrive.
+    pub fn start(&self, command: &Command, stdin: BorrowedFd) -> io::Result<[PipeReader; 2]> {
+        let mut last = self.last.borrow_mut();
+        let is_new = last.as_ref() != Some(command);
+        let request = Request::Start(is_new.then(|| Cow::Borrowed(&*last.insert(command.clone()))));
+        if let Some(pipes) = self.spare_pipes.take().filter(|_| !is_new) {
+            return wire::send(&self.socket, &request, &[stdin]).map(|()| pipes);
+        }
+        let (stdout, stderr) = (open_pipe()?, open_pipe()?);
+        wire::send(&self.socket, &request, &[stdin, stdout.1.as_fd(), stderr.1.as_fd()])?;
+        rustix::io::ioctl_fionbio(&stdout.0, true)?;
+        rustix::io::ioctl_fionbio(&stderr.0, true)?;
+        Ok([stdout.0, stderr.0])
+    }
+
+    /// Takes back the drained pipes of a run that is over, for the same program's next.
+    pub fn recycle(&self, pipes: [PipeReader; 2]) {
+        // The portable back end can miss a process, which could write into the next run's output.
+        self.spare_pipes.set(self.ends_every_process.then_some(pipes));
     }
 
     /// Harmless when the run has already ended.

@@ -32,9 +32,9 @@ impl<'a, S: Sink> Session<'a, S> {
         stdin: BorrowedFd,
         sink: S,
     ) -> io::Result<Self> {
-        let (stdout, stdout_writer) = Tap::new(sink, command.limits.output_bytes)?;
-        let (stderr, stderr_writer) = Tap::new(Ends::default(), command.limits.stderr_bytes())?;
-        link.start(command, [stdin, stdout_writer.as_fd(), stderr_writer.as_fd()])?;
+        let [stdout, stderr] = link.start(command, stdin)?;
+        let stdout = Tap::new(stdout, sink, command.limits.output_bytes);
+        let stderr = Tap::new(stderr, Ends::default(), command.limits.stderr_bytes());
         Ok(Self { link, stdout, stderr, cancelled: false })
     }
 
@@ -64,6 +64,9 @@ impl<'a, S: Sink> Session<'a, S> {
             run.ending = Ending::Stopped(Stop::Stdout);
         } else if self.stderr.overflowed {
             run.ending = Ending::Stopped(Stop::Stderr);
+        }
+        if let (Some(stdout), Some(stderr)) = (self.stdout.release(), self.stderr.release()) {
+            self.link.recycle([stdout, stderr]);
         }
         run.stderr = std::mem::take(&mut self.stderr.sink).into_bytes();
         Ok(run)

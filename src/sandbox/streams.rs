@@ -54,10 +54,13 @@ pub struct Tap<S> {
 }
 
 impl<S: Sink> Tap<S> {
-    pub fn new(sink: S, limit: u64) -> io::Result<(Self, PipeWriter)> {
-        let (pipe, writer) = open_pipe()?;
-        rustix::io::ioctl_fionbio(&pipe, true)?;
-        Ok((Self { pipe: Some(pipe), room: limit, overflowed: false, sink }, writer))
+    pub fn new(pipe: PipeReader, sink: S, limit: u64) -> Self {
+        Self { pipe: Some(pipe), room: limit, overflowed: false, sink }
+    }
+
+    /// The pipe, if all that was written to it has been read.
+    pub fn release(&mut self) -> Option<PipeReader> {
+        self.pipe.take().filter(|_| !self.overflowed)
     }
 
     pub fn has_more(&self) -> Interest<'_> {

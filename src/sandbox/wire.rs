@@ -34,8 +34,9 @@ pub struct Setup {
 
 #[derive(Serialize, Deserialize)]
 pub enum Request<'a> {
-    /// Comes with the three standard streams.
-    Start(Cow<'a, Command>),
+    /// `None` is the same command as the last time. It comes with the three standard streams, or
+    /// with standard input alone where the last run's pipes serve again.
+    Start(Option<Cow<'a, Command>>),
     Cancel,
     Quit,
 }

@@ -47,7 +47,9 @@ fn imports_run_down_the_list_and_never_up() {
             let source = fs::read_to_string(file.path()).unwrap_or_default();
             for used in imports(&source) {
                 let is_allowed = match module {
-                    "report" => ["report", "model", "compare"].contains(&&*used),
+                    "report" => {
+                        ["report", "model"].contains(&&*used) || file.file_name() == "tests.rs"
+                    }
                     _ => order[place..].contains(&used),
                 };
                 assert!(is_allowed, "{} imports {used}", file.path().display());

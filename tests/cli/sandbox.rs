@@ -273,3 +273,14 @@ fn a_temporary_folder_that_is_closed_to_other_users_does_no_harm() {
         Outcome::of(command.env("TMPDIR", workspace.path("closed"))).exits(0);
     }
 }
+
+#[test]
+fn a_file_does_not_bring_along_the_submission_beside_it() {
+    let workspace = Workspace::with_sums();
+    workspace.write("right.c", crate::check::ADDS).write("borrows.c", "#include \"right.c\"\n");
+    workspace.run(&["check", "borrows.c"]).exits(1);
+    if have("python3") {
+        workspace.write("right.py", "print(sum(map(int, input().split())))\n");
+        workspace.write("borrows.py", "import right\n").run(&["check", "borrows.py"]).exits(1);
+    }
+}

@@ -344,7 +344,6 @@ impl Case {
             advice: None,
             checker_args: Vec::new(),
             validator_args: ValidatorArgs::new(),
-            validators_differ: false,
         }
     }
 }

@@ -135,7 +135,6 @@ impl Package {
         let args = settings.words("args")?;
         let mut validator_args = self.validator_args(&settings)?;
         validator_args.values_mut().for_each(|own| own.extend(args.iter().cloned()));
-        let validators_differ = validator_args.values().collect::<HashSet<_>>().len() > 1;
         Ok(Case {
             name: name.into(),
             group: folder.to_owned(),
@@ -151,7 +150,6 @@ impl Package {
             advice: hint,
             checker_args,
             validator_args,
-            validators_differ,
         })
     }
 

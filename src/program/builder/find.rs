@@ -62,11 +62,20 @@ impl Builder<'_> {
         let file = gather::read_source(real)?;
         let folder = real.parent().unwrap_or(real);
         let heeds_hidden = !self.sandbox.hides(folder);
+        // A whole program beside this one may be somebody else's submission.
+        let is_rival = |path: &Path| {
+            gather::read_source(path).is_ok_and(|file| {
+                let text = file.as_text();
+                scan::can_start(&text, family)
+                    && scan::reads_input(&scan::strip(&text, family, false))
+            })
+        };
         let is_foreign = |path: &Path| {
             !path.starts_with(folder)
                 || path == real
                 || heeds_hidden && self.sandbox.hides(path)
                 || !gather::is_code(&path.to_string_lossy(), &self.languages)
+                || is_rival(path)
         };
         let (root, own) = (gather::name_from_root(folder), gather::name_from_root(real));
         let wanted = imports::wanted_by(&own, &file.as_text(), family, &[]);

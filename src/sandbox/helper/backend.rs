@@ -2,7 +2,7 @@
 
 use crate::sandbox::{command::Command, ready::Interest};
 use rustix::process::{Resource, Rlimit, getrlimit};
-use std::{io, os::fd::OwnedFd, time::Duration};
+use std::{io, os::fd::BorrowedFd, time::Duration};
 
 /// A look at all the processes of a run.
 #[derive(Debug, Default)]
@@ -26,7 +26,7 @@ pub trait Backend {
     const TICK: Duration;
 
     /// Starts the main process and returns its id.
-    fn start(&mut self, command: &Command, streams: &[OwnedFd; 3]) -> io::Result<i32>;
+    fn start(&mut self, command: &Command, streams: [BorrowedFd; 3]) -> io::Result<i32>;
 
     fn sample(&mut self, memory_limit_kib: u64) -> Sample;
 

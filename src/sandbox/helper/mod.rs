@@ -52,10 +52,13 @@ fn serve<B: Backend>(socket: &UnixStream, backend: io::Result<B>) -> u8 {
     let (Ok(()), Ok(mut supervisor)) = (wire::send(socket, &ready, &[]), supervisor) else {
         return 1;
     };
+    let mut last = None;
     loop {
         match wire::receive(socket) {
-            Ok((Request::Start(command), streams)) => {
-                let reply: Reply = supervisor.run(&command, streams).map_err(|e| e.to_string());
+            Ok((Request::Start(news), streams)) => {
+                last = news.or(last);
+                let Some(command) = &last else { return 1 };
+                let reply: Reply = supervisor.run(command, streams).map_err(|e| e.to_string());
                 if wire::send(socket, &reply, &[]).is_err() {
                     return ORPHANED;
                 }

@@ -9,7 +9,7 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group, setrlimit, 
 use std::{
     collections::HashSet,
     io,
-    os::{fd::OwnedFd, unix::process::CommandExt},
+    os::{fd::BorrowedFd, unix::process::CommandExt},
     path::Path,
     process,
     time::Duration,
@@ -87,19 +87,19 @@ fn parse(line: &str) -> Option<Listed> {
 impl Backend for Portable {
     const TICK: Duration = Duration::from_millis(100);
 
-    fn start(&mut self, command: &Command, streams: &[OwnedFd; 3]) -> io::Result<i32> {
+    fn start(&mut self, command: &Command, streams: [BorrowedFd; 3]) -> io::Result<i32> {
         let [program, args @ ..] = &command.argv[..] else {
             return Err(io::Error::other("the command is empty"));
         };
         let mut process = process::Command::new(program);
         process
             .args(args)
-            .current_dir(self.workspace.prepare(&command.folder)?)
+            .current_dir(self.workspace.prepare(&command.folder, |_| Ok(()))?)
             .env_clear()
             .envs(command.environment(&self.workspace.temporary()))
-            .stdin(streams[0].try_clone()?)
-            .stdout(streams[1].try_clone()?)
-            .stderr(streams[2].try_clone()?);
+            .stdin(streams[0].try_clone_to_owned()?)
+            .stdout(streams[1].try_clone_to_owned()?)
+            .stderr(streams[2].try_clone_to_owned()?);
         let limits = resource_limits(command);
         // SAFETY: the closure makes only system calls, and the helper has a single thread.
         unsafe {

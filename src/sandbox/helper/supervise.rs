@@ -6,6 +6,7 @@ use crate::sandbox::{
     command::{Command, MAX_TASKS},
     ready::{self, readable},
 };
+use rustix::fs::{OFlags, fcntl_setfl};
 use std::{
     io::{self, Read},
     os::{
@@ -25,6 +26,7 @@ pub struct Supervisor<'a, B> {
     /// Gets a byte whenever a child ends.
     child_ended: UnixStream,
     backend: B,
+    outputs: Vec<OwnedFd>,
 }
 
 /// What the processes of a run have used so far.
@@ -42,13 +44,21 @@ impl<'a, B: Backend> Supervisor<'a, B> {
     pub fn new(casemark: &'a UnixStream, backend: B) -> io::Result<Self> {
         let (child_ended, writer) = UnixStream::pair()?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, writer)?;
-        Ok(Self { casemark, child_ended, backend })
+        Ok(Self { casemark, child_ended, backend, outputs: Vec::new() })
     }
 
     pub fn run(&mut self, command: &Command, streams: Vec<OwnedFd>) -> io::Result<Run> {
-        let streams: [OwnedFd; 3] =
-            streams.try_into().map_err(|_| io::Error::other("too many open files"))?;
-        let main = self.backend.start(command, &streams)?;
+        let mut streams = streams.into_iter();
+        let stdin = streams.next();
+        if streams.len() > 0 {
+            self.outputs = streams.collect();
+        }
+        let (Some(stdin), [stdout, stderr]) = (&stdin, &self.outputs[..]) else {
+            return Err(io::Error::other("too many open files"));
+        };
+        // The last run may have left them non-blocking.
+        self.outputs.iter().try_for_each(|pipe| fcntl_setfl(pipe, OFlags::empty()))?;
+        let main = self.backend.start(command, [stdin, stdout, stderr].map(AsFd::as_fd))?;
         let started = Instant::now();
         let mut account = Account::default();
         let ending = self.watch(command, main, started, &mut account);

@@ -1,7 +1,7 @@
 //! A private root for runs: read-only system folders, and a little memory to write in.
 
 use super::{
-    super::backend::step,
+    super::{backend::step, workspace::Stamp},
     rules::Grants,
     split::unshare,
     user::User,
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::sandbox::command::Folder;
 use rustix::{
-    fs::{StatVfsMountFlags, statvfs},
+    fs::{StatVfsMountFlags, fstatvfs, statvfs},
     mount::{self, MountFlags, MountPropagationFlags, UnmountFlags},
     thread::UnshareFlags,
 };
@@ -17,7 +17,7 @@ use std::{
     ffi::CString,
     fs::{self, File},
     io,
-    os::unix::fs::{MetadataExt, chown, symlink},
+    os::unix::fs::{chown, symlink},
     path::{Path, PathBuf},
 };
 
@@ -37,7 +37,9 @@ pub struct Jail {
     base: PathBuf,
     root: PathBuf,
     /// The state of the writable folders before any run.
-    pristine: Option<Vec<i64>>,
+    pristine: Option<Stamp>,
+    /// Their file system, and the files that it had room for: a write deep inside shows here.
+    store: Option<(File, u64)>,
 }
 
 impl Jail {
@@ -48,7 +50,7 @@ impl Jail {
         let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
         step("mount /proc", mount::mount("proc", "/proc", "proc", flags, None))?;
         mount_memory(base, "mode=755")?;
-        Ok(Self { base: base.to_owned(), root: base.join("root"), pristine: None })
+        Ok(Self { base: base.to_owned(), root: base.join("root"), pristine: None, store: None })
     }
 
     pub fn root(&self) -> &Path {
@@ -60,9 +62,12 @@ impl Jail {
         self.root.join(inside.as_ref().strip_prefix("/").unwrap_or(inside.as_ref()))
     }
 
-    /// Most runs write nothing, and then the next can have the same folders.
     pub fn is_untouched(&self) -> bool {
-        self.pristine.is_some() && self.state().ok() == self.pristine
+        self.pristine.as_ref().is_some_and(Stamp::holds)
+            && self
+                .store
+                .as_ref()
+                .is_some_and(|(store, room)| fstatvfs(store).is_ok_and(|now| now.f_ffree == *room))
     }
 
     pub fn rebuild(
@@ -99,10 +104,14 @@ impl Jail {
             self.add_link(name, target);
         }
         step("seal the private root", remount_read_only(&self.root))?;
-        self.pristine = Some(self.state()?);
+        let store = File::open(self.outside(WORK))?;
+        let room = fstatvfs(&store)?.f_ffree;
+        self.store = Some((store, room));
+        self.pristine = Some(Stamp::of(&WRITABLE.map(|inside| self.outside(inside)))?);
         let write =
             WRITABLE.iter().map(Path::new).chain(own).map(|path| self.outside(path)).collect();
-        Ok(Grants { read: vec![self.root.clone()], write })
+        // Whatever is in the jail may be read.
+        Ok(Grants { read: None, write })
     }
 
     /// They share one file system, so that one size bounds them all.
@@ -135,15 +144,6 @@ impl Jail {
         {
             let _ = symlink(target, link);
         }
-    }
-
-    fn state(&self) -> io::Result<Vec<i64>> {
-        let mut state = vec![statvfs(self.outside(WORK))?.f_ffree as i64];
-        for inside in WRITABLE {
-            let folder = fs::metadata(self.outside(inside))?;
-            state.extend([folder.ctime(), folder.ctime_nsec(), folder.mode().into()]);
-        }
-        Ok(state)
     }
 }
 

@@ -29,7 +29,7 @@ use rustix::process::{Pid, Resource, Signal, kill_process_group};
 use spawn::Launch;
 use std::{
     io,
-    os::fd::{AsFd, OwnedFd},
+    os::fd::{AsFd, BorrowedFd, OwnedFd},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -117,7 +117,7 @@ impl Linux {
 impl Backend for Linux {
     const TICK: Duration = Duration::from_millis(10);
 
-    fn start(&mut self, command: &Command, streams: &[OwnedFd; 3]) -> io::Result<i32> {
+    fn start(&mut self, command: &Command, streams: [BorrowedFd; 3]) -> io::Result<i32> {
         let prepared = self.prepare(command)?;
         let (work, temporary) = match &self.jail {
             Some(jail) => {
@@ -127,8 +127,7 @@ impl Backend for Linux {
                 (prepared.kept.clone().unwrap_or(jail::WORK.into()), jail::TEMPORARY.into())
             }
             None => {
-                let work = self.workspace.prepare(&command.folder)?;
-                self.user.hand_over(&self.workspace.root)?;
+                let work = self.workspace.prepare(&command.folder, |it| self.user.hand_over(it))?;
                 (work, self.workspace.temporary())
             }
         };

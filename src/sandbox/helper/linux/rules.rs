@@ -17,7 +17,8 @@ const ABOUT_THE_MACHINE: [&str; 3] = ["/proc/cpuinfo", "/proc/meminfo", "/proc/s
 
 #[derive(Debug, Default)]
 pub struct Grants {
-    pub read: Vec<PathBuf>,
+    /// `None` leaves reading alone, which spares every open a check.
+    pub read: Option<Vec<PathBuf>>,
     pub write: Vec<PathBuf>,
 }
 
@@ -27,7 +28,10 @@ pub fn grants<'a>(view: &View, writable: impl Iterator<Item = &'a PathBuf>) -> G
     for (path, _) in view.changes.iter().filter(|(_, sight)| **sight == Sight::Shown) {
         grant_around_hidden(path, view, &mut read);
     }
-    Grants { read, write: writable.cloned().chain(DEVICES.map(PathBuf::from)).collect() }
+    Grants {
+        read: Some(read),
+        write: writable.cloned().chain(DEVICES.map(PathBuf::from)).collect(),
+    }
 }
 
 /// Landlock can only allow, so a folder with something hidden in it is granted entry by entry.
@@ -47,8 +51,12 @@ fn grant_around_hidden(path: &Path, view: &View, granted: &mut Vec<PathBuf>) {
 }
 
 pub fn ruleset(grants: &Grants) -> io::Result<OwnedFd> {
-    let changing = AccessFs::from_all(VERSION) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
-    let read = grants.read.iter().map(|path| (path, AccessFs::from_read(VERSION)));
+    let handled = match grants.read {
+        Some(_) => AccessFs::from_all(VERSION),
+        None => AccessFs::from_write(ABI::V2),
+    };
+    let changing = handled & !(AccessFs::MakeBlock | AccessFs::MakeChar);
+    let read = grants.read.iter().flatten().map(|path| (path, AccessFs::from_read(VERSION)));
     let rules = read.chain(grants.write.iter().map(|path| (path, changing))).filter_map(
         |(path, access)| {
             let access = if path.is_dir() { access } else { access & AccessFs::from_file(VERSION) };
@@ -56,7 +64,7 @@ pub fn ruleset(grants: &Grants) -> io::Result<OwnedFd> {
         },
     );
     let created = Ruleset::default()
-        .handle_access(AccessFs::from_all(VERSION))
+        .handle_access(handled)
         .and_then(|ruleset| ruleset.handle_access(AccessNet::from_all(VERSION)))
         .and_then(|ruleset| ruleset.scope(Scope::from_all(VERSION)))
         .and_then(Ruleset::create)

@@ -24,7 +24,7 @@ use std::{
 pub struct Launch<'a> {
     pub argv: &'a [OsString],
     pub environment: &'a [(OsString, OsString)],
-    pub streams: &'a [OwnedFd; 3],
+    pub streams: [BorrowedFd<'a>; 3],
     pub root: Option<&'a Path>,
     pub work: &'a Path,
     pub limits: &'a [(Resource, Rlimit)],
@@ -113,9 +113,12 @@ impl Child<'_> {
 
     fn confine_and_execute(&mut self) -> Result<(), Failure> {
         let launch = self.launch;
-        named("start a session", process::setsid())?;
         if let Some(root) = &self.root {
+            // The helper's session has no terminal, and a group is far cheaper than a session.
+            named("start a process group", process::setpgid(None, None))?;
             named("enter the private root", process::chroot(root.as_c_str()))?;
+        } else {
+            named("start a session", process::setsid())?;
         }
         named("enter the working folder", process::chdir(self.work.as_c_str()))?;
         if launch.drops_privileges {
@@ -159,10 +162,12 @@ impl Child<'_> {
             thread::set_capabilities_secure_bits(CapabilitiesSecureBits::NO_SETUID_FIXUP)?;
         }
         if let Some(id) = self.launch.user.separate {
-            let (uid, gid) = (process::Uid::from_raw(id), process::Gid::from_raw(id));
-            thread::set_thread_groups(&[])?;
-            thread::set_thread_res_gid(gid, gid, gid)?;
+            let uid = process::Uid::from_raw(id);
             thread::set_thread_res_uid(uid, uid, uid)?;
+        }
+        // Anyone but root loses every capability on executing a program.
+        if kept.is_empty() && !process::geteuid().is_root() {
+            return Ok(());
         }
         thread::set_capabilities(
             None,

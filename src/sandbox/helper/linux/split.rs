@@ -22,6 +22,9 @@ pub fn split(layers: Layers) -> io::Result<Half> {
     if layers.namespaces {
         enter_namespaces()?;
     }
+    if layers != Layers::default() {
+        step("drop privileges", user.shed_groups())?;
+    }
     // Keeps a run under the same user id out of this process's memory and descriptors.
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     process::set_child_subreaper(Some(process::getpid()))?;
@@ -36,6 +39,7 @@ pub fn split(layers: Layers) -> io::Result<Half> {
         process::set_child_subreaper(Some(process::getpid()))?;
         if layers.namespaces {
             process::set_parent_process_death_signal(Some(Signal::KILL))?;
+            process::setsid()?;
         }
         return Ok(Half::Server(user));
     };
@@ -51,7 +55,7 @@ pub fn split(layers: Layers) -> io::Result<Half> {
 /// The kernel maps many pages of a file at one page fault, but never past the end of a mapping.
 /// Advice on every other stretch cuts the mappings up, so the server stays as small as a program.
 fn keep_faults_small() {
-    const STRETCH: usize = 8 << 10;
+    const STRETCH: usize = 16 << 10;
     let stretch = STRETCH.max(rustix::param::page_size());
     let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
     let files = maps.lines().filter(|line| line.contains('/')).filter_map(|line| {

@@ -3,6 +3,7 @@
 use super::super::backend::step;
 use crate::model::Layers;
 use crate::sandbox::command::MAX_TASKS;
+use rustix::{process::Gid, thread};
 use std::{
     fs, io,
     os::unix::fs::{MetadataExt, lchown},
@@ -42,6 +43,15 @@ impl User {
         Ok(Self { separate: Some(id), task_ceiling: MAX_TASKS + 16 })
     }
 
+    /// The part of becoming this user that the helper can do for all its runs at once.
+    pub fn shed_groups(self) -> rustix::io::Result<()> {
+        // Kernels too old to have ambient capabilities refuse this.
+        let _ = thread::clear_ambient_capability_set();
+        let Some(group) = self.separate.map(Gid::from_raw) else { return Ok(()) };
+        thread::set_thread_groups(&[])?;
+        thread::set_thread_res_gid(group, group, group)
+    }
+
     pub fn hand_over(self, folder: &Path) -> io::Result<()> {
         let Some(id) = self.separate else { return Ok(()) };
         for entry in WalkDir::new(folder) {
@@ -56,8 +66,8 @@ impl User {
 
     /// Does `work` with the run's rights over files, which also opens the run's part of `/proc`.
     pub fn acting_for<T>(self, work: impl FnOnce() -> T) -> T {
-        // SAFETY: both take only a number, and the helper has a single thread.
-        let assume = |id| unsafe { (libc::setfsgid(id), libc::setfsuid(id)) };
+        // SAFETY: takes only a number, and the helper has a single thread.
+        let assume = |id| unsafe { libc::setfsuid(id) };
         self.separate.map(assume);
         let result = work();
         self.separate.map(|_| assume(0));
