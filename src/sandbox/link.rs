@@ -27,6 +27,7 @@ pub struct Link {
 }
 
 impl Link {
+    /// Returns at once; the helper sets itself up meanwhile.
     pub fn open(setup: &Setup) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         // On Linux this name still works after the binary has been replaced on disk.
@@ -53,13 +54,16 @@ impl Link {
             ends_every_process: setup.layers.is_some(),
         };
         wire::send(&link.socket, setup, &[])?;
-        let (ready, _): (Result<(), String>, _) = wire::receive(&link.socket).map_err(lost)?;
-        ready.map(|()| link).map_err(io::Error::other)
+        Ok(link)
     }
 
     /// Starts a run, and returns where its standard output and standard error arrive.
     pub fn start(&self, command: &Command, stdin: BorrowedFd) -> io::Result<[PipeReader; 2]> {
         let mut last = self.last.borrow_mut();
+        if last.is_none() {
+            let (ready, _): (Result<(), String>, _) = wire::receive(&self.socket).map_err(lost)?;
+            ready.map_err(io::Error::other)?;
+        }
         let is_new = last.as_ref() != Some(command);
         let request = Request::Start(is_new.then(|| Cow::Borrowed(&*last.insert(command.clone()))));
         if let Some(pipes) = self.spare_pipes.take().filter(|_| !is_new) {

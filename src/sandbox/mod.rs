@@ -84,7 +84,9 @@ impl Sandbox {
         let hidden = secrets.iter().cloned().chain(own).collect();
         let base = wire::Setup { layers: None, scratch: scratch.0.clone().into(), hidden };
         let probe::Probed { setup, link, missing } = probe::probe(base, isolate)?;
-        let idle = Mutex::new(vec![(thread::current().id(), link)]);
+        // A second helper gets ready while the cases are read; any more start when needed.
+        let links = Link::open(&setup).into_iter().chain([link]);
+        let idle = Mutex::new(links.map(|link| (thread::current().id(), link)).collect());
         Ok(Self { setup, secrets, missing, idle, mirrors: Mutex::default(), scratch })
     }
 

@@ -52,6 +52,8 @@ impl Compiler<'_> {
         let compiler =
             launch.provide(&self.tools, self.build_tools(language).ok()?.first()?).ok()?;
         launch.push(compiler);
+        // Writing the header out is mostly look-ups in one huge table.
+        launch.set_env(&[("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")]);
         let stock = language.build.iter().skip(2).take_while(|word| *word != "{includes}");
         let own =
             language.flags.iter().filter(|it| !it.starts_with("-l") && !it.starts_with("-Wl,"));

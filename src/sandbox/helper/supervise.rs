@@ -1,7 +1,7 @@
 //! Watches one run until it ends or passes a limit, then leaves none of its processes behind.
 
 use super::backend::{Backend, Starvation};
-use crate::model::{Ending, Run, Stop};
+use crate::model::{Ending, MIB, Run, Stop};
 use crate::sandbox::{
     command::{Command, MAX_TASKS},
     ready::{self, readable},
@@ -93,7 +93,9 @@ impl<'a, B: Backend> Supervisor<'a, B> {
         started: Instant,
         account: &mut Account,
     ) -> io::Result<Ending> {
-        let mut next_sample = started + B::TICK;
+        // With more room to grow in, as a compiler has, a run needs fewer looks.
+        let tick = B::TICK * (command.limits.memory_bytes / (512 * MIB)).clamp(1, 4) as u32;
+        let mut next_sample = started + tick;
         loop {
             let interests = [
                 readable(self.child_ended.as_fd()),
@@ -120,7 +122,7 @@ impl<'a, B: Backend> Supervisor<'a, B> {
                 if let Some(stop) = self.limit_passed(command, started.elapsed(), account) {
                     return Ok(Ending::Stopped(stop));
                 }
-                next_sample = Instant::now() + B::TICK;
+                next_sample = Instant::now() + tick;
             }
         }
     }
