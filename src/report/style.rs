@@ -35,6 +35,9 @@ impl Style {
             Tone::Warning => text.yellow(),
             Tone::Quiet => text.dimmed(),
             Tone::Strong => text.bold(),
+            // A line under the text would swallow its underscores.
+            Tone::GoodMarked if text.contains('_') => text.green().bold(),
+            Tone::BadMarked if text.contains('_') => text.red().bold(),
             Tone::GoodMarked => text.green().bold().underline(),
             Tone::BadMarked => text.red().bold().underline(),
         }

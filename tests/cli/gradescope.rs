@@ -1,6 +1,6 @@
 //! The exported zip, unpacked into Gradescope's layout and run where only file modes protect.
 
-use crate::support::{CASEMARK, Outcome, Workspace, have, repository, skip};
+use crate::support::{Outcome, Workspace, have, repository, skip};
 use serde_json::Value;
 use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
@@ -272,6 +272,6 @@ fn an_ordinary_build_is_static_and_any_other_binary_is_questioned() {
     export("/usr/bin/env").exits(0).says("may not start on Gradescope");
     let archive = Outcome::of(Command::new("cc").arg("-print-file-name=libc.a"));
     if archive.stdout.starts_with('/') || skip("the C library's archives are not installed") {
-        export(CASEMARK).exits(0).never_says("warning");
+        export(crate::support::CASEMARK).exits(0).never_says("warning");
     }
 }
