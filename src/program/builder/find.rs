@@ -75,7 +75,7 @@ impl Builder<'_> {
                 || path == real
                 || heeds_hidden && self.sandbox.hides(path)
                 || !gather::is_code(&path.to_string_lossy(), &self.languages)
-                || is_rival(path)
+                || heeds_hidden && is_rival(path)
         };
         let (root, own) = (gather::name_from_root(folder), gather::name_from_root(real));
         let wanted = imports::wanted_by(&own, &file.as_text(), family, &[]);
