@@ -1,8 +1,8 @@
 //! A class as it arrives, in a folder or an archive: its top entries and what lies under them.
 
-use super::out_folder::is_out_folder;
 use crate::archive::{self, Content, Refusal, Rules, decode_name, is_archive, is_junk};
 use crate::model::{Error, MIB, Result, natural_order};
+use crate::store::is_out_folder;
 use encoding_rs::Encoding;
 use std::{
     collections::BTreeMap,

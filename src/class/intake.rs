@@ -39,12 +39,14 @@ impl Intake {
         Ok(Self { class, paperwork, students, repairs, notes, work: Vec::new() })
     }
 
-    /// Keeps one shard's students, and gives a hash of who is in the whole class.
-    pub fn narrow(&mut self, shard: Shard) -> String {
+    /// Keeps one shard's students, and gives a hash of the whole class: who handed in what.
+    pub fn narrow(&mut self, shard: Shard) -> Result<String> {
         let ids: Vec<_> = self.students.iter().map(|it| (&it.id, it.repaired)).collect();
-        let hash = blake3::hash(format!("{ids:?}").as_bytes()).to_string();
+        let uploads = self.class.fingerprint(&self.students)?;
+        let repairs = self.repairs.as_ref().map(Repairs::fingerprint).transpose()?;
+        let hash = blake3::hash(format!("{:?}", (ids, uploads, repairs)).as_bytes()).to_string();
         self.students.retain(|student| shard.holds(student));
-        hash
+        Ok(hash)
     }
 
     pub fn stage(&mut self, out: &OutFolder) -> Result<()> {

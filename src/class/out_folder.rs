@@ -2,14 +2,13 @@
 
 use crate::archive::is_junk;
 use crate::model::{Error, Result};
+use crate::store::{PRIVATE, is_out_folder};
 use std::{
     fs::{self, File, TryLockError},
     io::{self, BufWriter, ErrorKind},
     path::{Path, PathBuf},
 };
 
-/// Marks the folder as ours, and holds all that is not for people.
-const PRIVATE: &str = ".casemark";
 const FORMAT: &str = "1";
 
 pub const EXCEPTIONS: &str = "exceptions";
@@ -24,10 +23,6 @@ pub const HISTORY: &str = ".casemark/history.json";
 /// Each is replaced by a grading, or removed if it makes none. What others rely on comes last.
 const OUTPUTS: [&str; 8] =
     [SUBMISSIONS, FEEDBACK, REPORT, GRADEBOOK, GRADES, RESULTS, HISTORY, SHARD];
-
-pub fn is_out_folder(path: &Path) -> bool {
-    path.join(PRIVATE).join("lock").is_file()
-}
 
 pub struct OutFolder {
     root: PathBuf,

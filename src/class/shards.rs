@@ -61,7 +61,7 @@ impl Shard {
 pub struct Part {
     format: u32,
     shard: Shard,
-    /// A hash of the whole class's ids.
+    /// A hash of the whole class's ids and files.
     class: String,
     /// The results' points once more, since they are written rounded.
     fractions: Vec<String>,
@@ -124,7 +124,7 @@ impl Part {
         } else if !settings.is_empty() {
             Some(format!("has different settings ({}) from those", settings.join(", ")))
         } else if self.class != other.class {
-            Some("has different students or repairs from those".into())
+            Some("has different students, uploads or repairs from those".into())
         } else {
             None
         }
@@ -152,6 +152,7 @@ impl Joined {
         let mut seen = BTreeMap::new();
         let mut whole: Option<(&Path, Part)> = None;
         let (mut paperwork, mut submissions, mut failures) = (vec![], vec![], HashSet::new());
+        let mut lost = Vec::new();
         for folder in folders {
             let mut part = Part::read(folder)?;
             if let Some((first, cause)) =
@@ -170,8 +171,14 @@ impl Joined {
             }
             share_failures(&mut part.graded.results, &mut failures);
             paperwork.push(part.graded.paperwork.clone());
-            let own = part.graded.students.iter().map(|student| file_name(&student.id));
-            submissions.extend(own.map(|name| folder.join(SUBMISSIONS).join(name)));
+            for student in &part.graded.students {
+                let own = folder.join(SUBMISSIONS).join(file_name(&student.id));
+                // A submission that was refused has no folder.
+                match own.exists() {
+                    true => submissions.push(own),
+                    false => lost.extend(student.sources.as_ref().map(|_| student.id.clone())),
+                }
+            }
             match &mut whole {
                 None => whole = Some((folder, part)),
                 Some((_, whole)) => absorb(&mut whole.graded, part.graded),
@@ -187,6 +194,10 @@ impl Joined {
                 "missing shard {absent}; name every shard's folder"
             )));
         }
+        if !lost.is_empty() {
+            let lost = some_of(&lost);
+            graded.notes.push(format!("the parts came without the {SUBMISSIONS}/ of {lost}"));
+        }
         graded.students.sort_by(|a, b| natural_order(&a.id, &b.id));
         graded.results.submissions.sort_by(|a, b| natural_order(&a.id, &b.id));
         Ok(Self { graded, paperwork, submissions })
@@ -194,8 +205,7 @@ impl Joined {
 
     pub fn copy_submissions(&self, into: &Path) -> Result<()> {
         fs::create_dir_all(into).map_err(|cause| Error::unwritable(into, cause))?;
-        // A submission that was refused has no folder.
-        for folder in self.submissions.iter().filter(|folder| folder.exists()) {
+        for folder in &self.submissions {
             for entry in WalkDir::new(folder).follow_root_links(false) {
                 let entry = entry.map_err(|cause| Error::unreadable(folder, cause))?;
                 let inside = entry.path().strip_prefix(folder.parent().unwrap_or(folder));

@@ -10,7 +10,8 @@ use crate::model::{Error, Result};
 use crate::sandbox::interrupted;
 use std::{
     collections::{HashMap, HashSet},
-    fs, io,
+    fs,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 use walkdir::WalkDir;
@@ -61,6 +62,27 @@ impl Class {
         })?;
         let finish = |(arrival, student): (Arrival, _)| arrival.finish(student, self.layout);
         arrivals.into_iter().zip(students).map(finish).collect()
+    }
+
+    /// A hash of the students' files, which is the same for a download packed or unpacked.
+    pub fn fingerprint(&self, students: &[Student]) -> Result<blake3::Hash> {
+        let uploads = students.iter().flat_map(|student| &student.uploads);
+        let tops: HashSet<_> = uploads.map(|upload| upload.top.as_str()).collect();
+        let mut files = Vec::new();
+        self.download.each(&|top| tops.contains(top), &mut |top, rest, content| {
+            if let Content::File { data, .. } = content
+                && !rest.split('/').chain([top]).any(is_junk)
+            {
+                let mut file = blake3::Hasher::new();
+                file.update(format!("{top}/{rest}\0").as_bytes());
+                // What is damaged or too large is for staging to report.
+                let _ = file.update_reader(data.take(Rules::SUBMISSION.bytes));
+                files.push(*file.finalize().as_bytes());
+            }
+            if interrupted() { Err(Error::Interrupted) } else { Ok(()) }
+        })?;
+        files.sort_unstable();
+        Ok(blake3::hash(files.as_flattened()))
     }
 }
 

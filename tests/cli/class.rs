@@ -214,3 +214,21 @@ fn a_regrade_with_sanitizers_fails_a_program_that_passed_by_luck() {
     workspace.run(&["grade", "class", "--sanitize"]).exits(0).says("the build settings changed");
     assert_eq!(scores(&workspace), ["lucky graded 0"]);
 }
+
+#[test]
+fn results_kept_among_the_cases_are_not_taken_for_cases() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/a/main.c", RIGHT).write("class/a/mine.in", "1 1\n");
+    for _ in 0..2 {
+        workspace.run(&["grade", "class", "--out", "cases/graded"]).exits(0);
+        assert_eq!(workspace.json("cases/graded/results.json")["max_score"], 2);
+    }
+}
+
+#[test]
+fn an_entry_that_is_passed_over_as_litter_is_named() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/a.c", RIGHT).write("class/b.pyc", "").write("class/Thumbs.db", "");
+    let outcome = workspace.run(&["grade", "class"]);
+    outcome.exits(0).says("b.pyc is not taken for a submission").never_says("Thumbs");
+}

@@ -139,3 +139,24 @@ fn shards_that_derived_different_time_limits_are_refused() {
     workspace.write("b/shard.json", part.to_string());
     merge(&workspace, &["a", "b"]).exits(2).says("--time-limit");
 }
+
+#[test]
+fn shards_of_different_downloads_are_refused_though_the_students_are_the_same() {
+    let workspace = class();
+    let flags = ["--exceptions", "rules"];
+    for file in ["class/s103_103_9103_main.c", "rules/repaired/106.c"] {
+        shard(&workspace, "1/2", "a", &flags);
+        workspace.write(file, HALF);
+        shard(&workspace, "2/2", "b", &flags);
+        merge(&workspace, &["a", "b"]).exits(2).says("uploads or repairs");
+    }
+}
+
+#[test]
+fn a_part_that_lost_its_sources_is_merged_with_a_note() {
+    let workspace = class();
+    shard(&workspace, "1/1", "a", &[]);
+    merge(&workspace, &["a"]).exits(0).never_says("came without");
+    fs::remove_dir_all(workspace.path("a/submissions/101")).unwrap();
+    merge(&workspace, &["a"]).exits(0).says("without the submissions/ of 101");
+}

@@ -2,6 +2,7 @@
 
 use super::names::{self, is_one_of, split_extension};
 use crate::model::{Error, Result};
+use crate::store::is_out_folder;
 use std::{
     fs,
     io::Read,
@@ -75,7 +76,7 @@ impl Listing {
                 self.file_folders.push(path);
             } else if shared && prefix.is_empty() && is_one_of(&name, BESIDE_CASES) {
                 self.beside.push(path);
-            } else if !is_one_of(&name, NEVER_CASES) {
+            } else if !is_one_of(&name, NEVER_CASES) && !is_out_folder(&entry.path()) {
                 self.enter(&entry.path(), &format!("{path}/"), shared)?;
             }
             if self.files.len() > MAX_FILES {

@@ -164,6 +164,10 @@ pub struct Repairs {
 }
 
 impl Repairs {
+    pub fn fingerprint(&self) -> Result<blake3::Hash> {
+        self.class.fingerprint(&self.copies)
+    }
+
     /// Puts each copy in the place of what its student handed in.
     pub fn stage(
         mut self,

@@ -77,12 +77,13 @@ impl Class {
         let download = inside_wrapping(&outer, DEEPEST_WRAPPING).unwrap_or(outer);
         let mut class = Self { path: path.to_owned(), layout: Layout::of(&download), download };
         // Who uploads only `main.pyc` has still handed in; `._NAME` and `~$NAME` are nobody's.
-        let mut uploads = std::mem::take(&mut class.download.junk);
-        uploads.retain(|top| {
-            !top.is_folder && !top.name.starts_with(['.', '~']) && class.explains(top)
-        });
-        uploads.sort_by(|a, b| natural_order(&a.name, &b.name));
+        let mut junk = std::mem::take(&mut class.download.junk);
+        junk.retain(|top| !top.name.starts_with(['.', '~', '_']) && !is_desktop_litter(&top.name));
+        junk.sort_by(|a, b| natural_order(&a.name, &b.name));
+        let (uploads, junk): (Vec<_>, _) =
+            junk.into_iter().partition(|top| !top.is_folder && class.explains(top));
         class.download.tops.extend(uploads);
+        class.download.junk = junk;
         Ok(class)
     }
 
@@ -120,7 +121,8 @@ impl Class {
             let cause = format!("holds more than the limit of {MOST_STUDENTS} submissions");
             return Err(Error::in_file(&self.path, cause));
         }
-        let visible = litter.iter().filter(|top| !top.name.starts_with('.'));
+        let visible =
+            litter.into_iter().filter(|top| !top.name.starts_with('.')).chain(&download.junk);
         let skipped = visible.map(|top| format!("{} is not taken for a submission", top.name));
         let strays =
             download.strays.iter().map(|name| format!("{name} climbs out; it was refused"));
@@ -166,6 +168,10 @@ fn keep_apart(students: &mut [Student]) {
             student.alias = Some(std::mem::replace(&mut student.id, id));
         }
     }
+}
+
+fn is_desktop_litter(name: &str) -> bool {
+    ["thumbs.db", "desktop.ini"].contains(&name.to_lowercase().as_str())
 }
 
 fn is_number(text: &str) -> bool {

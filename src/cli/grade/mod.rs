@@ -79,7 +79,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         never_lower: args.paperwork.never_lower,
     };
     let mut intake = Intake::read(class, paperwork)?;
-    let shard = args.shard.map(|shard| (shard, intake.narrow(shard)));
+    let shard = args.shard.map(|shard| Ok((shard, intake.narrow(shard)?))).transpose()?;
     let mut basis = Basis::of(assignment, suite, args.sanitize)?;
     out.withdraw_shard()?;
     intake.stage(&out)?;
