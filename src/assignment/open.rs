@@ -41,6 +41,11 @@ impl Assignment {
         Ok(assignment)
     }
 
+    /// What a run must end with, unless its case says otherwise. `None` accepts any.
+    pub fn exit_code(&self) -> Option<i32> {
+        (!self.layout.file.settings.ignore_exit_code).then_some(0)
+    }
+
     /// Reads the case folder as it is now.
     pub fn suite(&self) -> Result<Suite> {
         let Layout { folder, file, full_score, package, replaced } = &self.layout;
@@ -48,7 +53,7 @@ impl Assignment {
             return package.suite();
         }
         let blank = Case {
-            exit_code: (!file.settings.ignore_exit_code).then_some(0),
+            exit_code: self.exit_code(),
             checker_args: self.checker_args.clone(),
             ..Case::blank(self.comparison)
         };
@@ -328,6 +333,7 @@ fn known(file: &SettingsFile, root: &Path) -> Vec<KnownSubmission> {
         filed_as: (*label).into(),
         also: Vec::new(),
         foreign_language: None,
+        sets_time_limit: false,
     });
     known.collect()
 }

@@ -105,6 +105,8 @@ pub struct KnownSubmission {
     pub also: Vec<Demand>,
     /// The language that a package says it is in, if casemark has none of that name.
     pub foreign_language: Option<String>,
+    /// A time limit that is derived must leave room for it.
+    pub sets_time_limit: bool,
 }
 
 /// Something more that a known solution must meet.

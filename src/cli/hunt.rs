@@ -101,10 +101,7 @@ fn entries(path: &Path, args: &Args, bench: &Workbench, console: &Console) -> Re
         let work = match staged {
             Staged::Work(path) => Work::Program(Source::Path(path)),
             Staged::Nothing(reason) => Work::NoProgram(reason),
-            Staged::Unreadable(reason) => {
-                console.warn(&format!("{} is left out: {reason}", student.id));
-                Work::NoProgram(reason)
-            }
+            Staged::Unreadable(reason) => Work::Unreadable(reason),
         };
         Entry { id: student.id, work }
     };

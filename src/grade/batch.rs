@@ -5,7 +5,7 @@ use super::{
     judge::Company,
     tally::{Marked, Sheet, Tally},
 };
-use crate::assignment::{Filed, Suite};
+use crate::assignment::Suite;
 use crate::model::{Ending, Error, Result, Results, Status, Verdict};
 use crate::program::{Built, Program, Role, Source};
 use crate::sandbox::interrupted;
@@ -26,6 +26,8 @@ pub enum Work {
     Program(Source),
     /// Something was handed in, and this is why it cannot be run.
     NoProgram(String),
+    /// We could not read it, which is not its author's fault.
+    Unreadable(String),
     Missing,
 }
 
@@ -69,8 +71,7 @@ impl Grader<'_> {
     /// Where a package states no time limit, sets it from the slowest accepted solution.
     pub fn derive_time_limit(&mut self, suite: &Suite) -> Result<()> {
         let Some(rule) = self.assignment.derived_time else { return Ok(()) };
-        let is_accepted = |filed: &Filed| matches!(filed, Filed::Verdicts { permitted, .. } if permitted == &[Verdict::Passed]);
-        let accepted = self.assignment.known.iter().filter(|known| is_accepted(&known.filed_as));
+        let accepted = self.assignment.known.iter().filter(|known| known.sets_time_limit);
         let entries: Vec<Entry> = accepted
             .map(|known| Entry {
                 id: known.name.clone(),
@@ -100,6 +101,7 @@ impl Grader<'_> {
         let build = |entry: &Entry| match &entry.work {
             Work::Program(source) => Some(self.builder.build(source, role)),
             Work::NoProgram(reason) => Some(Ok(Built::NoProgram(reason.clone()))),
+            Work::Unreadable(reason) => Some(Err(Error::Fault(reason.clone()))),
             Work::Missing => None,
         };
         let programs = entries.iter().enumerate().filter_map(|(index, entry)| match &entry.work {

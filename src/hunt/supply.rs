@@ -59,7 +59,7 @@ impl<'a> Supply<'a> {
             comparison: assignment.comparison,
             args: Vec::new(),
             files: Vec::new(),
-            exit_code: model.map_or(Some(0), |case| case.exit_code.map(|_| 0)),
+            exit_code: assignment.exit_code(),
             advice: None,
             checker_args: assignment.checker_args.clone(),
             validator_args: model.map(|case| case.validator_args.clone()).unwrap_or_default(),

@@ -268,3 +268,11 @@ fn a_weak_case_folder_is_repaired_by_hunting_in_the_class() {
     workspace.run(&["check", "--cases", "cases", "class/right-c.c"]).exits(0);
     hunt(&workspace, &[&TREE, &args]).exits(0).says("Nothing found in 1 submission");
 }
+
+#[test]
+fn an_exit_code_that_the_settings_ignore_is_no_counterexample() {
+    let own = Own::new("print n, r(9)", "", "{ print $2 }", "{ print $2; exit 1 }");
+    let args = [&Own::FLAGS[..], &["--runs", "5"], &Own::WRONG];
+    hunt(&own.0, &args).exits(1);
+    hunt(own.0.write("casemark.toml", "ignore_exit_code = true"), &args).exits(0);
+}

@@ -213,3 +213,22 @@ fn a_filed_solution_starts_at_its_entry_point_unless_its_language_is_unknown() {
     let audit = workspace.run(&["audit", "-a", "p"]);
     audit.exits(0).says("1 of 1 known solutions as filed").says("written in python2");
 }
+
+#[test]
+fn a_solution_can_be_kept_out_of_the_derived_time_limit() {
+    let limits = "limits: {time_resolution: 0.25, time_multipliers: {ac_to_time_limit: 4}}\n";
+    let workspace = package(&format!("{CURRENT}{limits}"), &["secret/1"]);
+    std::fs::remove_file(workspace.path("p/.timelimit")).unwrap();
+    let burns = |ticks: u32| {
+        format!(
+            "#include <stdio.h>\n#include <time.h>\nint main(){{while(clock()<{ticks});puts(\"a\");}}"
+        )
+    };
+    workspace.write("p/submissions/accepted/fast.c", burns(0));
+    workspace.write("p/submissions/accepted/slow.c", burns(500_000));
+    let slow = ["-a", "p", "p/submissions/accepted/slow.c"];
+    assert_eq!(verdicts(&workspace.check(&slow)), ["passed"]);
+    let rule = "accepted/slow.c: {use_for_time_limit: false}\n";
+    workspace.write("p/submissions/submissions.yaml", rule);
+    assert_eq!(verdicts(&workspace.check(&slow)), ["time_limit"]);
+}

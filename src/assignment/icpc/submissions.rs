@@ -57,7 +57,19 @@ impl Package {
                 // A Java entry point names a class, not a file, and is found in the usual way.
                 let entry = stated(&rules, &name, "entrypoint")?.map(|entry| path.join(entry));
                 let source = Source::Path(entry.filter(|it| it.is_file()).unwrap_or(path));
-                known.push(KnownSubmission { name, source, filed_as, also, foreign_language });
+                let sets_time_limit = match stated(&rules, &name, "use_for_time_limit")? {
+                    Some("false" | "False" | "upper") => false,
+                    Some("lower") => true,
+                    _ => permitted == [Verdict::Passed],
+                };
+                known.push(KnownSubmission {
+                    name,
+                    source,
+                    filed_as,
+                    also,
+                    foreign_language,
+                    sets_time_limit,
+                });
             }
         }
         warnings.dedup();
