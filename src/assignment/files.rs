@@ -29,7 +29,12 @@ impl Case {
     }
 
     pub fn read_expected(&self) -> Result<Vec<u8>> {
-        self.read(&self.expected)
+        let expected = self.read(&self.expected)?;
+        // In an output a CR may be meant, unless it ends the lines of the input too.
+        let is_old_mac = !(self.verbatim || self.keeps_line_ends())
+            && has_lone_returns(&expected)
+            && self.read(&self.input).is_ok_and(|input| has_lone_returns(&input));
+        Ok(if is_old_mac { without_lone_returns(expected) } else { expected })
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
@@ -64,9 +69,14 @@ pub fn clean_text(bytes: Vec<u8>) -> Vec<u8> {
     text
 }
 
-/// Old Mac programs end lines with CR alone. Not for outputs, where a CR may be meant.
+/// Old Mac programs end lines with CR alone.
+fn has_lone_returns(text: &[u8]) -> bool {
+    memchr::memchr2(b'\n', 0, text).is_none()
+        && str::from_utf8(text).is_ok_and(|it| it.contains('\r'))
+}
+
 fn without_lone_returns(mut text: Vec<u8>) -> Vec<u8> {
-    if memchr::memchr2(b'\n', 0, &text).is_none() && str::from_utf8(&text).is_ok() {
+    if has_lone_returns(&text) {
         text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
     text

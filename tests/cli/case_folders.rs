@@ -207,3 +207,11 @@ fn a_group_that_is_named_like_a_build_folder_is_not_left_out_in_silence() {
     workspace.case("1", "1", "1").case("build/2", "2", "2").write("cases/make.py", "");
     workspace.run(&["check", "--cases", "cases", "--", "cat"]).says("and not build");
 }
+
+#[test]
+fn a_case_whose_lines_all_end_in_cr_grades_as_a_clean_one() {
+    let workspace = Workspace::new();
+    workspace.case("old-mac", "a\rb\r", "a\nb\n".replace('\n', "\r"));
+    workspace.case("meant", "a\nb\n", "a\rb");
+    assert_eq!(verdicts(&echo(&workspace, &[])), ["wrong_answer", "passed"]);
+}
