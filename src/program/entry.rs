@@ -6,6 +6,7 @@ use super::{
     gather::{Gathered, is_header, is_makefile, refuse},
     imports, java,
     language::{Family, Language, Languages},
+    rust::Library,
     scan,
 };
 use std::collections::{BTreeMap, BTreeSet};
@@ -279,6 +280,12 @@ impl<'a> Finder<'a> {
 }
 
 impl Plan<'_> {
+    /// A crate that must be built before the entry point.
+    pub fn library(&self) -> Option<Library> {
+        let applies = self.language.family() == Family::Rust && self.language.stock_build;
+        applies.then(|| Library::used_by(&self.files, &self.entry)).flatten()
+    }
+
     /// Renames and recodes what the toolchain would refuse for no fault in the program.
     fn suit_the_compiler(&mut self) -> Gathered<()> {
         let family = self.language.family();

@@ -86,7 +86,7 @@ pub fn is_code(name: &str, languages: &Languages) -> bool {
         || is_header(name)
         || is_makefile(name)
         || extension(name) == "mk"
-        || is_among("go.mod package.json", base_name(name))
+        || is_among("go.mod package.json Cargo.toml", base_name(name))
 }
 
 pub fn looks_like_an_answer(name: &str) -> bool {

@@ -271,7 +271,7 @@ impl Language {
             }
         }
         if let Some(flags) = &change.flags {
-            self.flags = shlex::split(flags).ok_or("`flags` has a quote that is never closed")?;
+            self.flags = flags.words().ok_or("`flags` has a quote that is never closed")?;
             if self.flags.iter().any(|it| it.starts_with("-std=") || it.starts_with("--edition")) {
                 self.standards = &[];
             }

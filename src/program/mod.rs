@@ -19,6 +19,7 @@ mod language;
 mod launch;
 mod needs;
 mod runnable;
+mod rust;
 mod sanitizer;
 mod scan;
 mod source;

@@ -35,7 +35,24 @@ pub struct LanguageOverride {
     /// The whole build command, with placeholders.
     pub build: Option<String>,
     /// Added to the build command.
-    pub flags: Option<String>,
+    pub flags: Option<Flags>,
     pub run: Option<String>,
     pub time_factor: Option<f64>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged, expecting = "expected flags as \"-O0 -g\" or as [\"-O0\", \"-g\"]")]
+pub enum Flags {
+    Line(String),
+    Words(Vec<String>),
+}
+
+impl Flags {
+    /// `None` where a quote is never closed.
+    pub fn words(&self) -> Option<Vec<String>> {
+        match self {
+            Self::Line(line) => shlex::split(line),
+            Self::Words(words) => Some(words.clone()),
+        }
+    }
 }

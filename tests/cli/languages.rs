@@ -225,6 +225,32 @@ fn rust_builds_from_a_cargo_layout() {
 }
 
 #[test]
+fn a_rust_program_may_use_its_own_library() {
+    if !have("rustc") {
+        return;
+    }
+    let workspace = Workspace::with_sums();
+    let main = "fn main() { println!(\"{}\", my_sums::all(std::io::stdin())); }";
+    let library = "pub fn all(input: impl std::io::Read) -> i32 {
+        std::io::read_to_string(input).unwrap().split_whitespace().flat_map(str::parse::<i32>).sum()
+    }";
+    workspace.write("hw/Cargo.toml", "[package]\nname = \"my-sums\"\n");
+    passes(workspace.write("hw/src/main.rs", main).write("hw/src/lib.rs", library), &["hw"]);
+    workspace.write("hw/src/lib.rs", library.replace("sum()", "total()"));
+    workspace.run(&["check", "hw"]).exits(1).says("src/lib.rs:2");
+}
+
+#[test]
+fn flags_may_be_a_list() {
+    let workspace = Workspace::new();
+    workspace.case("1", "", "a b\n").write("main.c", "#include <stdio.h>\nint main(){puts(SAID);}");
+    workspace.write("casemark.toml", "[language.c]\nflags = ['-DSAID=\"a b\"']\n");
+    passes(&workspace, &["main.c"]);
+    workspace.write("casemark.toml", "[language.c]\nflags = 2\n");
+    workspace.run(&["check", "main.c"]).exits(2).says("casemark.toml:2").says("expected flags as");
+}
+
+#[test]
 fn go_builds_a_file_of_any_name_and_a_module() {
     if !have("go") {
         return;

@@ -247,7 +247,11 @@ impl<'a> Compiler<'a> {
         };
         let mut outcome = Outcome::default();
         let is_for_each = plan.language.build.iter().any(|word| word.contains("{source}"));
-        let each = if is_for_each { &plan.sources[..] } else { std::slice::from_ref(&plan.entry) };
+        let library = plan.library();
+        let each: Vec<&String> = match is_for_each {
+            true => plan.sources.iter().collect(),
+            false => library.iter().map(|it| &it.root).chain([&plan.entry]).collect(),
+        };
         for source in each {
             let launch = self.launch(job, standard, source, &folder)?;
             let run = self

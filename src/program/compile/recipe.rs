@@ -8,6 +8,7 @@ use crate::program::{
     gather::is_header,
     language::{Family, words},
     launch::Launch,
+    rust::Library,
 };
 use std::{collections::BTreeSet, path::Path};
 
@@ -40,7 +41,16 @@ impl Compiler<'_> {
             Family::Go => self.give_go_a_cache(plan, folder, &mut launch)?,
             _ => {}
         }
-        for (index, word) in language.build.iter().enumerate() {
+        let mut build = language.build.clone();
+        match plan.library() {
+            Some(Library { name, root }) if root == source => {
+                build = words("rustc {standard} -C opt-level=2 --crate-type lib {flags} {source}");
+                flags.extend(["--crate-name", &name, "-o", Library::BUILT].map(String::from));
+            }
+            Some(Library { name, .. }) => flags.push(format!("--extern={name}={}", Library::BUILT)),
+            None => {}
+        }
+        for (index, word) in build.iter().enumerate() {
             let list = match (word.as_str(), paths.first()) {
                 (word, _) if index == 0 && word.starts_with("./") => {
                     vec![folder.join(word).display().to_string()]
