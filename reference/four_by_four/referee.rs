@@ -103,7 +103,11 @@ fn generate(seed: u64, size: u64) -> String {
             lines.push(slip(square, &played, dice));
         }
         let (x, y) = (square.x(), square.y());
-        lines.push(if dice.one_in(12) { format!(" {x} \t{y} ") } else { square.to_string() });
+        lines.push(match dice.below(24) {
+            0 | 1 => format!(" {x} \t{y} "),
+            2 => format!("{x:<width$}{y}", width = MOST_LINE_LENGTH - 1),
+            _ => square.to_string(),
+        });
         played.push(square);
         board = next;
     }

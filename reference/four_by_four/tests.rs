@@ -150,7 +150,7 @@ fn a_seed_gives_the_same_bytes_for_ever() {
     let generate = |name, seed: u64| run(name, &[&seed.to_string()[..]; 2], "").output;
     let names = ["four-by-four-referee-generator", "four-by-four-player-generator"];
     let all: String = (0..100).flat_map(|seed| names.map(|name| generate(name, seed))).collect();
-    assert_eq!(&blake3::hash(all.as_bytes()).to_hex()[..16], "f0e4cb1921d0cfea");
+    assert_eq!(&blake3::hash(all.as_bytes()).to_hex()[..16], "c4dddcb87671d670");
 }
 
 /// The interactor's exit code, and its message for the student.
