@@ -25,6 +25,7 @@ const JUNK: &[&str] = &[
     "venv",
     "__pycache__",
     "node_modules",
+    "site-packages",
     "CMakeFiles",
 ];
 const JUNK_STARTS: &[&str] = &["._", ".#", "~$", ".~lock.", ".nfs", "cmake-build-"];

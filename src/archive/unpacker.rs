@@ -58,6 +58,7 @@ impl Unpacker {
                 self.links.push((name.to_owned(), place, target));
                 Ok(())
             }
+            Content::Link(_) if is_link_of_a_venv(&parts) => Ok(()),
             Content::Link(_) => {
                 Err(Refusal::Unusable(format!("holds a link, {name}; links are not followed")))
             }
@@ -99,6 +100,15 @@ impl Unpacker {
             }
             file.write_all(&buffer[..count]).map_err(|cause| unwritable(at, cause))?;
         }
+    }
+}
+
+/// Python's virtual environments have these, whatever they are called. They are left out.
+fn is_link_of_a_venv(parts: &[&str]) -> bool {
+    match parts {
+        [_, .., "lib64"] => true,
+        [_, .., "bin", name] => name.trim_end_matches(|it| "0123456789.".contains(it)) == "python",
+        _ => false,
     }
 }
 

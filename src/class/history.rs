@@ -1,6 +1,9 @@
 //! What the last grading gave, so that the next can say whose score moved and why.
 
-use super::basis::{Basis, POINTS};
+use super::{
+    basis::{Basis, POINTS},
+    student::Student,
+};
 use crate::model::{
     AdjustmentKind, Move, Points, Results, Status, SubmissionResult, Verdict, natural_order,
 };
@@ -16,6 +19,7 @@ pub struct History {
     format: u32,
     basis: Basis,
     cases: Vec<String>,
+    max_score: String,
     students: BTreeMap<String, Entry>,
 }
 
@@ -23,12 +27,14 @@ pub struct History {
 struct Entry {
     /// As it was shown; where there is none, why not.
     score: String,
-    /// The exact score before penalties and overrides, and the files that earned it.
+    /// The exact share of the maximum before penalties and overrides, and the files that earned it.
     earned: Option<(String, Option<String>)>,
     digest: Option<String>,
     /// A letter for each case: passed, failed or not judged.
     marks: String,
     adjustments: Vec<String>,
+    /// For a repaired copy, the upload that it was first graded in place of.
+    repair_of: Option<String>,
 }
 
 impl History {
@@ -38,9 +44,16 @@ impl History {
         (history.format == FORMAT).then_some(history)
     }
 
-    pub fn of(results: &Results, basis: &Basis, earlier: Option<&Self>) -> Self {
-        let entry = |result: &SubmissionResult| {
-            let mut entry = Entry::of(result);
+    pub fn of(
+        results: &Results,
+        students: &[Student],
+        basis: &Basis,
+        earlier: Option<&Self>,
+    ) -> Self {
+        let entry = |(result, student): (&SubmissionResult, &Student)| {
+            let mut entry = Entry::of(result, &results.max_score);
+            entry.repair_of =
+                earlier.and_then(|it| it.repair_of(result)).or(student.replaced.as_ref()).cloned();
             // A grader fault in between must not make `--never-lower` forget.
             let before = earlier.and_then(|history| history.students.get(&result.id));
             entry.earned = entry.earned.or(before.and_then(|entry| entry.earned.clone()));
@@ -50,14 +63,25 @@ impl History {
             format: FORMAT,
             basis: basis.clone(),
             cases: results.cases.iter().map(|case| case.name.to_string()).collect(),
-            students: results.submissions.iter().map(entry).collect(),
+            max_score: results.max_score.fraction(),
+            students: results.submissions.iter().zip(students).map(entry).collect(),
         }
     }
 
-    /// What these same files earned from the cases last time.
-    pub fn earned(&self, result: &SubmissionResult) -> Option<Points> {
-        let (score, digest) = self.students.get(&result.id)?.earned.as_ref()?;
-        Points::from_fraction(score).filter(|_| *digest == result.record.digest)
+    /// What these same files earned from the cases last time, out of today's maximum.
+    pub fn earned(&self, result: &SubmissionResult, max_score: &Points) -> Option<Points> {
+        let (share, digest) = self.students.get(&result.id)?.earned.as_ref()?;
+        Some(&Points::from_fraction(share)? * max_score).filter(|_| *digest == result.record.digest)
+    }
+
+    /// Whether the student has handed in again since this same repaired copy was first graded.
+    pub fn is_repair_stale(&self, result: &SubmissionResult, student: &Student) -> bool {
+        self.repair_of(result).zip(student.replaced.as_ref()).is_some_and(|(then, now)| then != now)
+    }
+
+    fn repair_of(&self, result: &SubmissionResult) -> Option<&String> {
+        let entry = self.students.get(&result.id)?;
+        entry.repair_of.as_ref().filter(|_| entry.digest == result.record.digest)
     }
 
     pub fn moves_since(&self, before: &Self) -> Vec<Move> {
@@ -105,7 +129,7 @@ impl History {
             changes.insert("no longer has", earlier.keys().map(|name| name.as_str()).collect());
         }
         why.extend(changes.iter().map(|(change, names)| format!("{change} {}", few(names))));
-        if new.earned != old.earned {
+        if new.earned != old.earned || self.max_score != before.max_score {
             let settings = self.basis.changed_settings(&before.basis).into_iter();
             let settings = settings.filter(|name| !(cases_came_or_went && *name == POINTS));
             why.extend(settings.map(|name| format!("{name} changed")));
@@ -123,7 +147,7 @@ impl History {
 }
 
 impl Entry {
-    fn of(result: &SubmissionResult) -> Self {
+    fn of(result: &SubmissionResult, max_score: &Points) -> Self {
         let record = &result.record;
         let raw = if record.adjustments.is_empty() { &result.score } else { &record.raw_score };
         let raised = record.adjustments.iter().filter(|it| it.kind == AdjustmentKind::NeverLower);
@@ -141,10 +165,13 @@ impl Entry {
         });
         Self {
             score: result.score.as_ref().map_or(no_score.into(), Points::to_string),
-            earned: raw.as_ref().map(|raw| ((raw + &raised).fraction(), record.digest.clone())),
+            earned: raw
+                .as_ref()
+                .map(|raw| ((&(raw + &raised) / max_score).fraction(), record.digest.clone())),
             digest: record.digest.clone(),
             marks: result.cases.iter().map(|case| mark(case.verdict)).collect(),
             adjustments: worded.collect(),
+            repair_of: None,
         }
     }
 }

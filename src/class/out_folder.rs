@@ -20,9 +20,11 @@ pub const GRADES: &str = "grades.csv";
 pub const RESULTS: &str = "results.json";
 pub const SHARD: &str = "shard.json";
 pub const HISTORY: &str = ".casemark/history.json";
+/// Marks a grading on some of the cases only.
+pub const TRIAL: &str = ".casemark/trial";
 /// Each is replaced by a grading, or removed if it makes none. What others rely on comes last.
-const OUTPUTS: [&str; 8] =
-    [SUBMISSIONS, FEEDBACK, REPORT, GRADEBOOK, GRADES, RESULTS, HISTORY, SHARD];
+const OUTPUTS: [&str; 9] =
+    [TRIAL, SUBMISSIONS, FEEDBACK, REPORT, GRADEBOOK, GRADES, RESULTS, HISTORY, SHARD];
 
 pub struct OutFolder {
     root: PathBuf,
@@ -59,6 +61,20 @@ impl OutFolder {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.root.join(name)
+    }
+
+    /// A trial must not take the place of real grades.
+    pub fn begin_trial(&self) -> Result<()> {
+        if self.path(GRADES).exists() && !self.path(TRIAL).exists() {
+            let cause = "holds a whole grading, which --case would replace; name another --out";
+            return Err(Error::in_file(&self.root, cause));
+        }
+        self.write(TRIAL, |_| Ok(()))
+    }
+
+    /// What a trial gave says nothing of real grades.
+    pub fn ends_trials(&self) -> bool {
+        self.path(TRIAL).exists() && !self.draft(TRIAL).exists()
     }
 
     pub fn runs(&self) -> PathBuf {

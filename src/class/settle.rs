@@ -3,7 +3,7 @@
 use super::{
     basis::Basis,
     exceptions::{Directory, ExceptionFiles, Facts},
-    gradebook::{Entry, Filled, Gradebook, GradebookFile, Person},
+    gradebook::{Entry, Filled, Gradebook, GradebookFile, Person, Standing},
     history::History,
     layout::{Layout, moodle},
     student::{Student, free_id},
@@ -65,17 +65,30 @@ impl Graded {
             (Some(book), [person]) => book.names_for(person),
             _ => Vec::new(),
         });
-        let directory = Directory::of(self.students.iter().zip(other_names));
+        let mut directory = Directory::of(self.students.iter().zip(other_names));
+        for (team, members) in rows.iter().enumerate().filter(|(_, rows)| rows.len() > 1) {
+            for (book, person) in members.iter().filter_map(|it| book.as_ref().zip(Some(it))) {
+                directory
+                    .add_member(team, book.names_for(person).into_iter().chain([person.id.into()]));
+            }
+        }
         let (lines, unapplied) = exceptions.share_out(&directory)?;
         let mut held = Vec::new();
         let all = self.results.submissions.iter_mut().zip(&self.students).zip(&rows).zip(lines);
         for (((result, student), rows), lines) in all {
-            let floor =
-                earlier.filter(|_| self.paperwork.never_lower).and_then(|it| it.earned(result));
-            let mut facts = Facts { lines, repaired: student.repaired, floor, days_late: None };
-            if let Some(book) = &book {
-                facts.days_late = learn_from_gradebook(book, rows, &mut result.record);
+            let floor = earlier
+                .filter(|_| self.paperwork.never_lower)
+                .and_then(|it| it.earned(result, &self.results.max_score));
+            let standing = match &book {
+                Some(book) => learn_from_gradebook(book, rows, result),
+                None => Standing::default(),
+            };
+            if earlier.is_some_and(|it| it.is_repair_stale(result, student)) {
+                let note =
+                    "has handed in again, but the older repaired copy counts; remove or renew it";
+                result.record.attention.push(note.into());
             }
+            let facts = Facts { lines, repaired: student.repaired, floor, standing };
             exceptions.apply(result, &facts, &self.results.max_score);
             held.push(facts.is_held());
         }
@@ -87,11 +100,11 @@ impl Graded {
             let note = "upload.zip has no feedback for teams; give the worksheet with --gradebook";
             self.notes.extend(names.any(moodle::is_team_name).then(|| note.to_owned()));
         }
-        let Self { mut results, mut notes, paperwork, basis, .. } = self;
+        let Self { mut results, mut notes, paperwork, basis, students, .. } = self;
+        let history = History::of(&results, &students, &basis, earlier);
         notes.extend(paperwork.exceptions.unread.into_iter().chain(unapplied));
         notes.extend(exceptions.idle_policy(&results.submissions));
         results.submissions.sort_by(|a, b| natural_order(&a.id, &b.id));
-        let history = History::of(&results, &basis, earlier);
         Ok(Settled { results, gradebook, uploads, notes, history })
     }
 
@@ -197,12 +210,20 @@ impl Graded {
     }
 }
 
-/// Takes the full name and the time; gives the days late by the LMS's own count.
-fn learn_from_gradebook(book: &Gradebook, rows: &[&Person], record: &mut Record) -> Option<usize> {
+/// Takes the full name and the time; gives what the LMS says of lateness.
+fn learn_from_gradebook(
+    book: &Gradebook,
+    rows: &[&Person],
+    result: &mut SubmissionResult,
+) -> Standing {
+    let record = &mut result.record;
     let Some(person) = rows.first() else {
         record.attention.push("is not in the gradebook".into());
-        return None;
+        return Standing::default();
     };
+    if result.status != Status::Missing {
+        record.attention.extend(book.doubt_of_handing_in(person).map(str::to_owned));
+    }
     if let Some(folder) = record.name.as_ref().filter(|name| book.is_doubtful(person, name)) {
         let note =
             format!("is {folder} in the download; only the number matches, so check the row");
@@ -212,7 +233,7 @@ fn learn_from_gradebook(book: &Gradebook, rows: &[&Person], record: &mut Record)
         record.name = Some(person.name.clone());
     }
     record.submitted = record.submitted.take().or(book.submitted(person).map(str::to_owned));
-    book.days_late(person)
+    book.standing(person)
 }
 
 /// As `1.23E+08`.

@@ -13,6 +13,8 @@ pub struct Student {
     /// A hash of their sources alone, whatever the files are called.
     pub sources: Option<String>,
     pub repaired: bool,
+    /// The digest of the upload that a repaired copy stands in for; empty if there was none.
+    pub replaced: Option<String>,
     /// Moves into their result once they are graded.
     #[serde(skip)]
     pub record: Record,

@@ -129,7 +129,12 @@ fn table(
         if let Some(remark) = remark(submission) {
             row += &format!("  {}", style.paint(remark, Tone::Warning));
         }
-        if let Some(raw) = submission.record.raw_score.as_ref() {
+        if let Some(raw) = submission
+            .record
+            .raw_score
+            .as_ref()
+            .filter(|raw| submission.score.as_ref() != Some(raw))
+        {
             row += &style.paint(&format!("  {raw} before adjustments"), Tone::Quiet);
         }
         lines.push(row);

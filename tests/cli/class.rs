@@ -232,3 +232,23 @@ fn an_entry_that_is_passed_over_as_litter_is_named() {
     let outcome = workspace.run(&["grade", "class"]);
     outcome.exits(0).says("b.pyc is not taken for a submission").never_says("Thumbs");
 }
+
+#[test]
+fn a_virtual_environment_of_any_name_does_no_harm() {
+    let workspace = Workspace::with_sums();
+    workspace.write("hw/main.py", crate::languages::SUM_PY).write("hw/myenv/pyvenv.cfg", "");
+    workspace.write("hw/myenv/bin/activate_this.py", "print(1)").write("class/.keep", "");
+    for (link, target) in [("lib64", "lib"), ("bin/python3.11", "/usr/bin/python3")] {
+        std::os::unix::fs::symlink(target, workspace.path(&format!("hw/myenv/{link}"))).unwrap();
+    }
+    let mut tar = std::process::Command::new("tar");
+    assert!(
+        tar.args(["czf", "class/a.tar.gz", "hw"])
+            .current_dir(workspace.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    workspace.run(&["grade", "class"]).exits(0);
+    assert_eq!(scores(&workspace), ["a graded 2"]);
+}

@@ -309,3 +309,76 @@ fn the_test_student_is_not_missing_where_canvas_splits_the_names() {
     );
     workspace.run(&["grade", "class", "--gradebook", "book.csv"]).exits(0).never_says("Test");
 }
+
+#[test]
+fn moodles_extensions_drafts_and_minutes_of_lateness_are_heeded() {
+    let workspace = Workspace::with_sums();
+    let rows = [
+        (
+            "Submitted for grading - Extension granted until: Saturday, 8 March 2025, 11:59 PM",
+            "7 March 2025, 9:00 AM",
+        ),
+        ("Submitted for grading - 3 mins 10 secs late", "5 March 2025, 12:03 AM"),
+        ("Submitted for grading - 1 hour 2 mins late", "5 March 2025, 1:02 AM"),
+        ("Draft (not submitted)", "1 March 2025, 9:00 AM"),
+    ];
+    let mut book =
+        "Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission)\n".to_owned();
+    for (id, (status, time)) in (1..).zip(rows) {
+        book += &format!("Participant {id},Student,\"{status}\",,10,\"{time}\"\n");
+        workspace.write(&format!("class/Student_{id}_assignsubmission_file/main.c"), RIGHT);
+    }
+    for deadline in ["", "deadline = '2025-03-04 23:59'"] {
+        let late = format!("percent_per_day = 50\ngrace_minutes = 15\n{deadline}");
+        workspace.write("book.csv", &book).write("rules/late.toml", late);
+        grade(&workspace, &["--exceptions", "rules"]).exits(0).says("is a draft");
+        assert_eq!(scores(&workspace), ["1 graded 2", "2 graded 2", "3 graded 1", "4 graded 2"]);
+    }
+}
+
+#[test]
+fn a_moodle_number_is_not_taken_for_somebody_elses_student_number() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/Student A_4705_assignsubmission_file/main.c", RIGHT);
+    workspace.write("book.csv", "First name,Last name,ID number,HW\nOther,Person,4705,\n");
+    grade(&workspace, &["--column", "HW"]).exits(2).says("offline grading worksheet");
+}
+
+#[test]
+fn an_exception_for_one_member_of_a_team_names_the_team() {
+    let workspace = Workspace::with_sums();
+    let book = "Identifier,Full name,Group,Grade,Maximum grade\n\
+        Participant 11,Student A,Team A,,10\nParticipant 12,Student B,Team A,,10\n";
+    workspace.write("class/Team A_52_assignsubmission_file/main.c", RIGHT).write("book.csv", book);
+    workspace.write("graded/exceptions/overrides.csv", "id,score,reason\n12,hold,appeal\n");
+    grade(&workspace, &[]).exits(0).says("12 is in team 52");
+}
+
+#[test]
+fn a_clone_that_was_never_submitted_is_listed() {
+    let workspace = Workspace::with_sums();
+    for login in ["early", "absent"] {
+        workspace.write(&format!("class/hw-{login}/main.c"), HALF);
+        workspace.write(&format!("class/hw-{login}/.git/HEAD"), "ref: refs/heads/main");
+    }
+    workspace.write(
+        "book.csv",
+        "github_username,submission_timestamp,HW\nearly,2025-03-01 10:00:00 UTC,\nabsent,,\n",
+    );
+    let results = grade(&workspace, &["--column", "HW", "--json", "-"]).exits(0).json();
+    assert!(results["submissions"][0]["attention"][0].as_str().unwrap().contains("starter code"));
+    assert!(results["submissions"][1]["attention"].is_null());
+}
+
+#[test]
+fn blackboard_says_what_the_ta_would_miss() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/HW_a_attempt_2025-03-01-10-00-00_main.c", RIGHT);
+    workspace.write("class/HW_a_attempt_2025-03-02-10-00-00_report.pdf", "%PDF");
+    workspace.write("graded/exceptions/late.toml", "percent_per_day = 10");
+    workspace
+        .run(&["grade", "class"])
+        .exits(0)
+        .says("an earlier attempt has")
+        .says("sets no deadline");
+}

@@ -135,3 +135,35 @@ fn a_score_that_a_fault_took_away_says_so() {
     let regrade = workspace.run(&["grade", "class", "--checker", "broken.c"]);
     regrade.exits(3).says("→ grader fault  the grader failed");
 }
+
+#[test]
+fn never_lower_keeps_a_share_of_the_maximum_and_not_the_points() {
+    let workspace = graded_once();
+    workspace.write("casemark.toml", "[groups.\"\"]\npoints = 1\n");
+    workspace.run(&["grade", "class", "--never-lower"]).exits(0);
+    assert_eq!(scores(&workspace), ["half graded 0.5", "right graded 1"]);
+}
+
+#[test]
+fn a_trial_neither_replaces_a_grading_nor_counts_as_one() {
+    let workspace = graded_once();
+    let trial = |out| workspace.run(&["grade", "class", "--case", "1", "--out", out]);
+    trial("graded").exits(2).says("holds a whole grading");
+    assert_eq!(scores(&workspace), ["half graded 1", "right graded 2"]);
+    fs::remove_dir_all(workspace.path("graded")).unwrap();
+    trial("graded").exits(0);
+    trial("graded").exits(0);
+    workspace.run(&["grade", "class", "--never-lower"]).exits(0);
+    assert_eq!(scores(&workspace), ["half graded 1", "right graded 2"]);
+    trial("graded").exits(2);
+}
+
+#[test]
+fn an_upload_that_came_after_its_repair_is_listed_until_the_repair_is_renewed() {
+    let workspace = graded_once();
+    let (repair, note) = ("graded/exceptions/repaired/half.c", "has handed in again");
+    grade(workspace.write(repair, format!("{HALF}\n// mended\n"))).never_says(note);
+    grade(workspace.write("class/half.c", RIGHT)).says(note);
+    grade(&workspace).says(note);
+    grade(workspace.write(repair, RIGHT)).never_says(note);
+}

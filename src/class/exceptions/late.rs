@@ -102,9 +102,9 @@ impl LatePolicy {
         self.deadline.is_some() || !self.percent_per_day.is_zero()
     }
 
-    /// The days begun after the grace ended, by the clock on the wall.
-    pub fn days_late(&self, deadline: DateTime, submitted: DateTime) -> usize {
-        let over = submitted.duration_since(deadline) - self.grace;
+    /// Counted from the end of the grace.
+    pub fn days_begun(&self, late_by: SignedDuration) -> usize {
+        let over = late_by - self.grace;
         u64::try_from(over.as_secs()).unwrap_or(0).div_ceil(DAY_SECONDS) as usize
     }
 

@@ -179,6 +179,7 @@ impl Repairs {
         for (copy, staged) in self.copies.into_iter().zip(staged) {
             let mut places = students.iter_mut().zip(work.iter_mut());
             if let Some((student, work)) = places.find(|(student, _)| student.id == copy.id) {
+                student.replaced = Some(student.record.digest.take().unwrap_or_default());
                 (student.record.digest, student.left_out) = (copy.record.digest, copy.left_out);
                 student.record.renamed.clear();
                 student.record.attention.retain(|note| !note.ends_with(canvas::CHOOSE_VERSION));
@@ -202,8 +203,14 @@ impl Exceptions {
             let Line { place, id, decision, .. } = line;
             let at_line = |cause| Error::Invalid(format!("{place}: {cause}"));
             let Some(owner) = directory.find(id).map_err(at_line)? else {
-                let advice = directory.suggest(id);
-                notes.push(format!("{place}: not applied, since nobody is called {id}{advice}"));
+                let cause = match directory.members.get(&label(&loose(id))) {
+                    Some(&team) => format!(
+                        "{id} is in team {}; name the team, or change this one grade in the LMS",
+                        directory.ids[team]
+                    ),
+                    None => format!("nobody is called {id}{}", directory.suggest(id)),
+                };
+                notes.push(format!("{place}: not applied, since {cause}"));
                 continue;
             };
             let is_alike = |other: &&&Line| {
@@ -224,11 +231,14 @@ pub struct Directory {
     ids: Vec<String>,
     /// From the surest kind of name to the least sure.
     names: [HashMap<String, Vec<usize>>; 2],
+    /// The team of each person who has no submission of their own.
+    members: HashMap<String, usize>,
 }
 
 impl Directory {
     pub fn of<'a>(students: impl Iterator<Item = (&'a Student, Vec<String>)>) -> Self {
-        let mut directory = Self { ids: Vec::new(), names: Default::default() };
+        let mut directory =
+            Self { ids: Vec::new(), names: Default::default(), members: HashMap::new() };
         for (index, (student, more)) in students.enumerate() {
             directory.names[0].insert(student.id.clone(), vec![index]);
             let own = [&student.id].into_iter().chain(&student.alias).chain(&student.record.name);
@@ -239,6 +249,10 @@ impl Directory {
             directory.ids.push(student.id.clone());
         }
         directory
+    }
+
+    pub fn add_member(&mut self, team: usize, names: impl Iterator<Item = String>) {
+        self.members.extend(names.map(|name| (label(&loose(&name)), team)));
     }
 
     fn find(&self, name: &str) -> Result<Option<usize>, String> {

@@ -4,7 +4,7 @@ use super::{
     Exceptions,
     tables::{Decision, Extension, Line},
 };
-use crate::class::sheet;
+use crate::class::{gradebook::Standing, sheet};
 use crate::model::{Adjustment, AdjustmentKind as Kind, Points, Status, SubmissionResult};
 
 /// What is known of one student besides their result.
@@ -14,8 +14,7 @@ pub struct Facts<'a> {
     pub repaired: bool,
     /// What the same files earned before, where a regrade may not lower it.
     pub floor: Option<Points>,
-    /// By the LMS's own count.
-    pub days_late: Option<usize>,
+    pub standing: Standing,
 }
 
 impl Facts<'_> {
@@ -82,6 +81,7 @@ impl Exceptions {
         if stated.is_some() || result.status == Status::Missing {
             return stated.unwrap_or(0);
         }
+        let extension = extension.or_else(|| self.extension_in_the_lms(result, &facts.standing));
         let record = &mut result.record;
         let (deadline, allowed) = match extension {
             Some(Extension::Until(time)) => (Some(time), 0),
@@ -90,9 +90,10 @@ impl Exceptions {
         };
         let cell = record.submitted.as_deref();
         let time = cell.map(|cell| sheet::local_time(cell, &self.late.zone, false));
-        let marked = facts.days_late.unwrap_or(record.late.into());
+        let marked =
+            facts.standing.late_by.map_or(record.late.into(), |span| self.late.days_begun(span));
         let days = match (deadline, time) {
-            (Some(deadline), Some(Ok(time))) => self.late.days_late(deadline, time),
+            (Some(deadline), Some(Ok(time))) => self.late.days_begun(time.duration_since(deadline)),
             (Some(_), Some(Err(_))) => {
                 let cell = cell.unwrap_or_default();
                 record
@@ -105,6 +106,24 @@ impl Exceptions {
             _ => marked,
         };
         days.saturating_sub(allowed)
+    }
+
+    fn extension_in_the_lms(
+        &self,
+        result: &mut SubmissionResult,
+        standing: &Standing,
+    ) -> Option<Extension> {
+        let stated = standing.extended_until.as_ref()?;
+        let Ok(time) = sheet::local_time(stated, &self.late.zone, true) else {
+            let note = format!(
+                "has an extension that cannot be read, {stated:?}; add it to extensions.csv"
+            );
+            result.record.attention.push(note);
+            return None;
+        };
+        let text = format!("Extension until {}", clock(&time));
+        step(result, Kind::Extension, result.score.clone(), text);
+        Some(Extension::Until(time))
     }
 
     fn charge(&self, result: &mut SubmissionResult, days: usize, max_score: &Points) {
@@ -130,6 +149,8 @@ impl Exceptions {
                 "this class has no times to hold against the deadline; only late marks count"
                     .into(),
             )
+        } else if self.late.is_set() && self.late.deadline.is_none() && !no_times && late == 0 {
+            Some("nobody counts as late: late.toml sets no deadline".into())
         } else {
             None
         }

@@ -2,8 +2,10 @@
 
 mod columns;
 mod people;
+mod standing;
 
 pub use people::{Person, loose};
+pub use standing::Standing;
 
 use super::{
     layout::Layout,
@@ -91,24 +93,6 @@ impl Gradebook {
         let is_test = self.columns.source == Layout::Canvas
             && matches!(&*person.name, "Student, Test" | "Test Student");
         !(is_test || (is_footer && person.submissions.is_empty()))
-    }
-
-    pub fn submitted<'a>(&self, person: &Person<'a>) -> Option<&'a str> {
-        Some(person.row.cell(self.columns.submitted?)).filter(|cell| !matches!(*cell, "" | "-"))
-    }
-
-    /// The days begun, from Moodle's "Submitted for grading - 2 days 3 hours late".
-    pub fn days_late(&self, person: &Person) -> Option<usize> {
-        let column = self.sheet.header.find(&["Status"]).filter(|_| self.is_worksheet());
-        let status = person.row.cell(column?).to_lowercase();
-        let span = status.split(" - ").find_map(|part| part.trim().strip_suffix(" late"))?;
-        let words: Vec<_> = span.split_whitespace().collect();
-        Some(match words.as_slice() {
-            [count, "day" | "days", rest @ ..] => {
-                usize::from(count.parse::<u16>().unwrap_or(1)) + usize::from(!rest.is_empty())
-            }
-            _ => 1,
-        })
     }
 
     /// The score, scaled to the column's points.

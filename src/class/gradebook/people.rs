@@ -46,6 +46,11 @@ impl Gradebook {
             &self.sheet.path,
             match people.first() {
                 None => "lists no students".to_owned(),
+                _ if self.class == Layout::Moodle && !self.is_worksheet() => {
+                    "lacks the numbers in Moodle's download; give the assignment's offline \
+                     grading worksheet, not the course's grade export"
+                        .to_owned()
+                }
                 Some(Person { id, .. }) => format!(
                     "matches no submission: its ids are like {id:?} and theirs like {theirs:?}; \
                  check that it is this class's export, or name the right column with --id-column"
@@ -89,6 +94,9 @@ impl Gradebook {
             let mut rows = exact.or_else(near).cloned().unwrap_or_default();
             if by_participant {
                 rows = self.participants(student, rows, &people);
+            } else if let (Layout::Moodle, Some(name)) = (self.class, &student.record.name) {
+                // A participant's number holds for one assignment, and equals another id by chance.
+                rows.retain(|&at| people[at].name.is_empty() || people[at].is_called(name));
             }
             claims.extend(rows.into_iter().map(|row| (row, index)));
         }

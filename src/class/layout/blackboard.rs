@@ -1,7 +1,8 @@
 //! Blackboard: `Title_user_attempt_TIME_file`, with a receipt `Title_user_attempt_TIME.txt`.
 
 use super::shared_start;
-use crate::archive::Content;
+use crate::archive::{Content, is_archive};
+use crate::assignment::is_source;
 use crate::class::{
     download::{Download, Top},
     sheet,
@@ -113,6 +114,12 @@ fn with_last_attempt(mut student: Student, entries: &[(&Top, Entry)], all: &Rece
             .record
             .attention
             .push("the last attempt has no files; an earlier one counts".into());
+    }
+    let is_program = |file: &str| is_source(file) || is_archive(file.as_ref());
+    let last_program = files().filter(|(.., file)| is_program(file)).map(|it| it.1).max();
+    if last_program.is_some_and(|time| Some(time) < graded) {
+        let note = "an earlier attempt has source code, but the last, which counts, has none";
+        student.record.attention.push(note.into());
     }
     student.record.submitted = graded.map(|time| time.to_string());
     for (top, _, file) in files().filter(|(_, time, _)| Some(*time) == graded) {

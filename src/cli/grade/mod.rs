@@ -61,6 +61,9 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let out = OutFolder::open(&args.out)?;
+    if !args.patterns.is_empty() {
+        out.begin_trial()?;
+    }
     let ours = [vec![args.out.clone()], args.paperwork.files(), args.outputs.files()?].concat();
     let hidden = [ours.clone(), vec![args.class.clone()]].concat();
     let bench = Workbench::open(&args.common, &hidden, console)?;

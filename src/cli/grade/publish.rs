@@ -22,7 +22,7 @@ impl Publisher<'_> {
     /// `leave_forms` starts a folder of exceptions, if there is none.
     pub fn class(self, graded: Graded, leave_forms: bool) -> Result<Exit> {
         let out = self.out;
-        let earlier = History::read(&out.path(HISTORY));
+        let earlier = History::read(&out.path(HISTORY)).filter(|_| !out.ends_trials());
         let settled = graded.settle(earlier.as_ref())?;
         let view = self.outputs.view(&settled.results);
         let results = view.as_deref().unwrap_or(&settled.results);
