@@ -37,6 +37,17 @@ impl Case {
         Ok(if is_old_mac { without_lone_returns(expected) } else { expected })
     }
 
+    /// One of its working files as a clean one would be, if it is text and not clean already.
+    pub fn cleaned_file(&self, path: &Path) -> Result<Option<Vec<u8>>> {
+        if self.verbatim || !path.is_file() {
+            return Ok(None);
+        }
+        let cleaned = self.read(path)?;
+        let is_changed = cleaned != read_at_most(path, MAX_CASE_BYTES)?;
+        let is_text = !cleaned.contains(&0) && str::from_utf8(&cleaned).is_ok();
+        Ok((is_changed && is_text).then_some(cleaned))
+    }
+
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
         let bytes = read_at_most(path, MAX_CASE_BYTES)?;
         Ok(match (self.verbatim, self.keeps_line_ends()) {

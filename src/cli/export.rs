@@ -93,6 +93,9 @@ fn gradescope(args: &Gradescope, original: &Original, console: &Console) -> Resu
     if args.out.is_dir() {
         return Err(Error::in_file(&args.out, "is a folder; name a file, as autograder.zip"));
     }
+    if args.out.exists() && !args.out.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip")) {
+        return Err(Error::in_file(&args.out, "exists and is no zip; name another file"));
+    }
     let own = || {
         let lost = |cause| Error::Fault(format!("cannot find casemark's own file: {cause}"));
         std::env::current_exe().map_err(lost)

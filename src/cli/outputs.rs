@@ -58,6 +58,9 @@ impl Outputs {
         console: &Console,
         page: impl FnOnce(Style, &mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
+        if self.hide_secret && !results.cases.iter().any(|case| case.secret) {
+            console.note("--hide-secret hides nothing here: no case lies under secret/");
+        }
         let written = self
             .wanted()
             .try_for_each(|(path, format)| send(path, console, |out| format(results, out)));

@@ -13,6 +13,7 @@ use toml::{Table, Value};
 
 const README: &str = include_str!("../../templates/kit/README.md");
 const STATEMENT_STEMS: [&str; 4] = ["statement", "problem", "problem_statement", "handout"];
+const FOR_STAFF: [&str; 3] = ["solution", "answers", "editorial"];
 const DOCUMENTS: [&str; 8] = ["md", "pdf", "txt", "html", "tex", "rst", "docx", "odt"];
 
 pub struct Kit {
@@ -135,15 +136,20 @@ fn statement(root: &Path) -> Result<Bundle> {
     let mut found = Bundle::default();
     for entry in fs::read_dir(root).map_err(|cause| Error::unreadable(root, cause))?.flatten() {
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
-        let stem = name.split('.').next().unwrap_or_default();
-        let kind = name.rsplit('.').next().unwrap_or_default();
+        // `problem.en.md` is a statement, and `problem.solution.md` is not.
+        let (stem, kind) = match name.split('.').collect::<Vec<_>>()[..] {
+            [stem, kind] => (stem, kind),
+            [stem, language, kind] if language.split('-').all(|it| it.len() == 2) => (stem, kind),
+            _ => ("", ""),
+        };
         if path.is_dir() && matches!(&*name, "statement" | "problem_statement" | "attachments") {
             let mut inside = Bundle::default();
             inside.copy("", &path)?;
             // Packages keep the editorial, and scripts that draw figures, beside the statement.
             let is_for_staff = |file: &&Path| {
                 let file = file.to_string_lossy().to_lowercase();
-                name != "attachments" && (file.contains("solution") || is_source(&file))
+                name != "attachments"
+                    && (FOR_STAFF.iter().any(|it| file.contains(it)) || is_source(&file))
             };
             for file in inside.names().filter(|file| !is_for_staff(file)) {
                 found.copy(Path::new(&entry.file_name()).join(file), &path.join(file))?;

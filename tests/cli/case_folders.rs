@@ -215,3 +215,29 @@ fn a_case_whose_lines_all_end_in_cr_grades_as_a_clean_one() {
     workspace.case("meant", "a\nb\n", "a\rb");
     assert_eq!(verdicts(&echo(&workspace, &[])), ["wrong_answer", "passed"]);
 }
+
+#[test]
+fn a_readme_in_each_twin_folder_is_no_case() {
+    let workspace = Workspace::new();
+    workspace.write("cases/input/1.txt", "a").write("cases/input/README.txt", "inputs");
+    workspace.write("cases/output/1.txt", "a").write("cases/output/README.txt", "outputs");
+    assert_eq!(verdicts(&echo(&workspace, &[])), ["passed"]);
+}
+
+#[test]
+fn a_cases_text_files_are_cleaned_like_its_input() {
+    let workspace = Workspace::new();
+    workspace.case("text", "", "2\n").write("cases/text.files/data", "\u{feff}a\r\n");
+    workspace.case("binary", "", "3\n").write("cases/binary.files/data", b"\xff\r\n");
+    assert_eq!(verdicts(&workspace.check(&["--", "sh", "-c", "wc -c < data"])), ["passed"; 2]);
+}
+
+#[test]
+fn secret_cases_stay_secret_when_their_own_folder_is_named() {
+    let workspace = Workspace::new();
+    workspace.case("secret/big/1", "the-input", "x").case("hidden/1", "the-input", "x");
+    let check = |cases| workspace.run(&["check", "--cases", cases, "--hide-secret", "--", "cat"]);
+    check("cases/secret").exits(1).never_says("the-input");
+    check("cases/secret/big").exits(1).never_says("the-input");
+    check("cases/hidden").exits(1).says("--hide-secret hides nothing");
+}

@@ -220,3 +220,18 @@ fn the_manual_has_every_command_with_its_options_and_examples() {
         .says("casemark init hw1")
         .says("EXIT CODES");
 }
+
+#[test]
+fn a_document_of_solutions_stays_out_of_the_kit() {
+    let workspace = Workspace::with_sums();
+    let documents =
+        [("problem.en.md", true), ("problem.solution.md", false), ("statement/answers.pdf", false)];
+    for (name, _) in documents {
+        workspace.write(name, "text");
+    }
+    workspace.run(&["export", "student", "--out", "kit"]).exits(0);
+    for (name, is_handed_out) in documents {
+        assert_eq!(workspace.path("kit").join(name).exists(), is_handed_out, "{name}");
+    }
+    workspace.run(&["export", "gradescope", "--out", "problem.en.md"]).exits(2).says("is no zip");
+}

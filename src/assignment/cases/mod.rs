@@ -23,6 +23,7 @@ use pairing::{Side, Twins};
 use plan::{Plan, Unmarked};
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
+    ffi::OsStr,
     path::{Path, PathBuf},
 };
 
@@ -208,7 +209,10 @@ impl CaseFolder {
         let mut faults = Vec::new();
         if !outputs_optional && !plan.bare.is_empty() {
             let names = some_of(&plan.bare.iter().map(|input| input.path).collect::<Vec<_>>());
-            faults.push(format!("no expected output for {names}; add it, or name a reference"));
+            let or_else = if self.kind == Kind::Root { ", or the assignment with -a" } else { "" };
+            faults.push(format!(
+                "no expected output for {names}; add it, or name a reference{or_else}"
+            ));
         }
         if !plan.orphans.is_empty() {
             let names = some_of(&plan.orphans);
@@ -272,11 +276,19 @@ impl CaseFolder {
         Case {
             name: name.into(),
             group: group.join("/"),
-            secret: folder.split('/').any(|part| part.eq_ignore_ascii_case("secret")),
+            // `--cases` may name the secret folder itself, or a group in it.
+            secret: (folder.split('/').map(OsStr::new).chain(self.own_names()))
+                .any(|part| part.eq_ignore_ascii_case("secret")),
             input: self.path.join(input.path),
             expected: self.path.join(output),
             ..blank.clone()
         }
+    }
+
+    /// The last parts of its path, which say what it holds; not so for an assignment's folder.
+    fn own_names(&self) -> impl Iterator<Item = &OsStr> {
+        let is_whole = self.kind != Kind::Dedicated || self.path.ends_with("cases");
+        self.path.iter().rev().take(if is_whole { 0 } else { 2 })
     }
 
     /// Inputs that differ only in their extension keep it in their names.

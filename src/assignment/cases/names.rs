@@ -34,7 +34,7 @@ const LITTER_STEMS: &[&str] = &[
     "todo", "instructions", "statement", "rubric", "makefile", "gnumakefile", "dockerfile",
     "cmakelists", "requirements", "thumbs", "desktop", "icon\r",
 ];
-const TEST_WORDS: &[&str] = &["test", "sample", "case", "example", "testcase"];
+const TEST_WORDS: &[&str] = &["test", "sample", "case", "example", "testcase", "file", "data"];
 const MOST_MARKERS: usize = 4;
 
 /// A word in a path that names a role, such as the `In` of `p_sampleIn.txt`.
@@ -95,12 +95,17 @@ pub fn is_other_kind(path: &str) -> bool {
 /// A README or the like, unless it turns out to have an expected output.
 pub fn is_litter(path: &str) -> bool {
     let (stem, extension) = split_extension(split_folder(path).1);
-    let first_word = stem.split(['.', ' ', '_', '-']).next().unwrap_or_default();
     match role_of_extension(extension) {
         // A build template, such as `Makefile.in`.
         Some(role) => role == Role::Input && (stem == "Makefile" || stem == "config.h"),
-        None => is_one_of(stem, LITTER_STEMS) || first_word.eq_ignore_ascii_case("readme"),
+        None => is_one_of(stem, LITTER_STEMS) || is_readme(path),
     }
+}
+
+pub fn is_readme(path: &str) -> bool {
+    let (stem, extension) = split_extension(split_folder(path).1);
+    let first_word = stem.split(['.', ' ', '_', '-']).next().unwrap_or_default();
+    first_word.eq_ignore_ascii_case("readme") && role_of_extension(extension).is_none()
 }
 
 /// The role words in a path that has lost its extension.

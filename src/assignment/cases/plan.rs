@@ -47,6 +47,10 @@ pub fn plan<'a>(paths: &[&'a str], unmarked: Unmarked) -> Plan<'a> {
         });
         pairing.twins.extend(pair(&rest).twins);
     }
+    // Each of two twin folders may have one.
+    pairing.twins.retain(|twins| {
+        !(names::is_readme(twins.inputs[0].path) && names::is_readme(twins.outputs[0].path))
+    });
     let mut plan = Plan { twins: pairing.twins, ..Plan::default() };
     pairing.single.retain(|path| !names::is_litter(path));
     if pairing.single.is_empty() {

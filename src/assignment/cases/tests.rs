@@ -21,6 +21,8 @@ const STYLES: &[(&str, &str)] = &[
     ("input.#", "output.#"),
     ("in#.txt", "out#.txt"),
     ("in#", "out#"),
+    ("infile#.txt", "outfile#.txt"),
+    ("data#.txt", "answer#.txt"),
     ("#in.txt", "#out.txt"),
     ("#_in.txt", "#_out.txt"),
     ("in.p.#.txt", "out.p.#.txt"),
