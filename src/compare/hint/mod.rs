@@ -36,6 +36,17 @@ impl<T: AsRef<[u8]> + ?Sized> Attempt<'_, T> {
     }
 }
 
+impl<'a> Attempt<'a, [u8]> {
+    fn as_text(&self) -> Option<Attempt<'a, str>> {
+        Some(Attempt {
+            comparison: self.comparison,
+            expected: str::from_utf8(self.expected).ok()?,
+            actual: str::from_utf8(self.actual).ok()?,
+            input: self.input,
+        })
+    }
+}
+
 /// `None` if the outputs match, or if no single cause is sure.
 pub fn hint(
     comparison: &Comparison,
@@ -49,13 +60,30 @@ pub fn hint(
     if bytes.is_mended_by(stdout) {
         return None;
     }
-    amount::wrong_stream(&bytes, stderr)
+    let hint = amount::wrong_stream(&bytes, stderr)
         .or_else(|| amount::no_output(&bytes))
         .or_else(|| characters::spacing(&bytes))
         .or_else(|| characters::letter_case(&bytes))
         .or_else(|| by_rewriting(&bytes))
         .or_else(|| amount::stops_early(&bytes))
-        .or_else(|| amount::goes_on(&bytes))
+        .or_else(|| amount::goes_on(&bytes))?;
+    if hint.kind == "whitespace" && is_another_picture(expected, stdout) {
+        return order::lines(&bytes.as_text().filter(|_| stdout.len() <= MOST_REWRITTEN)?);
+    }
+    Some(hint)
+}
+
+/// Two shapes of as many stars differ only in whitespace, but that is not the mistake.
+fn is_another_picture(expected: &[u8], actual: &[u8]) -> bool {
+    fn rows(text: &[u8]) -> impl Iterator<Item = usize> {
+        let marks = |line: &[u8]| line.iter().filter(|it| !it.is_ascii_whitespace()).count();
+        text.split(|&byte| byte == b'\n').map(marks).filter(|&marks| marks > 0)
+    }
+    let mut marks = expected.iter().filter(|it| !it.is_ascii_whitespace());
+    marks.next().is_some_and(|first| marks.all(|it| it == first))
+        && rows(actual).any(|marks| marks > 1)
+        && rows(actual).nth(1).is_some()
+        && !rows(expected).eq(rows(actual))
 }
 
 fn by_rewriting(bytes: &Attempt<[u8]>) -> Option<Hint> {
@@ -65,12 +93,7 @@ fn by_rewriting(bytes: &Attempt<[u8]>) -> Option<Hint> {
     if let Some(hint) = characters::invisible(bytes) {
         return Some(hint);
     }
-    let text = Attempt {
-        comparison: bytes.comparison,
-        expected: str::from_utf8(bytes.expected).ok()?,
-        actual: str::from_utf8(bytes.actual).ok()?,
-        input: bytes.input,
-    };
+    let text = bytes.as_text()?;
     let guesses = [
         numbers::format,
         characters::separators,

@@ -34,7 +34,7 @@ pub fn values(attempt: &Attempt<str>) -> Option<Hint> {
         [manner] => manner,
         _ => "in another order",
     };
-    let items = if attempt.expected.contains(char::is_alphabetic) { "words" } else { "values" };
+    let items = if attempt.expected.contains(char::is_numeric) { "values" } else { "words" };
     found("value_order", format!("Each line has the right {items}, but some come {manner}."))
 }
 

@@ -13,6 +13,9 @@ fn kind(expected: &str, actual: impl AsRef<[u8]>) -> Option<String> {
 #[test]
 fn each_cause_is_named() {
     for (name, expected, actual) in [
+        ("line_order", "*\n**\n***\n", "***\n**\n*\n"),
+        ("line_order", "*\n* *\n* * *\n", "* * *\n* *\n*\n"),
+        ("whitespace", "  *\n **\n***\n", "*\n**\n***\n"),
         ("extra_prompt", "42\n", "Enter two numbers: 42\n"),
         ("extra_prompt", "42\n", "Enter the first number\nEnter the second number\n42\n"),
         ("extra_prompt", "Win\nTie\n", "Number of nodes: Win\nTie\n"),
