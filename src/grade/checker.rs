@@ -5,7 +5,7 @@ use super::{
     staff::{last_words, refusal},
 };
 use crate::assignment::{Credit, Protocol};
-use crate::model::{Ending, Error, Limits, Points, Result, Run, Verdict};
+use crate::model::{Ending, Error, Limits, Points, Result, Run, Stop, Verdict};
 use crate::program::Program;
 use crate::sandbox::{Command, remove_tree};
 use regex_lite::Regex;
@@ -84,13 +84,19 @@ impl Examiner {
 
     /// What the examiner's own runtime, or its shell, found wrong with it.
     fn crash(&self, run: &Run) -> Option<String> {
-        static NEVER_RAN: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            let shell = r"^\S+: (line )?\d+: [Ss]yntax error.*";
-            Regex::new(&format!("{shell}|^Error: Could not find or load main class.*")).ok()
+        static FAILED: LazyLock<Option<Regex>> = LazyLock::new(|| {
+            let signs = [
+                r"^\S+: (line )?\d+: [Ss]yntax error.*",
+                r"^Error: Could not find or load main class.*",
+                r"^\S*python\S*: can't open file.*",
+                r"^Error: (Os|Custom|\w*Error) \{.*",
+                r"(?m:^Node\.js v\d+\.\d+\.\d+$)",
+            ];
+            Regex::new(&signs.join("|")).ok()
         });
         self.program.explain(&run.stderr).map(|hint| hint.text).or_else(|| {
             let said = self.program.tidy(&run.stderr);
-            Some(NEVER_RAN.as_ref()?.find(&String::from_utf8_lossy(&said))?.as_str().to_owned())
+            Some(FAILED.as_ref()?.find(&String::from_utf8_lossy(&said))?.as_str().to_owned())
         })
     }
 
@@ -103,6 +109,7 @@ impl Examiner {
                 Some(cause) if code != 0 => Err(format!("crashed: {cause}")),
                 _ => testlib(code, run),
             },
+            (Ending::Stopped(Stop::Wall), _) => Err("hung, and was stopped".into()),
             _ => Err(refusal(run, limits, Some(0)).unwrap_or_default().lines().take(1).collect()),
         };
         ruled.unwrap_or_else(|cause| Ruling {

@@ -27,6 +27,7 @@ impl Grader<'_> {
             let Ok(Built::Ready(program)) = self.builder.build(source, Role::Sanitized) else {
                 return Vec::new();
             };
+            let program = program.for_diagnosis();
             let reruns =
                 cases.iter().map(|&case| Some((case, self.judge(&program, &tasks[case]).ok()?)));
             // One rerun that hangs says that the others would too.
@@ -56,15 +57,24 @@ fn is_mystery(case: &CaseResult) -> bool {
     }
 }
 
-/// Said once, on the first failure that nothing else explains.
+/// Said once: on the first failure that nothing else explains, or beside a hint that it completes.
 fn bring_warning_forward(sheet: &mut Sheet) {
-    let mut cases =
-        sheet.cases.iter_mut().filter_map(|slot| slot.get_mut()).map(|it| &mut it.result);
-    let unexplained = cases.find(|case| match case.verdict {
-        Verdict::WrongAnswer | Verdict::Crashed => case.hint.is_none(),
-        _ => false,
-    });
-    if let (Some(case), Some(program)) = (unexplained, &sheet.program) {
-        case.hint = program.telling_warning();
+    let Some(warning) = sheet.program.as_ref().and_then(Program::telling_warning) else { return };
+    let place = warning.text.split_inclusive(' ').next().unwrap_or_default();
+    // Compiled C++ runs on past the end of such a function, often in a loop.
+    let may_loop = warning.text.contains("without returning");
+    for case in sheet.cases.iter_mut().filter_map(|slot| slot.get_mut()).map(|it| &mut it.result) {
+        match (&mut case.hint, case.verdict) {
+            (None, Verdict::WrongAnswer | Verdict::Crashed) => case.hint = Some(warning),
+            (None, Verdict::OutputLimit) if may_loop => case.hint = Some(warning),
+            (Some(hint), Verdict::TimeLimit) if may_loop => {
+                hint.text += &format!(" {}", warning.text)
+            }
+            (Some(hint), Verdict::Crashed) if hint.text.starts_with(place) && !may_loop => {
+                hint.text += &format!(". {}", warning.text);
+            }
+            _ => continue,
+        }
+        return;
     }
 }

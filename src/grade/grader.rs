@@ -5,6 +5,7 @@ use crate::assignment::{Assignment, Checker, Judge};
 use crate::model::{Limits, Result};
 use crate::program::Builder;
 use crate::sandbox::Sandbox;
+use std::{collections::HashMap, path::PathBuf, sync::Mutex};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Event<'a> {
@@ -24,6 +25,7 @@ pub struct Grader<'a> {
     pub(super) memory: Memory<'a>,
     pub(super) checkers: Vec<Examiner>,
     pub(super) interactor: Option<Examiner>,
+    pub(super) working_files: Mutex<HashMap<PathBuf, PathBuf>>,
 }
 
 impl<'a> Grader<'a> {
@@ -42,6 +44,7 @@ impl<'a> Grader<'a> {
             memory: Memory::new(None, sandbox.protection()),
             checkers: Vec::new(),
             interactor: None,
+            working_files: Mutex::default(),
         };
         let examiner = |checker: &Checker, role: &'static str| {
             let program = grader.build_staff(&checker.source, role)?;

@@ -9,6 +9,10 @@ use crate::model::{Ending, Exchange, Hint, Limits, Result, Run, Speaker, Stop, V
 use crate::program::Program;
 use crate::sandbox::Dialogue;
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// An interactor that was waiting for the program ends well within this once the program has.
+const LAST_WORDS: Duration = Duration::from_secs(2);
 
 /// Recorded in place of the student's output.
 #[derive(Serialize, Deserialize)]
@@ -98,6 +102,8 @@ fn judges_delay(dialogue: &Dialogue, limits: &Limits) -> Option<&'static str> {
         Some("the interactor was so slow that the program ran out of time waiting for it")
     } else if waited && owed_a_reply && dialogue.judge_spoke_late {
         Some("the interactor's output arrived only when it ended; it must flush after each line")
+    } else if waited && owed_a_reply && dialogue.judge.wall > dialogue.student.wall + LAST_WORDS {
+        Some("the interactor stalled: it was neither reading nor answering")
     } else {
         None
     }

@@ -105,7 +105,12 @@ impl Grader<'_> {
         };
         let base = evidence(&run, mismatch.reason());
         let failure = Failure { mismatch: Some(mismatch), stdout: None, ..base };
-        let hint = compare::hint(rule, &expected, &run.stdout, &run.stderr, &task.input()?);
+        // A thread that dies leaves the exit code 0.
+        let lost_a_thread = memchr::memmem::find(&run.stderr, b"Exception in thread").is_some();
+        let hint = match lost_a_thread.then(|| program.explain(&run.stderr)).flatten() {
+            None => compare::hint(rule, &expected, &run.stdout, &run.stderr, &task.input()?),
+            crash => crash,
+        };
         Ok(Judged { hint, ..Judged::of(&run, Verdict::WrongAnswer, Some(failure)) })
     }
 
@@ -163,11 +168,20 @@ impl Grader<'_> {
             run.ending != Ending::Exited(0) && program.ran_out_of_memory(&run.stderr);
         let (verdict, reason) =
             outcome::shortfall(run, limits, task.case.exit_code, out_of_memory)?;
-        let hint = program.explain(&run.stderr).or_else(|| self.advice(verdict, task, run, limits));
+        let hint = program
+            .explain(&run.stderr)
+            .or_else(|| self.advice(verdict, program, task, run, limits));
         Some(Judged { hint, ..Judged::of(run, verdict, Some(evidence(run, reason))) })
     }
 
-    fn advice(&self, verdict: Verdict, task: &Task, run: &Run, limits: &Limits) -> Option<Hint> {
+    fn advice(
+        &self,
+        verdict: Verdict,
+        program: &Program,
+        task: &Task,
+        run: &Run,
+        limits: &Limits,
+    ) -> Option<Hint> {
         let is_right = || {
             self.interactor.is_none()
                 && task.expected_bytes <= MIB
@@ -199,8 +213,12 @@ impl Grader<'_> {
             ),
             (Verdict::Crashed, Ending::Exited(_)) if run.stderr.is_empty() && is_right() => (
                 "exit_code",
-                "Your output is right, but the program must end with exit code 0: in C and C++, \
-                 declare `int main` and `return 0`.",
+                if program.is_native() {
+                    "Your output is right, but the program must end with exit code 0: declare \
+                     `int main` and `return 0`."
+                } else {
+                    "Your output is right, but the program must end with exit code 0."
+                },
             ),
             _ => return None,
         };

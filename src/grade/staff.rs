@@ -138,15 +138,14 @@ impl Grader<'_> {
                     readable: vec![binary],
                     folder: Folder::Fresh { files: Vec::new() },
                     limits,
+                    stack_bytes: limits.memory_bytes,
                 }
             }
         };
         if let (Folder::Fresh { files }, Some(case)) = (&mut command.folder, case) {
             files.retain(|(_, name)| case.files.iter().all(|(_, given)| given != name));
             for (source, name) in &case.files {
-                let source =
-                    source.canonicalize().map_err(|cause| Error::unreadable(source, cause))?;
-                files.push((source, name.clone()));
+                files.push((self.working_file(case, source)?, name.clone()));
             }
         }
         Ok(command)

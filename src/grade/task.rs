@@ -8,7 +8,7 @@ use std::{
     fs::{self, File},
     path::{Path, PathBuf},
     sync::{
-        OnceLock,
+        OnceLock, PoisonError,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -106,6 +106,24 @@ impl Grader<'_> {
         };
         let cases: Vec<&Case> = suite.cases.iter().collect();
         self.stage("Reading cases", &cases, |case| self.task(case, &may_hold)).into_iter().collect()
+    }
+
+    /// Where runs get one of a case's files from: the file itself, or a clean copy.
+    pub(super) fn working_file(&self, case: &Case, source: &Path) -> Result<PathBuf> {
+        let mut known = self.working_files.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(path) = known.get(source) {
+            return Ok(path.clone());
+        }
+        let mut path = source.canonicalize().map_err(|cause| Error::unreadable(source, cause))?;
+        if let Some(text) = case.cleaned_file(&path)? {
+            let copy = self.sandbox.private_dir()?.join("file");
+            fs::write(&copy, text)
+                .and_then(|()| fs::set_permissions(&copy, path.metadata()?.permissions()))
+                .map_err(|cause| Error::unwritable(&copy, cause))?;
+            path = copy;
+        }
+        known.insert(source.to_owned(), path.clone());
+        Ok(path)
     }
 
     fn task<'s>(&self, case: &'s Case, may_hold: &impl Fn(u64) -> bool) -> Result<Task<'s>> {

@@ -185,7 +185,10 @@ impl Hunter<'_> {
         let from_sanitizers = || {
             let built = self.supply.grader.builder.build(source, Role::Sanitized).ok()?;
             let Built::Ready(checked) = built else { return None };
-            self.judge(&checked, example).ok()?.hint.filter(|hint| hint.kind == "crash")
+            self.judge(&checked.for_diagnosis(), example)
+                .ok()?
+                .hint
+                .filter(|hint| hint.kind == "crash")
         };
         let found = (is_mystery && program.can_sanitize()).then(from_sanitizers).flatten();
         let may_be_warned_of = matches!(judged.verdict, Verdict::WrongAnswer | Verdict::Crashed);

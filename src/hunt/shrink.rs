@@ -38,11 +38,16 @@ pub struct Quarry<'a> {
 pub struct Symptom {
     verdict: Verdict,
     ending: Option<Ending>,
+    /// The line and the cause of a crash: every exception ends a program alike.
+    crash: Option<blake3::Hash>,
 }
 
 impl Symptom {
     pub fn of(judged: &Judged) -> Self {
-        Self { verdict: judged.verdict, ending: judged.ending }
+        let hint = judged.hint.as_ref().filter(|hint| hint.kind == "crash");
+        let without_values = hint.and_then(|hint| hint.text.split(" (").next());
+        let crash = without_values.map(|text| blake3::hash(text.as_bytes()));
+        Self { verdict: judged.verdict, ending: judged.ending, crash }
     }
 
     pub fn is_time_out(self) -> bool {
@@ -53,7 +58,9 @@ impl Symptom {
         let was_stopped = |ending| matches!(ending, Some(Ending::Stopped(_)));
         judged.verdict == self.verdict
             && match self.verdict {
-                Verdict::Crashed => judged.ending == self.ending,
+                Verdict::Crashed => {
+                    judged.ending == self.ending && Self::of(judged).crash == self.crash
+                }
                 // An input that is only just too slow would pass on another day.
                 Verdict::TimeLimit => was_stopped(judged.ending) || !was_stopped(self.ending),
                 _ => true,

@@ -5,9 +5,11 @@ use super::{
     gather::{Gathered, Refusal, refuse},
     imports, java,
     language::Family,
-    scan,
+    python, scan,
 };
 use std::collections::BTreeSet;
+
+const MOST_COMPARED: usize = 20;
 
 pub fn is_in_test_folder(name: &str) -> bool {
     parent(name).split('/').any(|it| is_among("test tests", &it.to_lowercase()))
@@ -20,6 +22,14 @@ fn is_test(name: &str) -> bool {
         || own.starts_with("test_")
         || is_among("test tests setup conftest", own)
         || endings.iter().any(|it| own.ends_with(it))
+}
+
+/// A unit test in C or C++, whose framework brings the `main`.
+pub fn needs_test_framework(text: &str) -> bool {
+    const FRAMEWORKS: &str =
+        "gtest gmock catch2 criterion CUnit cppunit CppUTest cmocka.h catch.hpp";
+    let mut included = text.lines().filter_map(scan::include_of);
+    included.any(|(name, _)| is_among(FRAMEWORKS, name.split('/').next().unwrap_or(name)))
 }
 
 fn is_called_main(name: &str) -> bool {
@@ -63,7 +73,16 @@ pub fn starting_points(files: &Files, sources: &[String], family: Family) -> Vec
         return without_helpers(files, sources, able);
     }
     let free = unimported(files, sources, family);
-    let is_start = |it: &String| free.contains(it) || is_called_main(it) && family != Family::C;
+    let is_only_tried_out = |module: &String| {
+        let others: Vec<_> = sources.iter().filter(|it| *it != module && !is_test(it)).collect();
+        family == Family::Python
+            && able.len() <= MOST_COMPARED
+            && python::reads_only_as_a_program(files, module, &others)
+    };
+    let tried_out: Vec<_> = able.iter().filter(|it| is_only_tried_out(it)).cloned().collect();
+    let is_start = |it: &String| {
+        free.contains(it) || tried_out.contains(it) || is_called_main(it) && family != Family::C
+    };
     if family == Family::C || able.iter().any(is_start) {
         able.retain(is_start);
     } else {
@@ -77,7 +96,6 @@ pub fn starting_points(files: &Files, sources: &[String], family: Family) -> Vec
 
 /// A Java class that another one uses often has a `main` only to try itself out.
 fn without_helpers(files: &Files, sources: &[String], starts: Vec<String>) -> Vec<String> {
-    const MOST_COMPARED: usize = 20;
     if !(2..=MOST_COMPARED).contains(&starts.len()) {
         return starts;
     }
@@ -99,7 +117,7 @@ fn reads_input(files: &Files, name: &str) -> bool {
 }
 
 /// The one candidate, leaving tests and backups aside. Or the one called `main`, unless another
-/// lies above it, or lies as high and reads input too: that may as well be the real work.
+/// lies above it, lies as high and reads input too, or alone reads any: that may be the real work.
 pub fn pick(files: &Files, mut candidates: Vec<String>) -> Gathered<String> {
     if !candidates.iter().all(|it| is_test(it)) {
         candidates.retain(|it| !is_test(it));
@@ -111,9 +129,14 @@ pub fn pick(files: &Files, mut candidates: Vec<String>) -> Gathered<String> {
     let contends =
         |it: &&String| Some(depth(it)) == top && (is_called_main(it) || reads_input(files, it));
     let contenders: Vec<_> = candidates.iter().filter(contends).collect();
+    let may_be_a_stub = |main: &String| {
+        let mut readers = files.names().filter(|it| !is_test(it) && reads_input(files, it));
+        let is_rival = |name: &str| name != main && all.iter().any(|it| it == name);
+        readers.next().is_some_and(is_rival) && readers.all(is_rival)
+    };
     match (&candidates[..], &contenders[..]) {
         ([only], _) => Ok(only.clone()),
-        (_, &[only]) if is_called_main(only) => Ok(only.clone()),
+        (_, &[only]) if is_called_main(only) && !may_be_a_stub(only) => Ok(only.clone()),
         ([], _) => refuse("no file starts the program; name that file `main`"),
         _ => Err(ambiguous(&candidates)),
     }

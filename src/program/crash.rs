@@ -18,7 +18,7 @@ const PYTHON: &[(&str, &str)] = &[
     ("KeyError", NO_KEY),
     ("ZeroDivisionError", BY_ZERO),
     ("RecursionError", "recurses too deeply; check that it ends, or raise sys.setrecursionlimit"),
-    ("EOFError", NO_INPUT),
+    ("EOFError: EOF when reading", NO_INPUT),
     ("ValueError: invalid literal", NOT_A_NUMBER),
     ("ValueError: could not convert", NOT_A_NUMBER),
     ("values to unpack", "expects another number of values than there are"),
@@ -29,6 +29,7 @@ const PYTHON: &[(&str, &str)] = &[
     ("AttributeError", "uses an attribute that the value does not have"),
     ("ModuleNotFoundError", NO_MODULE),
     ("FileNotFoundError", NO_FILE),
+    ("PermissionError", "does something that the sandbox does not allow"),
     ("AssertionError", "fails an assertion"),
     ("MemoryError", NO_MEMORY),
 ];

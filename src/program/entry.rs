@@ -1,11 +1,15 @@
 //! Decides what a set of files is: its language, where it starts, and what to compile.
 
 use super::{
-    candidates::{ambiguous, is_backup, is_in_test_folder, pick, starting_points, unimported},
+    candidates::{
+        ambiguous, is_backup, is_in_test_folder, needs_test_framework, pick, starting_points,
+        unimported,
+    },
     files::{Files, base_name, common_folder, is_among, joined, parent, relative_to, stem},
     gather::{Gathered, is_header, is_makefile, refuse},
     imports, java,
     language::{Family, Language, Languages},
+    makefile, python,
     rust::Library,
     scan,
 };
@@ -45,6 +49,12 @@ impl<'a> Finder<'a> {
         };
         let named = named.and_then(|name| relative_to(&root, name));
         let mut files = files.inside(&root);
+        if language.family() == Family::Python
+            && named.is_none()
+            && let Some(package) = python::enclosing_package(&files)
+        {
+            files = files.moved_into(&package);
+        }
         let laid = self.lay_over(&mut files, language);
         let laid_makefile = laid.iter().any(|it| is_makefile(it) && parent(it).is_empty());
         if let Some(make) = self.languages.named("make").filter(|_| laid_makefile) {
@@ -107,8 +117,20 @@ impl<'a> Finder<'a> {
         let governs = |it: &str| native.iter().any(|name| relative_to(parent(it), name).is_some());
         let makefiles = files.names().filter(|it| is_makefile(it));
         makefiles
-            .filter(|it| is_all_there_is || governs(it))
+            .filter(|it| is_all_there_is || governs(it) && self.would_build(&files.text(it)))
             .min_by_key(|it| it.matches('/').count())
+    }
+
+    /// A Makefile that knows nothing of the assignment's driver builds the student's own tests.
+    fn would_build(&self, rules: &str) -> bool {
+        let mut drivers = self.overlays.iter().flat_map(|(_, files)| {
+            let mut native = self.sources(files, |it| it.family() == Family::C);
+            native.retain(|it| scan::can_start(&files.text(it), Family::C));
+            native
+        });
+        let has_no_driver = drivers.clone().next().is_none();
+        makefile::builds_the_program(rules)
+            && (has_no_driver || drivers.any(|it| makefile::names_source(rules, &it)))
     }
 
     fn language(&self, files: &Files, named: Option<&str>) -> Gathered<&'a Language> {
@@ -174,23 +196,10 @@ impl<'a> Finder<'a> {
     /// The folder in which the compiler starts, and over which overlays are laid.
     fn root(&self, files: &Files, language: &Language) -> String {
         let module = files.names().find(|it| base_name(it) == "go.mod");
-        let mut root = match module.filter(|_| language.family() == Family::Go) {
-            Some(module) => parent(module),
-            None => common_folder(files.names()),
-        };
-        // A lone package is imported by its name, so that must stay.
-        let package = format!("{}.", base_name(root));
-        let uses_package = |name| {
-            let text = files.text(name);
-            ["from .".into(), format!("from {package}"), format!("import {package}")]
-                .iter()
-                .chain([&format!("from {} import", base_name(root))])
-                .any(|it: &String| text.contains(it))
-        };
-        if language.family() == Family::Python && files.names().any(uses_package) {
-            root = parent(root);
+        match module.filter(|_| language.family() == Family::Go) {
+            Some(module) => parent(module).to_owned(),
+            None => common_folder(files.names()).to_owned(),
         }
-        root.to_owned()
     }
 
     fn lay_over(&self, files: &mut Files, language: &Language) -> BTreeSet<String> {
@@ -253,7 +262,9 @@ impl<'a> Finder<'a> {
                 sources.retain(|it| is_the_work(it) || !is_rival(it));
                 sources.retain(|it| !elsewhere.contains(&parent(it)));
                 let is_spare = |it: &String| {
-                    is_backup(it, &all) || is_in_test_folder(it) && !is_in_test_folder(&entry)
+                    is_backup(it, &all)
+                        || is_in_test_folder(it) && !is_in_test_folder(&entry)
+                        || needs_test_framework(&files.text(it))
                 };
                 sources.retain(|it| laid.contains(it) || !is_spare(it));
                 sources
@@ -284,6 +295,15 @@ impl Plan<'_> {
     pub fn library(&self) -> Option<Library> {
         let applies = self.language.family() == Family::Rust && self.language.stock_build;
         applies.then(|| Library::used_by(&self.files, &self.entry)).flatten()
+    }
+
+    /// C++ that asks for C linkage needs the C files beside it to be built as C.
+    pub fn links_with_c(&self) -> bool {
+        let asks = |name| self.files.text(name).contains("extern \"C\"");
+        self.language.name == "cpp"
+            && self.language.stock_build
+            && self.sources.iter().any(|it| it.ends_with(".c"))
+            && self.files.names().any(asks)
     }
 
     /// Renames and recodes what the toolchain would refuse for no fault in the program.

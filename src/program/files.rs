@@ -125,6 +125,14 @@ impl Files {
         }
     }
 
+    pub fn moved_into(self, folder: &str) -> Self {
+        let by_name = self.by_name.into_iter();
+        Self {
+            by_name: by_name.map(|(name, file)| (format!("{folder}/{name}"), file)).collect(),
+            folders: self.folders.iter().map(|name| format!("{folder}/{name}")).collect(),
+        }
+    }
+
     /// The regular files that a build left in `folder`, or `None` if they are too much.
     pub fn left_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> io::Result<Option<Self>> {
         let mut files = Self::default();

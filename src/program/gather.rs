@@ -4,6 +4,7 @@ use super::{
     files::{File, Files, base_name, common_folder, extension, is_among, parent},
     imports,
     language::{Family, Languages},
+    makefile,
 };
 use crate::model::{Error, MIB};
 use std::{
@@ -192,7 +193,7 @@ impl Listing {
         let has_makefile = files.names().any(is_makefile);
         let makefiles = files.names().filter(|it| is_makefile(it));
         let recipes: String = makefiles.map(|it| files.text(it) + "\n").collect();
-        let made = made_by(&recipes);
+        let made = makefile::products(&recipes);
         let mut room = MAX_SOURCE_BYTES;
         let mut named = Vec::new();
         for Listed { name, path, size } in &self.files {
@@ -216,21 +217,6 @@ impl Listing {
         }
         Ok(files)
     }
-}
-
-/// The names that a Makefile may build: its targets, its variables' values, and what follows `-o`.
-fn made_by(makefile: &str) -> BTreeSet<&str> {
-    let made = makefile.lines().flat_map(|line| {
-        let named = match (line.split_once('='), line.split_once(':')) {
-            _ if line.starts_with('\t') => {
-                line.split("-o ").nth(1).and_then(|it| it.split_whitespace().next())
-            }
-            (Some((_, value)), _) => Some(value),
-            (_, rule) => rule.map(|(targets, _)| targets),
-        };
-        named.unwrap_or_default().split_whitespace()
-    });
-    made.map(base_name).collect()
 }
 
 /// An absolute path as a name in [`Files`], whose root is then the file system's.

@@ -38,8 +38,8 @@ pub fn reachable(files: &Files, entry: &str, family: Family) -> Vec<String> {
     found
 }
 
-/// Standard modules that a driver may import, which are thus not the student's to write.
-const PYTHON_LIBRARY: &str = "__future__ abc argparse array ast bisect collections contextlib copy csv \
+/// Standard modules, which are thus not the student's to write.
+pub const PYTHON_LIBRARY: &str = "__future__ abc argparse array ast bisect collections contextlib copy csv \
     dataclasses datetime decimal doctest enum fileinput fractions functools heapq importlib inspect \
     io itertools json logging math numpy operator os pathlib pprint queue random re resource signal \
     statistics string struct sys textwrap threading time traceback types typing unittest";

@@ -122,3 +122,9 @@ pub fn proper_name(name: &str, text: &str) -> Option<String> {
     let public_type = outline(text).public_type.filter(|it| it.len() < 200);
     joined(parent(name), &format!("{}.java", public_type.as_deref().unwrap_or(stem(name))))
 }
+
+/// Where `getResource` looks for a data file: its place below the root of the sources.
+pub fn resource_name(name: &str) -> &str {
+    let roots = ["src/main/resources/", "src/main/java/", "main/resources/", "resources/", "src/"];
+    roots.iter().find_map(|root| name.strip_prefix(root)).unwrap_or(name)
+}

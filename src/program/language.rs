@@ -53,7 +53,8 @@ const BLANK: Declaration = Declaration {
 };
 
 const SANITIZE: &str = "-g -O0 -fno-omit-frame-pointer -fsanitize=address,undefined \
-                        -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS";
+                        -fno-sanitize-recover=all -fsanitize-recover=signed-integer-overflow,shift \
+                        -D_GLIBCXX_ASSERTIONS";
 
 pub const SANITIZER_ENV: &[(&str, &str)] = &[
     (
@@ -62,8 +63,11 @@ pub const SANITIZER_ENV: &[(&str, &str)] = &[
          detect_stack_use_after_return=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:\
          quarantine_size_mb=16:print_legend=0:color=never",
     ),
-    ("UBSAN_OPTIONS", "print_stacktrace=1:color=never"),
+    ("UBSAN_OPTIONS", "print_stacktrace=1:color=never:halt_on_error=1"),
 ];
+
+/// An integer that overflows crashes nothing, so the search for a crash goes on past it.
+pub const DIAGNOSIS_ENV: &[(&str, &str)] = &[("UBSAN_OPTIONS", "print_stacktrace=1:color=never")];
 
 /// Also given to a `java` that was typed as a command. With reserved stack pages, an overflow
 /// takes several times the stack's size to report, and would end as a memory limit.
@@ -101,8 +105,8 @@ pub static DECLARATIONS: &[Declaration] = &[
         extensions: "cpp cc cxx c++ cp",
         build: "g++ {standard} -O2 -Wall -pthread {includes} -o {program} \
                 -x c++ {sources} -x none {flags} -lm",
-        // The newer standard's headers take twice as long to compile.
-        standards: &["-std=gnu++17", "-std=gnu++20"],
+        // The newer standard's headers take twice as long to compile; the older leaves `data` free.
+        standards: &["-std=gnu++17", "-std=gnu++20", "-std=gnu++14"],
         sanitize: SANITIZE,
         install: "G++ (Debian and Ubuntu: apt install build-essential)",
         trial: Some(("main.cpp", "#include <cstdio>\nint main() {}\n")),
@@ -179,9 +183,10 @@ pub static DECLARATIONS: &[Declaration] = &[
         aliases: &["makefile"],
         family: Family::Make,
         build: "make {flags}",
-        sanitize: "'CC=gcc -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
+        sanitize: "'CC=gcc -g -fsanitize=address,undefined -fno-sanitize-recover=all \
+                   -fsanitize-recover=signed-integer-overflow,shift' \
                    'CXX=g++ -g -fsanitize=address,undefined -fno-sanitize-recover=all \
-                   -D_GLIBCXX_ASSERTIONS'",
+                   -fsanitize-recover=signed-integer-overflow,shift -D_GLIBCXX_ASSERTIONS'",
         run: "{entry}",
         install: "make (Debian and Ubuntu: apt install build-essential)",
         trial: Some(("Makefile", "all:\n\tcc --version\n")),

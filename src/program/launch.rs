@@ -91,6 +91,7 @@ impl Launch {
             readable: self.readable.clone(),
             folder,
             limits,
+            stack_bytes: limits.memory_bytes,
         }
     }
 }

@@ -1,6 +1,12 @@
 //! A program that is ready to run, and what it can say about its own failures.
 
-use super::{crash, files::base_name, language::Family, launch::Launch, warning};
+use super::{
+    crash,
+    files::base_name,
+    language::{DIAGNOSIS_ENV, Family},
+    launch::Launch,
+    warning,
+};
 use crate::{
     model::{BuildReport, Hint, Limits},
     reference::Builtin,
@@ -13,7 +19,7 @@ use std::{collections::BTreeMap, ffi::OsString, path::PathBuf, sync::Arc};
 #[derive(Debug, Clone)]
 pub struct Program(Arc<Parts>);
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Parts {
     pub launch: Launch,
     pub identity: Hash,
@@ -23,6 +29,7 @@ pub(super) struct Parts {
     pub time_factor: f64,
     pub can_sanitize: bool,
     pub sanitized: bool,
+    pub is_for_diagnosis: bool,
     pub builtin: Option<&'static Builtin>,
 }
 
@@ -37,6 +44,7 @@ impl Parts {
             time_factor: 1.0,
             can_sanitize: false,
             sanitized: false,
+            is_for_diagnosis: false,
             builtin: None,
         }
     }
@@ -51,7 +59,23 @@ impl From<Parts> for Program {
 impl Program {
     pub fn command(&self, args: &[OsString], limits: Limits) -> Command {
         let launch = &self.0.launch;
-        launch.command(args, limits, Folder::Fresh { files: launch.supplied.clone() })
+        let command =
+            launch.command(args, limits, Folder::Fresh { files: launch.supplied.clone() });
+        // The sanitizer names the line only if the stack ends before the memory does.
+        let share = if self.0.is_for_diagnosis { 4 } else { 1 };
+        Command { stack_bytes: limits.memory_bytes / share, ..command }
+    }
+
+    /// A sanitized program, set to find where the ordinary one crashed.
+    pub fn for_diagnosis(&self) -> Self {
+        let identity = blake3::keyed_hash(self.0.identity.as_bytes(), b"diagnosis");
+        let mut parts = Parts { identity, is_for_diagnosis: true, ..Parts::clone(&self.0) };
+        parts.launch.set_env(DIAGNOSIS_ENV);
+        parts.into()
+    }
+
+    pub fn is_native(&self) -> bool {
+        matches!(self.0.family, Family::C | Family::Make)
     }
 
     pub fn time_factor(&self) -> f64 {

@@ -57,7 +57,7 @@ const ADDRESS: &[(&str, &str)] = &[
     ("-param-overlap", "copies between two pieces of memory that overlap"),
     ("negative-size-param", "passes a negative size"),
     ("allocation-size-too-big", "asks for a negative or enormous amount of memory"),
-    ("AddressSanitizer: FPE", "divides by zero"),
+    ("AddressSanitizer: FPE", "makes an integer division that has no result"),
     ("points to the zero page", "{} through a null pointer, or a number used as a pointer"),
     ("AddressSanitizer: SEGV", "uses memory that is not the program's: a bad pointer or index"),
     ("AddressSanitizer: ABRT", "aborts the program"),
@@ -67,10 +67,13 @@ const ADDRESS: &[(&str, &str)] = &[
 pub fn explain(report: &str, names: &Names) -> Option<(Option<String>, String)> {
     // Later stacks tell where the memory came from, not where it was misused.
     let is_frame = |line: &&str| line.trim_start().starts_with('#');
-    let start = report.rfind("runtime error: ").or(report.rfind("ERROR: AddressSanitizer"));
+    let start = report.rfind("runtime error: ").max(report.rfind("ERROR: AddressSanitizer"));
     let stack = report[start.unwrap_or(report.len())..].lines().skip_while(|it| !is_frame(it));
     let frame = stack.take_while(is_frame).find_map(|line| place(line, names));
-    if let Some((at, what)) = report.lines().find_map(|line| line.split_once(": runtime error: ")) {
+    // Earlier reports are of what the program survived.
+    let last = report[..start.unwrap_or(0)].rfind('\n').map_or(0, |end| end + 1);
+    let headline = report[last..].lines().next().unwrap_or_default();
+    if let Some((at, what)) = headline.split_once(": runtime error: ") {
         let detail = what.rsplit(": ").next().filter(|it| !it.contains("0x") && it.len() < 100);
         let detail = detail.filter(|it| it.contains(|c: char| c.is_ascii_digit()));
         let cause = first_match(UNDEFINED, what).unwrap_or("does something undefined");

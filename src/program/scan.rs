@@ -1,6 +1,7 @@
 //! Just enough reading of source text to find entry points: it never decides what compiles.
 
 use super::{files::is_among, language::Family};
+use std::collections::BTreeSet;
 
 /// The text with its comments blanked, and its literals too unless `keep_literals`.
 /// Lines keep their numbers.
@@ -81,7 +82,10 @@ pub fn tokens(code: &str) -> Vec<&str> {
 
 /// Whether the file has a `main` or, in a scripting language, does something when run.
 pub fn can_start(text: &str, family: Family) -> bool {
-    let code = strip(text, family, false);
+    let mut code = strip(text, family, false);
+    if family == Family::C {
+        code = without_dormant(&code);
+    }
     let tokens = tokens(&code);
     let has = |phrase: &[&str]| tokens.windows(phrase.len()).any(|it| it == phrase);
     match family {
@@ -93,6 +97,28 @@ pub fn can_start(text: &str, family: Family) -> bool {
         Family::JavaScript => acts(&code, "function class import export module exports async"),
         Family::Make | Family::Other => true,
     }
+}
+
+/// Leaves out what is under `#if 0`, or under `#ifdef` a name that the file does not define.
+fn without_dormant(code: &str) -> String {
+    let (mut defined, mut dormant, mut kept) = (BTreeSet::new(), Vec::new(), String::new());
+    for line in code.split_inclusive('\n') {
+        let directive = if line.trim_start().starts_with('#') { tokens(line) } else { Vec::new() };
+        match directive[..] {
+            ["#", "define", name, ..] => drop(defined.insert(name)),
+            ["#", "if", "0"] => dormant.push(true),
+            ["#", "ifdef", name] | ["#", "if", "defined", "(", name, ")"] => {
+                let is_the_compilers = name.starts_with("__");
+                dormant.push(!is_the_compilers && !defined.contains(name));
+            }
+            ["#", "if" | "ifdef" | "ifndef", ..] => dormant.push(false),
+            ["#", "else" | "elif", ..] => dormant.last_mut().map_or((), |it| *it = false),
+            ["#", "endif", ..] => drop(dormant.pop()),
+            _ if dormant.iter().take(64).any(|it| *it) => {}
+            _ => kept.push_str(line),
+        }
+    }
+    kept
 }
 
 fn defines_main(tokens: &[&str]) -> bool {
@@ -125,9 +151,12 @@ fn acts(code: &str, definitions: &str) -> bool {
         let first = line.split(|it| !is_word_character(it)).next().unwrap_or_default();
         let is_control = ["if", "for", "while", "try", "with"].contains(&first);
         let is_constant = line.split('(').next().is_some_and(|it| it.contains('='));
-        let calls = line.contains('(')
-            && !line.contains("=>")
-            && (!is_constant || reads_input(line) && !line.contains("require("));
+        let at_once = line.split("=>").next().unwrap_or_default();
+        let only_imports = at_once.matches('(').count() == at_once.matches("require(").count();
+        let calls = match is_constant {
+            true => reads_input(at_once) && !only_imports,
+            false => line.contains('(') && !line.contains("=>"),
+        };
         let registers = line.contains("=>") && !["const", "let", "var"].contains(&first);
         line.starts_with('(')
             || !first.is_empty()

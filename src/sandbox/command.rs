@@ -23,6 +23,7 @@ pub struct Command {
     pub readable: Vec<PathBuf>,
     pub folder: Folder,
     pub limits: Limits,
+    pub stack_bytes: u64,
 }
 
 /// The working folder, the only lasting place where a process may write.
@@ -67,13 +68,15 @@ impl Command {
     /// The whole environment of a run. Nothing of the user's is in it.
     pub(super) fn environment(&self, temporary: &Path) -> Vec<(OsString, OsString)> {
         let locale = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
-        let fixed: [(&str, OsString); 6] = [
+        let fixed: [(&str, OsString); 7] = [
             ("PATH", "/usr/local/bin:/usr/bin:/bin".into()),
             ("HOME", temporary.into()),
             ("TMPDIR", temporary.into()),
             ("LANG", locale.into()),
             ("LC_ALL", locale.into()),
             ("TZ", "UTC".into()),
+            // The leak check of `-fsanitize=address` needs ptrace, and fails the run without it.
+            ("LSAN_OPTIONS", "detect_leaks=0".into()),
         ];
         let kept = fixed.into_iter().filter(|(name, _)| self.env.iter().all(|own| own.0 != *name));
         kept.map(|(name, value)| (name.into(), value)).chain(self.env.iter().cloned()).collect()

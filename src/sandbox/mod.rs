@@ -83,7 +83,12 @@ impl Sandbox {
         let own = std::env::current_exe().into_iter().chain([scratch.0.clone()]);
         let hidden = secrets.iter().cloned().chain(own).collect();
         let base = wire::Setup { layers: None, scratch: scratch.0.clone().into(), hidden };
-        let probe::Probed { setup, link, missing } = probe::probe(base, isolate)?;
+        let probed = probe::probe(base, isolate);
+        // An interrupt stops a trial run too, which must not pass for a layer that fails.
+        if interrupted() {
+            return Err(Error::Interrupted);
+        }
+        let probe::Probed { setup, link, missing } = probed?;
         // A second helper gets ready while the cases are read; any more start when needed.
         let links = Link::open(&setup).into_iter().chain([link]);
         let idle = Mutex::new(links.map(|link| (thread::current().id(), link)).collect());

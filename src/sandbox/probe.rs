@@ -95,6 +95,7 @@ fn trial(setup: &Setup) -> io::Result<Link> {
         readable: Vec::new(),
         folder: Folder::Fresh { files: Vec::new() },
         limits: Limits { cpu: Duration::from_secs(10), ..Limits::default() },
+        stack_bytes: Limits::default().memory_bytes,
     };
     let (run, _) = run_batch(&link, &command, b"works\n", None)?;
     if run.stdout != b"works\n" {

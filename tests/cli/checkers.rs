@@ -135,3 +135,25 @@ fn a_testlib_checker_with_a_syntax_error_rejects_nobody() {
     let submission = judged_by("testlib", "if then (\n", &["right"]);
     assert_eq!(verdicts(&submission), ["grader_fault"]);
 }
+
+#[test]
+fn a_testlib_checker_whose_runtime_fails_rejects_nobody() {
+    for (said, code) in [
+        ("python3: can't open file 'x.py'", 2),
+        ("Error: Os { code: 2, kind: NotFound }", 1),
+        ("bad state\n\nNode.js v20.1.0", 1),
+    ] {
+        let script = format!("echo \"{said}\" >&2; exit {code}");
+        assert_eq!(verdicts(&judged_by("testlib", &script, &["a"])), ["grader_fault"], "{said}");
+    }
+    let rejects = judged_by("testlib", "echo Error: too low >&2; exit 1", &["a"]);
+    assert_eq!(verdicts(&rejects), ["wrong_answer"]);
+}
+
+#[test]
+fn an_interactor_that_stalls_is_not_the_students_fault() {
+    let workspace = Workspace::new();
+    workspace.case("1", "", "").write("judge.sh", "sleep 6; exit 43");
+    let args = ["--interactor", "sh judge.sh", "--time-limit", "0.2", "--", "cat"];
+    assert_eq!(verdicts(&workspace.check(&args)), ["grader_fault"]);
+}

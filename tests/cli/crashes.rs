@@ -108,3 +108,46 @@ fn only_a_warning_that_can_explain_a_failure_is_brought_forward() {
     let harmless = "#include <stdio.h>\nint main(void) { char s[9]; int idle; scanf(\"%s\", &s); printf(\"%d\", sizeof s); }";
     assert_ne!(check("a.c", harmless)["cases"][0]["hint"]["kind"], "compiler_warning");
 }
+
+#[test]
+fn a_crash_is_not_blamed_on_an_overflow_that_the_program_survived() {
+    let source = "#include <stdio.h>\nint main(void) { int n, h = 7; scanf(\"%d\", &n);\n\
+        for (int i = 0; i < 20; i++) h = h * 31 + n;\nprintf(\"%d\", h / n); }";
+    explains("a.c", source, "crash", "a.c:4 divides by zero");
+    let workspace = Workspace::new();
+    workspace.case("1", "1\n", "").write("a.c", source);
+    workspace.run(&["check", "a.c", "--sanitize"]).exits(1).says("a.c:3 overflows an integer");
+}
+
+#[test]
+fn a_stack_overflow_in_c_names_its_line() {
+    let endless = "#include <stdio.h>\nint f(int n) { int r = f(n + 1); printf(\"%d\", r); return r; }\nint main(void) { f(0); }";
+    explains("a.c", endless, "crash", "a.c:2 overflows the stack");
+    let huge = "#include <stdio.h>\nint main(void) { int a[10000][10000]; scanf(\"%d\", a[0]); }";
+    explains("a.c", huge, "crash", "a.c:2 overflows the stack");
+}
+
+#[test]
+fn an_exception_in_a_thread_explains_the_missing_output() {
+    let source = "import threading\ndef go():\n    [][1]\nthreading.Thread(target=go).start()\n";
+    explains("a.py", source, "crash", "a.py:3 uses an index");
+    explains("a.py", "import pickle\npickle.loads(b'')\n", "crash", "a.py:2 stops with an error");
+}
+
+#[test]
+fn an_ampersand_is_asked_for_only_where_one_is_missing() {
+    let hint = |line: &str| {
+        let source = format!("#include <stdio.h>\nint main(void) {{\n{line} puts(\"no\"); }}");
+        check("a.c", &source)["cases"][0]["hint"].to_string()
+    };
+    assert!(hint("int n = 0; scanf(\"%d\", n);").contains("is an & missing?"));
+    assert_eq!(hint("long long n; scanf(\"%ld\", &n);"), "null");
+    assert!(hint("double x; scanf(\"%f\", &x);").contains("a format that does not fit"));
+}
+
+#[test]
+fn a_missing_return_explains_an_endless_loop() {
+    let source = "#include <cstdio>\nint show(int n) { for (int i = 0; i < n && i < 9e7; i++) puts(\"ok\"); }\n\
+        int main(int n, char **) { show(n); }";
+    explains("a.cpp", source, "compiler_warning", "a.cpp:2 ends a function without returning");
+}

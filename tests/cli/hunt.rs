@@ -228,7 +228,7 @@ fn sanitizers_expose_a_program_that_passes_by_luck() {
 }
 
 #[test]
-fn an_interrupt_ends_a_hunt_with_what_it_has() {
+fn an_interrupt_ends_a_hunt_even_while_the_sandbox_is_probed() {
     let own = Own::sums();
     let args = [&["hunt", "--time", "60", "--json", "out/hunt.json"], &Own::FLAGS[..]].concat();
     own.0.write("wrong.awk", own.0.read("right.awk"));
@@ -239,7 +239,7 @@ fn an_interrupt_ends_a_hunt_with_what_it_has() {
     // Its scratch folder appears only once it listens for interrupts.
     while fs::read_dir(own.0.path("scratch")).unwrap().next().is_none() {
         assert!(child.try_wait().unwrap().is_none());
-        thread::sleep(Duration::from_millis(20));
+        thread::sleep(Duration::from_millis(1));
     }
     let pid = rustix::process::Pid::from_child(&child);
     rustix::process::kill_process(pid, rustix::process::Signal::INT).unwrap();
@@ -275,4 +275,12 @@ fn an_exit_code_that_the_settings_ignore_is_no_counterexample() {
     let args = [&Own::FLAGS[..], &["--runs", "5"], &Own::WRONG];
     hunt(&own.0, &args).exits(1);
     hunt(own.0.write("casemark.toml", "ignore_exit_code = true"), &args).exits(0);
+}
+
+#[test]
+fn shrinking_does_not_slide_from_one_exception_to_another() {
+    let own = Own::new("print 500 + r(400)", "$1 < 0 { exit 1 }", "{ print 1 }", "");
+    own.0.write("two.py", "n = int(input())\nassert n < 100\nprint(n // n)\n");
+    let example = found(&hunt(&own.0, &[&Own::FLAGS, &Own::VALIDATOR, &["two.py"]]));
+    assert_eq!(example["input"], "100\n", "{example:#}");
 }

@@ -1,16 +1,17 @@
 //! Turns a [`Source`] into a [`Program`], or says why that cannot be done.
 
 mod find;
+mod install;
 
 use crate::program::{
     LanguageSettings, Program, Source, candidates,
     command::Typed,
-    compile::{Compiler, Job, OUT, Outcome, PROGRAM, substitute},
+    compile::{Compiler, Job, OUT, Outcome, PROGRAM},
     entry::Plan,
-    files::{File, Files, extension, hash_parts, is_among, parent, relative_to},
+    files::{File, Files, extension, hash_parts, is_among},
     gather::{Gathered, Listing, Refusal, is_code, refuse},
     headers, java,
-    language::{self, Family, JAVA_FLAGS, Language, Languages, NODE_FLAGS, SANITIZER_ENV, words},
+    language::{self, Family, JAVA_FLAGS, Language, Languages, NODE_FLAGS, SANITIZER_ENV},
     launch::Launch,
     runnable::{Names, Parts},
     scan,
@@ -220,23 +221,14 @@ impl<'a> Builder<'a> {
             _ => plan.entry.clone(),
         };
         let folder = self.sandbox.scratch_dir()?;
-        plan.files.write_into(&folder)?;
-        outcome.products.write_into(&folder)?;
-        let mut launch = self.launch(plan, &entry, &folder)?;
+        let mut launch = self.install(plan, outcome.products, &entry, &folder)?;
         if job.sanitized {
             launch.set_env(SANITIZER_ENV);
         }
-        let (code, data): (Vec<_>, Vec<_>) =
-            plan.files.names().partition(|it| is_code(it, &self.languages));
-        for name in data {
-            let beside_entry =
-                relative_to(parent(&plan.entry), name).filter(|it| !plan.files.has(it));
-            let places = [name].into_iter().chain(beside_entry);
-            launch.supplied.extend(places.map(|place| (folder.join(name), place.into())));
-        }
+        let code = plan.files.names().filter(|it| is_code(it, &self.languages));
         let names = Names {
             folders: vec![folder.join(OUT), folder],
-            sources: code.into_iter().map(str::to_owned).collect(),
+            sources: code.map(str::to_owned).collect(),
             renamed: plan.renamed.clone(),
             is_alone: alone.is_some(),
         };
@@ -251,49 +243,6 @@ impl<'a> Builder<'a> {
             ..Parts::new(launch, identity, &language.name)
         };
         Ok(Built::Ready(parts.into()))
-    }
-
-    fn launch(&self, plan: &Plan, entry: &str, folder: &Path) -> Result<Launch> {
-        let language = plan.language;
-        let mut launch = Launch::default();
-        launch.readable.push(folder.to_owned());
-        launch.set_env(language.declared.env);
-        let is_nested_python = language.family() == Family::Python && !parent(entry).is_empty();
-        if is_nested_python {
-            launch.search_first("PYTHONPATH", folder);
-        }
-        let is_in_package = is_nested_python && plan.files.text(entry).contains("from .");
-        let place = |name: &str| folder.join(name).display().to_string();
-        for (index, word) in language.run.iter().enumerate() {
-            let quote = |text: String| match shlex::try_quote(&text) {
-                Ok(quoted) if word.contains(' ') => quoted.into_owned(),
-                _ => text,
-            };
-            let values = [
-                ("{program}", place(PROGRAM)),
-                ("{out}", place(OUT)),
-                ("{folder}", folder.display().to_string()),
-                ("{entry}", quote(place(entry))),
-                ("{class}", quote(plan.class.clone())),
-            ];
-            match word.as_str() {
-                "{java_flags}" => words(JAVA_FLAGS).iter().for_each(|it| launch.push_template(it)),
-                "{node_flags}" => words(NODE_FLAGS).iter().for_each(|it| launch.push_template(it)),
-                "{flags}" => language.flags.iter().for_each(|it| launch.push(it)),
-                "{entry}" if is_in_package => {
-                    launch.push("-m");
-                    launch.push(entry.rsplit_once('.').map_or(entry, |it| it.0).replace('/', "."));
-                }
-                built if index == 0 && built.starts_with("./") => launch.push(place(built)),
-                tool if index == 0 && !tool.contains('{') => {
-                    let path = launch
-                        .provide(&self.compiler.tools, &self.compiler.tool(tool, language)?)?;
-                    launch.push(path);
-                }
-                word => launch.push_template(&substitute(word, &values)),
-            }
-        }
-        Ok(launch)
     }
 
     fn build_with_scripts(&self, mut files: Files) -> Gathered<Built> {

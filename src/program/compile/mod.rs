@@ -278,7 +278,7 @@ impl<'a> Compiler<'a> {
                 break;
             }
         }
-        outcome.messages = without_objects(
+        outcome.messages = without_our_traces(
             &Excerpt::head(&names.tidy(&outcome.messages), KEPT_MESSAGE_BYTES).text.0,
         );
         if outcome.failure.is_none() {
@@ -337,12 +337,13 @@ fn broken(language: &Language, trial: &Outcome) -> Error {
     ))
 }
 
-/// A linker names the compiler's temporary files, which mean nothing to a student.
-fn without_objects(messages: &[u8]) -> Vec<u8> {
-    static OBJECT: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"/\S*/cc\w{6}\.o: ?").ok());
-    match (std::str::from_utf8(messages), &*OBJECT) {
-        (Ok(text), Some(object)) => object.replace_all(text, "").into_owned().into(),
+/// The compiler's temporary files, and its remark on our flags, mean nothing to a student.
+fn without_our_traces(messages: &[u8]) -> Vec<u8> {
+    static TRACE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"/\S*/cc\w{6}\.o: ?|cc1: warning: .*-std=.* but not for C\n").ok()
+    });
+    match (std::str::from_utf8(messages), &*TRACE) {
+        (Ok(text), Some(trace)) => trace.replace_all(text, "").into_owned().into(),
         _ => messages.to_vec(),
     }
 }

@@ -56,6 +56,9 @@ impl Compiler<'_> {
                     vec![folder.join(word).display().to_string()]
                 }
                 (_, Some(tool)) if index == 0 => vec![tool.display().to_string()],
+                ("{sources}", _) if plan.links_with_c() => {
+                    plan.sources.iter().flat_map(|it| in_own_language(it)).collect()
+                }
                 ("{sources}", _) => plan.sources.iter().map(|it| as_argument(it)).collect(),
                 ("{flags}", _) => flags.clone(),
                 ("{standard}", _) => standard.map(str::to_owned).into_iter().collect(),
@@ -71,6 +74,10 @@ impl Compiler<'_> {
 /// So that no compiler takes a file's name for an option or a list of options.
 fn as_argument(name: &str) -> String {
     if name.starts_with(['-', '@', '+']) { format!("./{name}") } else { name.to_owned() }
+}
+
+fn in_own_language(name: &str) -> [String; 3] {
+    ["-x".into(), if name.ends_with(".c") { "c" } else { "c++" }.into(), as_argument(name)]
 }
 
 /// A student's headers are found wherever they lie, but never in place of the system's.

@@ -58,7 +58,7 @@ pub fn resource_limits(command: &Command) -> Vec<(Resource, Rlimit)> {
     [
         // Only a backstop: the supervisor stops a run well before.
         (Resource::Cpu, command.limits.cpu_cutoff().as_secs() + 2),
-        (Resource::Stack, command.limits.memory_bytes.next_multiple_of(1 << 16)),
+        (Resource::Stack, command.stack_bytes.next_multiple_of(1 << 16)),
         (Resource::Fsize, command.folder.capacity()),
         (Resource::Nofile, 1024),
         // To a kernel that pipes core dumps to a crash reporter, 1 means none; 0 does not.
