@@ -56,8 +56,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
 fn check(args: &Args, console: &Console, round: Option<&watch::Round>) -> Result<Exit> {
     let started = Instant::now();
     let entry = Entry { id: args.subject.id(), work: Work::Program(args.subject.source()?) };
-    let bench = Workbench::open(&args.common, &args.outputs.files()?, console)?;
-    let whole = bench.suite()?;
+    let (bench, whole) = Workbench::with_suite(&args.common, &args.outputs.files()?, console)?;
     let selected = (!args.patterns.is_empty()).then(|| whole.select(&args.patterns)).transpose()?;
     bench.note_weak_sandbox();
     let options =

@@ -59,8 +59,7 @@ struct Gradescope {
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let (Target::Student(Student { common, .. }) | Target::Gradescope(Gradescope { common, .. })) =
         &args.target;
-    let bench = Workbench::open(common, &[], console)?;
-    let suite = bench.suite()?;
+    let (bench, suite) = Workbench::with_suite(common, &[], console)?;
     let (grader, flags) = (bench.grader_for(&suite)?, common.overrides());
     let original =
         Original { sandbox: &bench.sandbox, grader: &grader, suite: &suite, flags: &flags };

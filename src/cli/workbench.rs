@@ -21,20 +21,48 @@ pub struct Workbench<'a> {
 impl<'a> Workbench<'a> {
     /// No run will read the assignment's secrets, nor `also_hidden`.
     pub fn open(common: &Common, also_hidden: &[PathBuf], console: &'a Console) -> Result<Self> {
+        Ok(Self::open_while(common, also_hidden, console, |_| ())?.0)
+    }
+
+    /// Reads the cases while the sandbox is probed.
+    pub fn with_suite(
+        common: &Common,
+        also_hidden: &[PathBuf],
+        console: &'a Console,
+    ) -> Result<(Self, Suite)> {
+        let (bench, suite) = Self::open_while(common, also_hidden, console, Assignment::suite)?;
+        let suite = bench.with_warnings(suite?);
+        Ok((bench, suite))
+    }
+
+    fn open_while<T: Send>(
+        common: &Common,
+        also_hidden: &[PathBuf],
+        console: &'a Console,
+        meanwhile: impl FnOnce(&Assignment) -> T + Send,
+    ) -> Result<(Self, T)> {
         let assignment = Assignment::open(&common.overrides())?;
         assignment.warnings.iter().for_each(|warning| console.warn(warning));
         start_workers(common.jobs)?;
         let results = [assignment.root.join(DEFAULT_OUT), DEFAULT_OUT.into()];
         let hidden = [&assignment.secrets, also_hidden, &results].concat();
-        let sandbox = Sandbox::new(&hidden, !common.no_sandbox)?;
+        let isolate = !common.no_sandbox;
+        let (sandbox, done) =
+            rayon::join(|| Sandbox::new(&hidden, isolate), || meanwhile(&assignment));
         let events = Box::new(|event: Event| console.show(event));
-        Ok(Self { assignment, sandbox, console, events, no_sandbox: common.no_sandbox })
+        Ok((
+            Self { assignment, sandbox: sandbox?, console, events, no_sandbox: common.no_sandbox },
+            done,
+        ))
     }
 
     pub fn suite(&self) -> Result<Suite> {
-        let suite = self.assignment.suite()?;
+        Ok(self.with_warnings(self.assignment.suite()?))
+    }
+
+    fn with_warnings(&self, suite: Suite) -> Suite {
         suite.warnings.iter().for_each(|warning| self.console.warn(warning));
-        Ok(suite)
+        suite
     }
 
     /// For running the assignment's own programs.

@@ -17,14 +17,13 @@ const KEPT: usize = 32 << 10;
 /// A copy, so that the run learns nothing of where the input came from and cannot change it.
 pub fn input_file(bytes: &[u8]) -> io::Result<File> {
     #[cfg(target_os = "linux")]
-    let mut file = {
+    let file = {
         use rustix::fs::{MemfdFlags, memfd_create};
         File::from(memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?)
     };
     #[cfg(not(target_os = "linux"))]
-    let mut file = tempfile::tempfile()?;
-    file.write_all(bytes)?;
-    file.rewind()?;
+    let file = tempfile::tempfile()?;
+    file.write_all_at(bytes, 0)?;
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{SealFlags, fcntl_add_seals};

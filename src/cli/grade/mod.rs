@@ -66,8 +66,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     }
     let ours = [vec![args.out.clone()], args.paperwork.files(), args.outputs.files()?].concat();
     let hidden = [ours.clone(), vec![args.class.clone()]].concat();
-    let bench = Workbench::open(&args.common, &hidden, console)?;
-    let (assignment, whole) = (&bench.assignment, bench.suite()?);
+    let (bench, whole) = Workbench::with_suite(&args.common, &hidden, console)?;
+    let assignment = &bench.assignment;
     let selected = (!args.patterns.is_empty()).then(|| whole.select(&args.patterns)).transpose()?;
     let suite = selected.as_ref().unwrap_or(&whole);
     bench.require_sandbox()?;

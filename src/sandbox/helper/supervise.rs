@@ -38,6 +38,7 @@ struct Account {
     memory_kib: u64,
     stack_kib: u64,
     ticks: u32,
+    is_childless: bool,
 }
 
 impl<'a, B: Backend> Supervisor<'a, B> {
@@ -66,7 +67,7 @@ impl<'a, B: Backend> Supervisor<'a, B> {
         if !self.backend.adopts_orphans() {
             self.backend.kill_all();
         }
-        while account.reap(main) {
+        while !account.is_childless && account.reap(main) {
             self.backend.kill_all();
             self.pause(B::TICK)?;
         }
@@ -187,6 +188,7 @@ impl Account {
                 (libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage), usage)
             };
             if child <= 0 {
+                self.is_childless = child < 0;
                 return child == 0;
             }
             self.reaped_cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
