@@ -1,7 +1,9 @@
 //! A crash is explained in plain words, at the student's own line.
 
-use crate::support::{Workspace, have, verdicts};
+use crate::machines::{DESKTOP, possible};
+use crate::support::{CASEMARK, Outcome, Workspace, have, verdicts};
 use serde_json::Value;
+use std::process::Command;
 
 fn check(name: &str, source: &str) -> Value {
     let workspace = Workspace::new();
@@ -122,7 +124,16 @@ fn a_crash_is_not_blamed_on_an_overflow_that_the_program_survived() {
 #[test]
 fn a_stack_overflow_in_c_names_its_line() {
     let endless = "#include <stdio.h>\nint f(int n) { int r = f(n + 1); printf(\"%d\", r); return r; }\nint main(void) { f(0); }";
-    explains("a.c", endless, "crash", "a.c:2 overflows the stack");
+    let workspace = Workspace::new();
+    workspace.case("1", "0\n", "ok\n").write("a.c", endless);
+    let args = ["check", "a.c", "--time-limit", "10"];
+    // Under macOS's cap the stack runs out before the memory does.
+    let mut capped = workspace.prepared(Command::new("sh"));
+    capped.args(["-c", "ulimit -s 65520; exec \"$@\"", "sh", CASEMARK]).args(args);
+    Outcome::of(&mut capped).exits(1).says("a.c:2 overflows the stack");
+    for machine in possible(&[DESKTOP]) {
+        machine.run(&workspace, &args).exits(1).says("a.c:2 overflows the stack");
+    }
     let huge = "#include <stdio.h>\nint main(void) { int a[10000][10000]; scanf(\"%d\", a[0]); }";
     explains("a.c", huge, "crash", "a.c:2 overflows the stack");
 }
