@@ -20,13 +20,22 @@ pub(super) struct Memory<'a> {
 
 /// `None` when nothing is recorded, which spares the hashing.
 #[derive(Clone, Copy)]
-pub(super) struct Key(Option<blake3::Hash>);
+pub(super) struct Key(Option<[u8; 32]>);
 
 impl Key {
+    /// A program's keys start alike, so that its runs lie together in the store. Scattered, each
+    /// run would cost the disk a page of its own, several times over.
+    fn beside(neighbour: &[u8; 32], hash: blake3::Hash) -> Self {
+        const SHARED_BYTES: usize = 4;
+        let mut key: [u8; 32] = hash.into();
+        key[..SHARED_BYTES].copy_from_slice(&neighbour[..SHARED_BYTES]);
+        Self(Some(key))
+    }
+
     /// The key of something that also depends on `more`.
     pub fn and<T: AsRef<[u8]>>(self, more: impl FnOnce() -> Result<T>) -> Result<Self> {
         let Some(key) = self.0 else { return Ok(self) };
-        Ok(Self(Some(blake3::keyed_hash(key.as_bytes(), more()?.as_ref()))))
+        Ok(Self::beside(&key, blake3::keyed_hash(&key, more()?.as_ref())))
     }
 
     pub fn and_answer(self, task: &Task) -> Result<Self> {
@@ -50,17 +59,17 @@ impl<'a> Memory<'a> {
         for number in [cpu, limits.memory_bytes, limits.output_bytes, self.answers_hidden.into()] {
             hasher.update(&number.to_le_bytes());
         }
-        Ok(Key(Some(hasher.finalize())))
+        Ok(Key::beside(program.identity().as_bytes(), hasher.finalize()))
     }
 
     pub fn recall(&self, key: Key) -> Option<Run> {
-        self.store?.get(key.0?.as_bytes())
+        self.store?.get(&key.0?)
     }
 
     pub fn record(&self, key: Key, run: &Run) {
         if let (Some(store), Some(key)) = (self.store, key.0)
             && run.ending != Ending::Stopped(Stop::Starved)
-            && let Err(error) = store.put(key.as_bytes(), run)
+            && let Err(error) = store.put(&key, run)
         {
             self.trouble.get_or_init(|| error);
         }
@@ -75,5 +84,21 @@ impl<'a> Grader<'a> {
     /// From now on a run that `store` holds is not made again, and new ones go into it.
     pub fn remember_in(&mut self, store: &'a dyn RunStore) {
         self.memory = Memory::new(Some(store), self.sandbox.protection());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_keys_of_one_program_differ_but_start_alike() {
+        let key = Key::beside(&[7; 32], blake3::hash(b"a case"));
+        let other_case = Key::beside(&[7; 32], blake3::hash(b"another case"));
+        let alone = key.and(|| Ok("alone")).unwrap();
+        let mut keys = [key, other_case, alone].map(|key| key.0.unwrap());
+        keys.sort();
+        assert!(keys[0] < keys[1] && keys[1] < keys[2]);
+        assert!(keys.iter().all(|key| key.starts_with(&[7; 4])));
     }
 }

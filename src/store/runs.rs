@@ -88,9 +88,7 @@ impl Runs {
         let (stdout, stderr) = (hash(&run.stdout), hash(&run.stderr));
         let row = (key, &facts, stdout, stderr, checksum(key, &facts, &stdout, &stderr));
         lock(&self.database).write(|connection| {
-            if connection.is_autocommit() {
-                connection.execute_batch("BEGIN")?;
-            }
+            begin(connection)?;
             let mut keep =
                 connection.prepare_cached("INSERT OR IGNORE INTO outputs VALUES (?, ?)")?;
             for (hash, bytes) in [(stdout, &run.stdout), (stderr, &run.stderr)] {
@@ -181,11 +179,17 @@ fn remove(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Reads share a transaction too: each new one asks the file system about the file.
+fn begin(connection: &Connection) -> rusqlite::Result<()> {
+    if connection.is_autocommit() { connection.execute_batch("BEGIN") } else { Ok(()) }
+}
+
 fn commit(connection: &Connection) -> rusqlite::Result<()> {
     if connection.is_autocommit() { Ok(()) } else { connection.execute_batch("COMMIT") }
 }
 
 fn select(connection: &Connection, key: &Hash) -> rusqlite::Result<Option<Run>> {
+    begin(connection)?;
     let row: Option<(Vec<u8>, Hash, Hash, Hash)> = connection
         .prepare_cached("SELECT run, stdout, stderr, checksum FROM runs WHERE key = ?")?
         .query_row([key], |row| row.try_into())
