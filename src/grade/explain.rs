@@ -1,8 +1,8 @@
 //! Finds the student's own line behind a failure. Nothing here changes a verdict.
 
 use super::{Entry, Grader, Task, Work, tally::Sheet};
-use crate::model::{CaseResult, Hint, Verdict};
-use crate::program::{Built, Program, Role};
+use crate::model::{Hint, Verdict};
+use crate::program::{Built, Program, Role, Source};
 
 /// For one submission; its visible cases go first.
 const MOST_RERUNS: usize = 40;
@@ -11,8 +11,10 @@ impl Grader<'_> {
     pub(super) fn explain_failures(&self, entries: &[Entry], tasks: &[Task], sheets: &mut [Sheet]) {
         let mut wanted = Vec::new();
         for (index, (entry, sheet)) in entries.iter().zip(&*sheets).enumerate() {
-            let is_unexplained =
-                |&case: &usize| sheet.cases[case].get().is_some_and(|it| is_mystery(&it.result));
+            let is_unexplained = |&case: &usize| {
+                let result = sheet.cases[case].get().map(|it| &it.result);
+                result.is_some_and(|it| is_mystery(it.verdict, it.hint.as_ref()))
+            };
             let mut cases: Vec<usize> = (0..sheet.cases.len()).filter(is_unexplained).collect();
             cases.sort_by_key(|&case| tasks[case].case.secret);
             cases.truncate(MOST_RERUNS);
@@ -24,10 +26,7 @@ impl Grader<'_> {
             }
         }
         let found = self.stage("Explaining crashes", &wanted, |(_, source, cases)| {
-            let Ok(Built::Ready(program)) = self.builder.build(source, Role::Sanitized) else {
-                return Vec::new();
-            };
-            let program = program.for_diagnosis();
+            let Some(program) = self.build_for_diagnosis(source) else { return Vec::new() };
             let reruns =
                 cases.iter().map(|&case| Some((case, self.judge(&program, &tasks[case]).ok()?)));
             // One rerun that hangs says that the others would too.
@@ -44,15 +43,24 @@ impl Grader<'_> {
         }
         sheets.iter_mut().for_each(bring_warning_forward);
     }
+
+    /// `None` if the sanitizers' build fails, which only costs a hint.
+    pub fn build_for_diagnosis(&self, source: &Source) -> Option<Program> {
+        match self.builder.build(source, Role::Sanitized) {
+            Ok(Built::Ready(program)) => Some(program.for_diagnosis()),
+            _ => None,
+        }
+    }
 }
 
-fn is_crash(hint: &Hint) -> bool {
+pub fn is_crash(hint: &Hint) -> bool {
     hint.kind == "crash"
 }
 
-fn is_mystery(case: &CaseResult) -> bool {
-    match &case.hint {
-        None => case.verdict == Verdict::Crashed,
+/// A failure whose line only the sanitizers can find.
+pub fn is_mystery(verdict: Verdict, hint: Option<&Hint>) -> bool {
+    match hint {
+        None => verdict == Verdict::Crashed,
         Some(hint) => hint.kind == "stack_overflow",
     }
 }

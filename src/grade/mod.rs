@@ -14,6 +14,7 @@ mod tally;
 mod task;
 
 pub use batch::{Entry, Options, Work};
+pub use explain::{is_crash, is_mystery};
 pub use grader::{Event, Grader};
 pub use judge::Judged;
 pub use memory::RunStore;

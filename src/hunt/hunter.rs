@@ -7,7 +7,7 @@ use super::{
     supply::Draw,
 };
 use crate::assignment::{Credit, Judge};
-use crate::grade::{Event, Judged, Task};
+use crate::grade::{Event, Judged, Task, is_crash, is_mystery};
 use crate::model::{
     Counterexample, Error, Example, HUNT_FORMAT, Hint, Hunt, HuntStatus, Hunted, Points,
     ProposedCase, Result, Shrinking, Verdict,
@@ -178,19 +178,12 @@ impl Hunter<'_> {
         example: &Example,
         judged: &Judged,
     ) -> Option<Hint> {
-        let is_mystery = match &judged.hint {
-            None => judged.verdict == Verdict::Crashed,
-            Some(hint) => hint.kind == "stack_overflow",
-        };
         let from_sanitizers = || {
-            let built = self.supply.grader.builder.build(source, Role::Sanitized).ok()?;
-            let Built::Ready(checked) = built else { return None };
-            self.judge(&checked.for_diagnosis(), example)
-                .ok()?
-                .hint
-                .filter(|hint| hint.kind == "crash")
+            let checked = self.supply.grader.build_for_diagnosis(source)?;
+            self.judge(&checked, example).ok()?.hint.filter(is_crash)
         };
-        let found = (is_mystery && program.can_sanitize()).then(from_sanitizers).flatten();
+        let is_wanted = is_mystery(judged.verdict, judged.hint.as_ref()) && program.can_sanitize();
+        let found = is_wanted.then(from_sanitizers).flatten();
         let may_be_warned_of = matches!(judged.verdict, Verdict::WrongAnswer | Verdict::Crashed);
         let warning = || program.telling_warning().filter(|_| may_be_warned_of);
         found.or_else(|| judged.hint.clone()).or_else(warning)

@@ -6,7 +6,7 @@ use super::{
     hunter::unless_interrupted,
     scan::first_hit,
 };
-use crate::grade::{Event, Judged, in_parallel};
+use crate::grade::{Event, Judged, in_parallel, is_crash};
 use crate::model::{Ending, Error, Example, Original, Result, Shrinking, Verdict};
 use crate::program::Program;
 use crate::reference::Shrinker;
@@ -44,7 +44,7 @@ pub struct Symptom {
 
 impl Symptom {
     pub fn of(judged: &Judged) -> Self {
-        let hint = judged.hint.as_ref().filter(|hint| hint.kind == "crash");
+        let hint = judged.hint.as_ref().filter(|hint| is_crash(hint));
         let without_values = hint.and_then(|hint| hint.text.split(" (").next());
         let crash = without_values.map(|text| blake3::hash(text.as_bytes()));
         Self { verdict: judged.verdict, ending: judged.ending, crash }
