@@ -42,19 +42,22 @@ impl Case {
         if self.verbatim || !path.is_file() {
             return Ok(None);
         }
-        let cleaned = self.read(path)?;
-        let is_changed = cleaned != read_at_most(path, MAX_CASE_BYTES)?;
+        let saved = read_at_most(path, MAX_CASE_BYTES)?;
+        let cleaned = self.clean(saved.clone());
         let is_text = !cleaned.contains(&0) && str::from_utf8(&cleaned).is_ok();
-        Ok((is_changed && is_text).then_some(cleaned))
+        Ok((cleaned != saved && is_text).then_some(cleaned))
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let bytes = read_at_most(path, MAX_CASE_BYTES)?;
-        Ok(match (self.verbatim, self.keeps_line_ends()) {
+        Ok(self.clean(read_at_most(path, MAX_CASE_BYTES)?))
+    }
+
+    fn clean(&self, bytes: Vec<u8>) -> Vec<u8> {
+        match (self.verbatim, self.keeps_line_ends()) {
             (true, _) => bytes,
             (false, true) => to_utf8(bytes),
             (false, false) => clean_text(bytes),
-        })
+        }
     }
 
     fn keeps_line_ends(&self) -> bool {
