@@ -75,11 +75,11 @@ pub fn starting_points(files: &Files, sources: &[String], family: Family) -> Vec
     let free = unimported(files, sources, family);
     let is_only_tried_out = |module: &String| {
         let others: Vec<_> = sources.iter().filter(|it| *it != module && !is_test(it)).collect();
-        family == Family::Python
-            && able.len() <= MOST_COMPARED
-            && python::reads_only_as_a_program(files, module, &others)
+        python::reads_only_as_a_program(files, module, &others)
     };
-    let tried_out: Vec<_> = able.iter().filter(|it| is_only_tried_out(it)).cloned().collect();
+    let is_compared = family == Family::Python && able.len() <= MOST_COMPARED;
+    let tried_out: Vec<_> =
+        able.iter().filter(|it| is_compared && is_only_tried_out(it)).cloned().collect();
     let is_start = |it: &String| {
         free.contains(it) || tried_out.contains(it) || is_called_main(it) && family != Family::C
     };

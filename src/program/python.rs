@@ -46,6 +46,9 @@ pub fn reads_only_as_a_program(files: &Files, module: &str, others: &[&String]) 
     }
     let (guarded, mut unused): (Vec<_>, Vec<_>) =
         blocks.into_iter().partition(|it| scan::tokens(it).starts_with(&["if", "__name__"]));
+    if guarded.is_empty() || !scan::reads_input(&code) {
+        return false;
+    }
     let mut used: String = others.iter().map(|it| code_of(files, it) + "\n").collect();
     // Definitions seldom lead on further than this, and the rounds must stay few.
     for _ in 0..16 {
@@ -55,7 +58,10 @@ pub fn reads_only_as_a_program(files: &Files, module: &str, others: &[&String]) 
             _ => true,
         };
         let more: String = unused.extract_if(.., is_used).collect();
+        if more.is_empty() {
+            break;
+        }
         used += &more;
     }
-    !guarded.is_empty() && scan::reads_input(&code) && !scan::reads_input(&used)
+    !scan::reads_input(&used)
 }
