@@ -66,10 +66,12 @@ impl Graded {
             _ => Vec::new(),
         });
         let mut directory = Directory::of(self.students.iter().zip(other_names));
-        for (team, members) in rows.iter().enumerate().filter(|(_, rows)| rows.len() > 1) {
-            for (book, person) in members.iter().filter_map(|it| book.as_ref().zip(Some(it))) {
-                directory
-                    .add_member(team, book.names_for(person).into_iter().chain([person.id.into()]));
+        if let Some(book) = &book {
+            for (team, members) in rows.iter().enumerate().filter(|(_, rows)| rows.len() > 1) {
+                for person in members {
+                    let names = book.names_for(person).into_iter().chain([person.id.into()]);
+                    directory.add_member(team, names);
+                }
             }
         }
         let (lines, unapplied) = exceptions.share_out(&directory)?;

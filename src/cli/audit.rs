@@ -31,8 +31,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
-    let bench = Workbench::open(&args.common, &[], console)?;
-    let suite = bench.suite()?.select(&args.patterns)?;
+    let (bench, whole) = Workbench::with_suite(&args.common, &[], console)?;
+    let suite = whole.select(&args.patterns)?;
     let to_stdout = args.json.as_ref().is_some_and(|path| path == "-" || path == "/dev/stdout");
     let file = args.json.as_ref().filter(|_| !to_stdout).map(|path| match File::create(path) {
         Ok(file) => Ok((path, file)),
