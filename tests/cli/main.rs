@@ -26,6 +26,7 @@ mod limits;
 mod lms;
 mod machines;
 mod regrade;
+mod released;
 mod sandbox;
 mod settings;
 mod shards;

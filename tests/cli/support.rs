@@ -58,6 +58,13 @@ impl Workspace {
         self.write(&format!("cases/{name}.in"), input).write(&format!("cases/{name}.out"), output)
     }
 
+    /// Copies these entries of `folder` here, with their modes.
+    pub fn copy_from(&self, folder: &Path, names: &[&str]) -> &Self {
+        let mut copy = Command::new("cp");
+        Outcome::of(copy.arg("-R").args(names).arg(self.path("")).current_dir(folder)).exits(0);
+        self
+    }
+
     pub fn read(&self, relative: &str) -> String {
         fs::read_to_string(self.path(relative)).unwrap()
     }
