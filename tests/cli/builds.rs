@@ -128,12 +128,32 @@ fn neither_a_compiler_nor_a_command_is_given_an_answer() {
     let source = format!(
         "#include <stdio.h>\nint main(void) {{ printf(\"%d\",\n#include \"{answer}\"\n); }}"
     );
-    ends_as(workspace.write("peek.c", source), &["peek.c"], "build_failed", "compile");
-    let commands: [&[&str]; 3] =
-        [&["cat", "cases/1.out"], &["sh", "-c", "cat cases/1.out"], &["grep", "-rh", "313", "."]];
-    for command in commands {
-        assert_ne!(verdicts(&workspace.check(&[&["--"], command].concat())), ["passed"]);
+    let result = ends_as(workspace.write("peek.c", source), &["peek.c"], "build_failed", "compile");
+    let messages = result["build"]["messages"]["text"].as_str().unwrap();
+    assert!(is_refusal(messages, &answer), "{messages}");
+    let check = |line: &str| {
+        let words = shlex::split(line).unwrap();
+        workspace.check(&["--"].into_iter().chain(words.iter().map(|it| &**it)).collect::<Vec<_>>())
+    };
+    for command in ["cat FILE", "sh -c 'cat FILE'"] {
+        let result = check(&command.replace("FILE", "cases/1.out"));
+        assert_eq!(verdicts(&result), ["crashed"]);
+        let said = result["cases"][0]["failure"]["stderr"]["text"].as_str().unwrap();
+        assert!(is_refusal(said, "cases/1.out"), "{said}");
     }
+    let nothing_found = &check("grep -rh ^31337 .")["cases"][0]["failure"];
+    assert_eq!(nothing_found["reason"], "ended with an error (exit code 1)");
+    assert!(nothing_found["stdout"].is_null(), "{nothing_found}");
+    // The same commands pass on a file that is no answer, so it is the hiding that fails them.
+    workspace.write("open/1.txt", "31337\n");
+    for command in ["cat open/1.txt", "sh -c 'cat open/1.txt'", "grep -rh ^31337 ."] {
+        assert_eq!(verdicts(&check(command)), ["passed"], "{command}");
+    }
+}
+
+/// Namespaces leave a hidden file out, and the other layers forbid it.
+fn is_refusal(said: &str, file: &str) -> bool {
+    ["No such file", "Permission denied"].iter().any(|it| said.contains(&format!("{file}: {it}")))
 }
 
 #[test]
@@ -171,9 +191,17 @@ fn precompiled_headers_do_not_change_what_compiles() {
             "class/own-map.cpp",
             format!("#include <iostream>\nusing namespace std;\nint map, *p = &map;\n{main}"),
         );
+    // With -H the compiler lists the headers that it reads, and marks a precompiled one with `!`.
+    workspace.write("casemark.toml", "[language.cpp]\nflags = '-H'\n");
     let mut grade = workspace.command(&["grade", "class"]);
     Outcome::of(grade.env("XDG_CACHE_HOME", workspace.path("cache"))).exits(0);
     let results = workspace.json("graded/results.json");
     let scores = results["submissions"].as_array().unwrap().iter().map(|it| it["score"].as_f64());
     assert_eq!(scores.flatten().collect::<Vec<_>>(), [0.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0]);
+    for submission in results["submissions"].as_array().unwrap() {
+        let messages = submission["build"]["messages"]["text"].as_str().unwrap();
+        let is_precompiled =
+            messages.lines().any(|it| it.starts_with("! ") && it.ends_with(".gch"));
+        assert!(is_precompiled || !submission["id"].to_string().contains("right"), "{messages}");
+    }
 }

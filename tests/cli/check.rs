@@ -126,10 +126,9 @@ fn a_programs_bytes_stay_text_on_the_page_and_in_junit() {
 fn colour_is_asked_for_and_never_forced_on_a_pipe() {
     let workspace = printed(&[("a", "b")]);
     workspace.run(&["check", "--color", "always", "--", "cat"]).says("\x1b[31m");
-    Outcome::of(
-        workspace.command(&["check", "--", "cat"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"),
-    )
-    .never_says("\x1b");
+    let mut on_a_pipe = workspace.command(&["check", "--", "cat"]);
+    on_a_pipe.env("CLICOLOR_FORCE", "1").env("TERM", "xterm");
+    Outcome::of(&mut on_a_pipe).exits(1).says("wrong answer").never_says("\x1b");
 }
 
 #[test]

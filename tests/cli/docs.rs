@@ -17,12 +17,21 @@ fn scripts(page: &str) -> impl Iterator<Item = String> {
     page.split("```sh\n").skip(1).map(|rest| script(rest.split("```").next().unwrap()))
 }
 
-/// Exit code 1 is a program under test that fell short.
+/// The commands that show a wrong program at work, and so must exit with 1. All others exit with 0.
+const FALL_SHORT: [&str; 2] = [
+    "casemark check -a tictactoe-tree examples/class/array-too-small.cpp",
+    "casemark hunt -a tictactoe-tree examples/class/misses-a-row.c",
+];
+
 fn script(block: &str) -> String {
     let lines = block.replace("\\\n", " ").replace("cargo run --release --", "casemark");
     let is_ours =
         |line: &&str| !line.trim().is_empty() && !RUN_BY_CI.iter().any(|it| line.starts_with(it));
-    lines.lines().filter(is_ours).map(|line| format!("{line}\ntest $? -le 1 || exit 9\n")).collect()
+    let checked = |line: &str| {
+        let code = u8::from(FALL_SHORT.contains(&line));
+        format!("{line}\ntest $? -eq {code} || exit 9\n")
+    };
+    lines.lines().filter(is_ours).map(checked).collect()
 }
 
 #[test]
@@ -37,11 +46,7 @@ fn the_commands_in_the_docs_work() {
         pages().iter().flat_map(|(name, page)| scripts(page).map(move |it| (name, it)))
     {
         let workspace = Workspace::new();
-        let mut copy = Command::new("cp");
-        copy.arg("-R")
-            .args(["cases", "examples", "casemark.toml", "statement.md"])
-            .arg(workspace.path(""));
-        Outcome::of(copy.current_dir(repository())).exits(0);
+        workspace.copy_from(repository(), &["cases", "examples", "casemark.toml", "statement.md"]);
         let mut shell = workspace.prepared(Command::new("sh"));
         shell
             .args(["-xc", &script])
