@@ -1,6 +1,6 @@
 //! What the built-in programs share: reading an input, refusing one, and a generator's arguments.
 
-use super::Streams;
+use super::streams::Streams;
 use std::{
     fmt,
     io::{self, Read},

@@ -5,9 +5,9 @@
 //! ever: any change to the order of draws here breaks that promise.
 
 use super::{
-    MOST_NODES,
     board::{Board, LINES, Move, SQUARES},
     parse::listing,
+    tree::MOST_NODES,
 };
 use crate::reference::{dice::Dice, mark::Mark};
 

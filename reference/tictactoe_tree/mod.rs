@@ -14,9 +14,6 @@ use std::io;
 
 pub use shrink::shrink;
 
-/// The most nodes in a graded case.
-const MOST_NODES: usize = 101;
-
 pub fn reference(_: &[String], streams: &mut Streams) -> io::Result<u8> {
     text::answer(streams, |input| Ok(tree::Tree::read(input)?.answer()))
 }

@@ -7,6 +7,9 @@ use super::{
 use crate::reference::text::Refusal;
 use std::collections::HashMap;
 
+/// The most nodes in a graded case.
+pub const MOST_NODES: usize = 101;
+
 /// A tree that has one meaning. A node is known by its index in `nodes`, which is in input order.
 #[derive(Debug)]
 pub struct Tree<'a> {

@@ -1,6 +1,6 @@
 //! The promises that the statement makes of every graded case.
 
-use super::{MOST_NODES, tree::Tree};
+use super::tree::{MOST_NODES, Tree};
 use crate::reference::text::{Refusal, quoted};
 
 pub fn validate(input: &str) -> Result<Tree<'_>, Refusal> {

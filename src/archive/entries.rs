@@ -1,6 +1,6 @@
 //! Reads the entries of an archive, whatever its format. Nothing is written here.
 
-use super::{Refusal, Rules, names};
+use super::{error::UnpackError, names, rules::Rules};
 use crate::model::{Error, MIB};
 use flate2::read::MultiGzDecoder;
 use std::{
@@ -23,24 +23,26 @@ pub enum Content<'a> {
     /// With its target, relative to the link's folder.
     Link(String),
     /// An entry that cannot be had, which says nothing of the others.
-    Refused(Refusal),
+    Refused(UnpackError),
 }
 
-type Visit<'a> = &'a mut dyn FnMut(&str, Content) -> Result<(), Refusal>;
+type Visit<'a> = &'a mut dyn FnMut(&str, Content) -> Result<(), UnpackError>;
 
 /// Names come decoded and with `/` between their parts, but are not yet known to be safe.
-pub fn each_entry(archive: &Path, rules: Rules, visit: Visit) -> Result<(), Refusal> {
+pub fn each_entry(archive: &Path, rules: Rules, visit: Visit) -> Result<(), UnpackError> {
     let unreadable = |cause: io::Error| {
-        Refusal::Fault(Error::Fault(format!("{}: cannot be read: {cause}", archive.display())))
+        UnpackError::Fault(Error::Fault(format!("{}: cannot be read: {cause}", archive.display())))
     };
     let mut file = BufReader::new(File::open(archive).map_err(unreadable)?);
     let start = first_block(&mut file).map_err(unreadable)?;
     file.rewind().map_err(unreadable)?;
     let unsupported = |format| {
-        Err(Refusal::Unusable(format!("is a {format} archive; only zip and tar.gz can be opened")))
+        Err(UnpackError::Unusable(format!(
+            "is a {format} archive; only zip and tar.gz can be opened"
+        )))
     };
     match start.as_slice() {
-        [] => Err(Refusal::Unusable("is an empty file".into())),
+        [] => Err(UnpackError::Unusable("is an empty file".into())),
         _ if is_tar(&start) => read_tar(file, rules, visit),
         [b'R', b'a', b'r', b'!', ..] => unsupported("RAR"),
         [b'7', b'z', 0xBC, 0xAF, ..] => unsupported("7z"),
@@ -53,24 +55,24 @@ pub fn each_entry(archive: &Path, rules: Rules, visit: Visit) -> Result<(), Refu
 }
 
 /// The error of a read from an archive: the disk's, or the archive's own.
-pub(super) fn read_failure(cause: io::Error) -> Refusal {
+pub(super) fn read_failure(cause: io::Error) -> UnpackError {
     // A damaged zip can ask for a seek to before its start.
     if cause.raw_os_error().is_some() && cause.kind() != io::ErrorKind::InvalidInput {
-        return Refusal::Fault(Error::Fault(format!("a file cannot be read: {cause}")));
+        return UnpackError::Fault(Error::Fault(format!("a file cannot be read: {cause}")));
     }
     damaged(cause)
 }
 
-pub(super) fn too_big(rules: Rules) -> Refusal {
-    Refusal::Unusable(format!("holds more than the limit of {} MiB", rules.bytes / MIB))
+pub(super) fn too_big(rules: Rules) -> UnpackError {
+    UnpackError::Unusable(format!("holds more than the limit of {} MiB", rules.bytes / MIB))
 }
 
-pub(super) fn too_many(rules: Rules) -> Refusal {
-    Refusal::Unusable(format!("holds more than the limit of {} files", rules.entries))
+pub(super) fn too_many(rules: Rules) -> UnpackError {
+    UnpackError::Unusable(format!("holds more than the limit of {} files", rules.entries))
 }
 
-fn damaged(cause: impl Display) -> Refusal {
-    Refusal::Unusable(format!("is corrupt or no archive ({cause})"))
+fn damaged(cause: impl Display) -> UnpackError {
+    UnpackError::Unusable(format!("is corrupt or no archive ({cause})"))
 }
 
 fn first_block(reader: &mut impl Read) -> io::Result<Vec<u8>> {
@@ -89,20 +91,20 @@ fn is_tar(block: &[u8]) -> bool {
     stated == header.cksum().ok()
 }
 
-fn zip_failure(error: ZipError) -> Refusal {
+fn zip_failure(error: ZipError) -> UnpackError {
     match error {
         ZipError::Io(cause) => read_failure(cause),
         ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => {
-            Refusal::Unusable("is encrypted; it must be zipped without a password".into())
+            UnpackError::Unusable("is encrypted; it must be zipped without a password".into())
         }
         ZipError::CompressionMethodNotSupported(_) => {
-            Refusal::Unusable("is compressed by a rare method; it must be a plain zip".into())
+            UnpackError::Unusable("is compressed by a rare method; it must be a plain zip".into())
         }
         other => damaged(other),
     }
 }
 
-fn read_zip(file: BufReader<File>, rules: Rules, visit: Visit) -> Result<(), Refusal> {
+fn read_zip(file: BufReader<File>, rules: Rules, visit: Visit) -> Result<(), UnpackError> {
     let mut zip = ZipArchive::new(file).map_err(zip_failure)?;
     let encoding = rules.encoding.or_else(|| names::guess(zip.file_names_raw()));
     for index in 0..zip.len() {
@@ -134,7 +136,7 @@ fn read_zip(file: BufReader<File>, rules: Rules, visit: Visit) -> Result<(), Ref
     Ok(())
 }
 
-fn read_gzip(path: &Path, file: impl Read, rules: Rules, visit: Visit) -> Result<(), Refusal> {
+fn read_gzip(path: &Path, file: impl Read, rules: Rules, visit: Visit) -> Result<(), UnpackError> {
     let mut inner = MultiGzDecoder::new(file);
     let start = first_block(&mut inner).map_err(read_failure)?;
     let holds_tar = is_tar(&start);
@@ -146,7 +148,7 @@ fn read_gzip(path: &Path, file: impl Read, rules: Rules, visit: Visit) -> Result
     visit(&name, Content::File { data: &mut data, executable: false })
 }
 
-fn read_tar(stream: impl Read, rules: Rules, visit: Visit) -> Result<(), Refusal> {
+fn read_tar(stream: impl Read, rules: Rules, visit: Visit) -> Result<(), UnpackError> {
     // Entries that are skipped must still be read past, so the stream itself is bounded.
     let headers = 4 * TAR_BLOCK * rules.entries as u64;
     let mut tar = tar::Archive::new(stream.take(rules.bytes + headers));
@@ -157,7 +159,11 @@ fn read_tar(stream: impl Read, rules: Rules, visit: Visit) -> Result<(), Refusal
     if rest.limit() == 0 { Err(too_big(rules)) } else { outcome.map(drop) }
 }
 
-fn visit_tar(tar: &mut tar::Archive<impl Read>, rules: Rules, visit: Visit) -> Result<(), Refusal> {
+fn visit_tar(
+    tar: &mut tar::Archive<impl Read>,
+    rules: Rules,
+    visit: Visit,
+) -> Result<(), UnpackError> {
     let decode = |raw: &[u8]| names::tidy(&names::decode_name(raw, rules.encoding));
     for entry in tar.entries().map_err(read_failure)? {
         let mut entry = entry.map_err(read_failure)?;
@@ -175,7 +181,7 @@ fn visit_tar(tar: &mut tar::Archive<impl Read>, rules: Rules, visit: Visit) -> R
             tar::EntryType::Regular | tar::EntryType::Continuous | tar::EntryType::GNUSparse => {
                 Content::File { data: &mut entry, executable }
             }
-            _ => Content::Refused(Refusal::Unusable(format!("holds a special file, {name}"))),
+            _ => Content::Refused(UnpackError::Unusable(format!("holds a special file, {name}"))),
         };
         visit(&name, content)?;
     }

@@ -2,6 +2,7 @@
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{BIG5, Encoding, GBK, SHIFT_JIS, WINDOWS_1252};
+use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 
 const JUNK: &[&str] = &[
@@ -127,6 +128,12 @@ pub fn decode_name(raw: &[u8], encoding: Option<&'static Encoding>) -> String {
 /// Only after decoding is a backslash known to be one: Big5 and Shift-JIS use its byte in letters.
 pub(super) fn tidy(decoded: &str) -> String {
     decoded.nfc().map(|letter| if letter == '\\' { '/' } else { letter }).collect()
+}
+
+/// By its name. Formats that cannot be opened count too, so that unpacking can say so.
+pub fn is_archive(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    archive_stem(&name).is_some() && !path.is_dir()
 }
 
 #[cfg(test)]

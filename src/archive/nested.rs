@@ -1,6 +1,11 @@
 //! Takes the wrapping off a submission: archives inside it, and lone top folders.
 
-use super::{Refusal, Unpacker, is_archive, unwritable, without_extension};
+use super::{
+    error::{UnpackError, unwritable},
+    names::{is_archive, without_extension},
+    rules::Rules,
+    unpacker::Unpacker,
+};
 use std::{
     fs, io, mem,
     path::{Path, PathBuf},
@@ -9,66 +14,71 @@ use walkdir::WalkDir;
 
 const DEEPEST_ARCHIVE: usize = 4;
 
-impl Unpacker {
-    /// Replaces each archive by what it holds, all within the one set of limits.
-    ///
-    /// A bad archive may lie beside a good program, so it is only left out: the answer has a
-    /// sentence for each thing that was.
-    pub fn open_nested(mut self) -> Result<Vec<String>, Refusal> {
-        let root = self.root.clone();
-        let mut left_out = Vec::new();
-        self.open_archives(&root, 1, &mut left_out)?;
-        unwrap(&root).map_err(|cause| unwritable(&root, cause))?;
-        Ok(left_out)
-    }
+/// Replaces each archive by what it holds, all within the one set of limits.
+///
+/// A bad archive may lie beside a good program, so it is only left out: the answer has a
+/// sentence for each thing that was.
+pub fn open_nested(mut unpacker: Unpacker) -> Result<Vec<String>, UnpackError> {
+    let root = unpacker.root.clone();
+    let mut left_out = Vec::new();
+    open_archives(&mut unpacker, &root, 1, &mut left_out)?;
+    unwrap(&root).map_err(|cause| unwritable(&root, cause))?;
+    Ok(left_out)
+}
 
-    fn open_archives(
-        &mut self,
-        folder: &Path,
-        depth: usize,
-        left_out: &mut Vec<String>,
-    ) -> Result<(), Refusal> {
-        let failed = |cause| unwritable(folder, cause);
-        let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-        let paths: io::Result<Vec<_>> = walk.map(|entry| Ok(entry?.into_path())).collect();
-        let archives: Vec<_> =
-            paths.map_err(failed)?.into_iter().filter(|path| is_archive(path)).collect();
-        for archive in &archives {
-            let name = archive.file_name().unwrap_or_default().to_string_lossy();
-            let beside = archive.parent().unwrap_or(folder);
-            let opened = tempfile::tempdir_in(beside).map_err(failed)?;
-            let outcome = self.open_one(archive, opened.path(), depth);
-            fs::remove_file(archive).map_err(failed)?;
-            match outcome {
-                Ok(()) => self.open_archives(opened.path(), depth + 1, left_out)?,
-                Err(Refusal::Unusable(cause)) => {
-                    left_out.push(format!("{name} {cause}"));
-                    continue;
-                }
-                Err(fault) => return Err(fault),
+fn open_archives(
+    unpacker: &mut Unpacker,
+    folder: &Path,
+    depth: usize,
+    left_out: &mut Vec<String>,
+) -> Result<(), UnpackError> {
+    let failed = |cause| unwritable(folder, cause);
+    let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    let paths: io::Result<Vec<_>> = walk.map(|entry| Ok(entry?.into_path())).collect();
+    let archives: Vec<_> =
+        paths.map_err(failed)?.into_iter().filter(|path| is_archive(path)).collect();
+    for archive in &archives {
+        let name = archive.file_name().unwrap_or_default().to_string_lossy();
+        let beside = archive.parent().unwrap_or(folder);
+        let opened = tempfile::tempdir_in(beside).map_err(failed)?;
+        let outcome = open_one(unpacker, archive, opened.path(), depth);
+        fs::remove_file(archive).map_err(failed)?;
+        match outcome {
+            Ok(()) => open_archives(unpacker, opened.path(), depth + 1, left_out)?,
+            Err(UnpackError::Unusable(cause)) => {
+                left_out.push(format!("{name} {cause}"));
+                continue;
             }
-            // Two archives may be two versions, which must not be mixed.
-            let alone = archives.iter().filter(|other| other.parent() == Some(beside)).count() == 1;
-            let own = beside.join(without_extension(&name).trim_start_matches('.'));
-            let home = if alone || own.is_file() { beside } else { &own };
-            let clashes = move_into(&lone_folder(opened.path()), home).map_err(failed)?;
-            left_out.extend(clashes.iter().map(|clash| {
+            Err(fault) => return Err(fault),
+        }
+        // Two archives may be two versions, which must not be mixed.
+        let alone = archives.iter().filter(|other| other.parent() == Some(beside)).count() == 1;
+        let own = beside.join(without_extension(&name).trim_start_matches('.'));
+        let home = if alone || own.is_file() { beside } else { &own };
+        let clashes = move_into(&lone_folder(opened.path()), home).map_err(failed)?;
+        left_out.extend(
+            clashes.iter().map(|clash| {
                 format!("{clash} in {name} was left out for another file of that name")
-            }));
-        }
-        Ok(())
+            }),
+        );
     }
+    Ok(())
+}
 
-    fn open_one(&mut self, archive: &Path, into: &Path, depth: usize) -> Result<(), Refusal> {
-        if depth > DEEPEST_ARCHIVE {
-            let cause = format!("lies inside more archives than the limit of {DEEPEST_ARCHIVE}");
-            return Err(Refusal::Unusable(cause));
-        }
-        let root = mem::replace(&mut self.root, into.to_owned());
-        let outcome = self.add_archive(archive);
-        self.root = root;
-        outcome
+fn open_one(
+    unpacker: &mut Unpacker,
+    archive: &Path,
+    into: &Path,
+    depth: usize,
+) -> Result<(), UnpackError> {
+    if depth > DEEPEST_ARCHIVE {
+        let cause = format!("lies inside more archives than the limit of {DEEPEST_ARCHIVE}");
+        return Err(UnpackError::Unusable(cause));
     }
+    let root = mem::replace(&mut unpacker.root, into.to_owned());
+    let outcome = unpacker.add_archive(archive);
+    unpacker.root = root;
+    outcome
 }
 
 /// Descends for as long as a folder holds nothing but one folder.
@@ -110,4 +120,11 @@ fn move_into(from: &Path, to: &Path) -> io::Result<Vec<String>> {
     }
     clashes.sort();
     Ok(clashes)
+}
+
+/// Also opens the archives inside and unwraps lone top folders; see [`open_nested`].
+pub fn unpack_submission(archive: &Path, into: &Path) -> Result<Vec<String>, UnpackError> {
+    let mut unpacker = Unpacker::new(into, Rules::SUBMISSION)?;
+    unpacker.add_archive(archive)?;
+    open_nested(unpacker)
 }

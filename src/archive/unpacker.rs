@@ -1,9 +1,10 @@
 //! Writes entries into one folder, within limits and never outside it.
 
 use super::{
-    Content, Refusal, Rules, each_entry,
-    entries::{read_failure, too_big, too_many},
-    is_junk, unwritable,
+    entries::{Content, each_entry, read_failure, too_big, too_many},
+    error::{UnpackError, unwritable},
+    names::is_junk,
+    rules::Rules,
 };
 use std::{
     fs::{self, OpenOptions},
@@ -24,20 +25,20 @@ pub struct Unpacker {
 }
 
 impl Unpacker {
-    pub fn new(root: &Path, rules: Rules) -> Result<Self, Refusal> {
+    pub fn new(root: &Path, rules: Rules) -> Result<Self, UnpackError> {
         fs::create_dir_all(root).map_err(|cause| unwritable(root, cause))?;
         Ok(Self { root: root.to_owned(), rules, bytes: 0, entries: 0, links: Vec::new() })
     }
 
     /// Junk is skipped, and a later entry replaces an earlier one of the same name.
-    pub fn add(&mut self, name: &str, content: Content) -> Result<(), Refusal> {
+    pub fn add(&mut self, name: &str, content: Content) -> Result<(), UnpackError> {
         let parts = safe_parts(name)?;
         if parts.is_empty() || parts.iter().any(|part| is_junk(part)) {
             return Ok(());
         }
         if parts.len() > DEEPEST_FOLDER {
             let cause = format!("has folders deeper than the limit of {DEEPEST_FOLDER}");
-            return Err(Refusal::Unusable(cause));
+            return Err(UnpackError::Unusable(cause));
         }
         self.entries += 1;
         if self.entries > self.rules.entries {
@@ -60,17 +61,17 @@ impl Unpacker {
             }
             Content::Link(_) if is_link_of_a_venv(&parts) => Ok(()),
             Content::Link(_) => {
-                Err(Refusal::Unusable(format!("holds a link, {name}; links are not followed")))
+                Err(UnpackError::Unusable(format!("holds a link, {name}; links are not followed")))
             }
             Content::Refused(refusal) => Err(refusal),
         }
     }
 
-    pub(super) fn add_archive(&mut self, archive: &Path) -> Result<(), Refusal> {
+    pub(super) fn add_archive(&mut self, archive: &Path) -> Result<(), UnpackError> {
         each_entry(archive, self.rules, &mut |name, content| self.add(name, content))
     }
 
-    pub(super) fn make_links(self) -> Result<(), Refusal> {
+    fn make_links(self) -> Result<(), UnpackError> {
         let root = self.root.canonicalize().map_err(|cause| unwritable(&self.root, cause))?;
         for (name, place, target) in &self.links {
             symlink(target, place).map_err(|cause| write_failure(name, place, cause))?;
@@ -79,13 +80,18 @@ impl Unpacker {
         match self.links.iter().find(|(_, place, _)| !stays_inside(place)) {
             None => Ok(()),
             Some((name, ..)) => {
-                Err(Refusal::Unusable(format!("holds a link, {name}, to nothing inside it")))
+                Err(UnpackError::Unusable(format!("holds a link, {name}, to nothing inside it")))
             }
         }
     }
 
     /// Counts the bytes as they come, since a stated size may be a lie.
-    fn copy(&mut self, data: &mut dyn Read, mut file: fs::File, at: &Path) -> Result<(), Refusal> {
+    fn copy(
+        &mut self,
+        data: &mut dyn Read,
+        mut file: fs::File,
+        at: &Path,
+    ) -> Result<(), UnpackError> {
         let mut buffer = [0; 16 * 1024];
         loop {
             let count = match data.read(&mut buffer) {
@@ -112,25 +118,32 @@ fn is_link_of_a_venv(parts: &[&str]) -> bool {
     }
 }
 
-fn safe_parts(name: &str) -> Result<Vec<&str>, Refusal> {
+fn safe_parts(name: &str) -> Result<Vec<&str>, UnpackError> {
     let parts: Vec<_> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     let absolute = matches!(name.as_bytes(), [b'/', _, ..] | [_, b':', b'/', ..]);
     if absolute || parts.contains(&"..") {
-        return Err(Refusal::Unusable(format!("holds an entry that climbs out of it, {name}")));
+        return Err(UnpackError::Unusable(format!("holds an entry that climbs out of it, {name}")));
     }
     Ok(parts)
 }
 
-pub(super) fn write_failure(name: &str, place: &Path, cause: io::Error) -> Refusal {
+pub(super) fn write_failure(name: &str, place: &Path, cause: io::Error) -> UnpackError {
     match cause.kind() {
         ErrorKind::InvalidFilename | ErrorKind::InvalidInput => {
-            Refusal::Unusable(format!("holds a name that no file can have, {name}"))
+            UnpackError::Unusable(format!("holds a name that no file can have, {name}"))
         }
         ErrorKind::AlreadyExists | ErrorKind::IsADirectory | ErrorKind::NotADirectory => {
-            Refusal::Unusable(format!("holds a file and a folder of one name, {name}"))
+            UnpackError::Unusable(format!("holds a file and a folder of one name, {name}"))
         }
         _ => unwritable(place, cause),
     }
+}
+
+/// Writes all but the junk into a folder, which is made if need be.
+pub fn unpack(archive: &Path, into: &Path, rules: Rules) -> Result<(), UnpackError> {
+    let mut unpacker = Unpacker::new(into, rules)?;
+    unpacker.add_archive(archive)?;
+    unpacker.make_links()
 }
 
 #[cfg(test)]
@@ -138,7 +151,7 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
 
-    fn with_links(links: &[(&str, &str)]) -> Result<(), Refusal> {
+    fn with_links(links: &[(&str, &str)]) -> Result<(), UnpackError> {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("outside"), "").unwrap();
         let mut unpacker = Unpacker::new(&folder.path().join("in"), Rules::PACKAGE)?;
@@ -167,7 +180,7 @@ mod tests {
             unpacker.add(name, Content::File { data, executable: false })
         };
         assert!(add("a", 60).and(add("b", 40)).is_ok());
-        assert!(matches!(add("c", 1), Err(Refusal::Unusable(_))));
+        assert!(matches!(add("c", 1), Err(UnpackError::Unusable(_))));
     }
 
     proptest! {

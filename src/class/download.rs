@@ -1,6 +1,6 @@
 //! A class as it arrives, in a folder or an archive: its top entries and what lies under them.
 
-use crate::archive::{self, Content, Refusal, Rules, decode_name, is_archive, is_junk};
+use crate::archive::{self, Content, Rules, UnpackError, decode_name, is_archive, is_junk};
 use crate::model::{Error, MIB, Result, natural_order};
 use crate::store::is_out_folder;
 use encoding_rs::Encoding;
@@ -110,7 +110,9 @@ impl Download {
             return tops.try_for_each(|top| self.walk(top, visit));
         };
         let mut each = |name: &str, content: Content| match split_top(name, wrapping) {
-            Some((top, rest)) if wanted(top) => visit(top, rest, content).map_err(Refusal::Fault),
+            Some((top, rest)) if wanted(top) => {
+                visit(top, rest, content).map_err(UnpackError::Fault)
+            }
             _ => Ok(()),
         };
         archive::each_entry(&self.path, self.rules(), &mut each)
@@ -156,7 +158,7 @@ impl Download {
             let is_folder = matches!(content, Content::Folder) && !name.ends_with('/');
             names.push(if is_folder { format!("{name}/") } else { name.to_owned() });
             if names.len() > MOST_ENTRIES {
-                return Err(Refusal::Unusable(format!("has over {MOST_ENTRIES} entries")));
+                return Err(UnpackError::Unusable(format!("has over {MOST_ENTRIES} entries")));
             }
             Ok(())
         };
@@ -185,7 +187,7 @@ impl Download {
         let Some(root) = &top.path else { return Ok(()) };
         let unreadable = |path: &Path, cause: &dyn std::fmt::Display| {
             let cause = format!("{} cannot be read: {cause}", path.display());
-            Content::Refused(Refusal::Fault(Error::Fault(cause)))
+            Content::Refused(UnpackError::Fault(Error::Fault(cause)))
         };
         let walk = WalkDir::new(root).follow_root_links(false).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|entry| {

@@ -3,12 +3,12 @@
 use super::{
     basis::Basis,
     exceptions::{Directory, Repairs},
-    gradebook::Gradebook,
+    gradebook::{self, Gradebook},
     layout::Class,
     out_folder::{OutFolder, SUBMISSIONS},
     settle::{Graded, Paperwork, not_run},
     shards::Shard,
-    staging::Staged,
+    staging::{self, Staged},
     student::Student,
 };
 use crate::model::{Result, Results, Status, natural_order};
@@ -31,9 +31,9 @@ impl Intake {
         let book = book.transpose()?;
         let (mut students, notes) =
             class.students(&|id| book.as_ref().is_some_and(|it| it.knows(id)))?;
-        let repairs = paperwork.exceptions.repairs(&mut students)?;
+        let repairs = Repairs::find(&paperwork.exceptions, &mut students)?;
         students.sort_by(|a, b| natural_order(&a.id, &b.id));
-        book.map_or(Ok(()), |book| book.people(&students).map(drop))?;
+        book.map_or(Ok(()), |book| gradebook::people(&book, &students).map(drop))?;
         let directory = Directory::of(students.iter().map(|student| (student, Vec::new())));
         paperwork.exceptions.parse()?.share_out(&directory)?;
         Ok(Self { class, paperwork, students, repairs, notes, work: Vec::new() })
@@ -42,7 +42,7 @@ impl Intake {
     /// Keeps one shard's students, and gives a hash of the whole class: who handed in what.
     pub fn narrow(&mut self, shard: Shard) -> Result<String> {
         let ids: Vec<_> = self.students.iter().map(|it| (&it.id, it.repaired)).collect();
-        let uploads = self.class.fingerprint(&self.students)?;
+        let uploads = staging::fingerprint(&self.class, &self.students)?;
         let repairs = self.repairs.as_ref().map(Repairs::fingerprint).transpose()?;
         let hash = blake3::hash(format!("{:?}", (ids, uploads, repairs)).as_bytes()).to_string();
         self.students.retain(|student| shard.holds(student));
@@ -50,7 +50,7 @@ impl Intake {
     }
 
     pub fn stage(&mut self, out: &OutFolder) -> Result<()> {
-        self.work = self.class.stage(&mut self.students, &out.draft(SUBMISSIONS))?;
+        self.work = staging::stage(&self.class, &mut self.students, &out.draft(SUBMISSIONS))?;
         match self.repairs.take() {
             Some(repairs) => repairs.stage(&mut self.students, &mut self.work, out),
             None => Ok(()),

@@ -15,7 +15,7 @@ mod staging;
 mod student;
 
 pub use basis::Basis;
-pub use exceptions::ExceptionFiles;
+pub use exceptions::{ExceptionFiles, Repairs};
 pub use gradebook::GradebookFile;
 pub use history::History;
 pub use intake::Intake;
@@ -24,5 +24,5 @@ pub use out_folder::OutFolder;
 pub use settle::{Graded, Paperwork, Settled};
 pub use shards::{Joined, Part, Shard};
 pub use sheet::Document;
-pub use staging::Staged;
+pub use staging::{Staged, stage};
 pub use student::{Student, file_name};

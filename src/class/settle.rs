@@ -3,7 +3,7 @@
 use super::{
     basis::Basis,
     exceptions::{Directory, ExceptionFiles, Facts},
-    gradebook::{Entry, Filled, Gradebook, GradebookFile, Person, Standing},
+    gradebook::{self, Entry, Filled, Gradebook, GradebookFile, Person, Standing},
     history::History,
     layout::{Layout, moodle},
     student::{Student, free_id},
@@ -51,7 +51,8 @@ impl Graded {
         let book = book.transpose()?;
         self.students = self.named_students();
         self.flag_identical();
-        let mut people = book.as_ref().map_or(Ok(Vec::new()), |it| it.people(&self.students))?;
+        let mut people =
+            book.as_ref().map_or(Ok(Vec::new()), |it| gradebook::people(it, &self.students))?;
         if let Some(book) = &book {
             self.add_missing(book, &mut people);
         }
@@ -111,7 +112,7 @@ impl Graded {
     }
 
     /// The students with their names back, which their results hold.
-    pub(super) fn named_students(&self) -> Vec<Student> {
+    pub fn named_students(&self) -> Vec<Student> {
         let mut students = self.students.clone();
         for (student, result) in students.iter_mut().zip(&self.results.submissions) {
             student.record.name.clone_from(&result.record.name);
@@ -224,9 +225,11 @@ fn learn_from_gradebook(
         return Standing::default();
     };
     if result.status != Status::Missing {
-        record.attention.extend(book.doubt_of_handing_in(person).map(str::to_owned));
+        record.attention.extend(gradebook::doubt_of_handing_in(book, person).map(str::to_owned));
     }
-    if let Some(folder) = record.name.as_ref().filter(|name| book.is_doubtful(person, name)) {
+    if let Some(folder) =
+        record.name.as_ref().filter(|name| gradebook::is_doubtful(book, person, name))
+    {
         let note =
             format!("is {folder} in the download; only the number matches, so check the row");
         record.attention.push(note);
@@ -234,8 +237,9 @@ fn learn_from_gradebook(
     if rows.len() == 1 && !person.name.is_empty() {
         record.name = Some(person.name.clone());
     }
-    record.submitted = record.submitted.take().or(book.submitted(person).map(str::to_owned));
-    book.standing(person)
+    record.submitted =
+        record.submitted.take().or(gradebook::submitted(book, person).map(str::to_owned));
+    gradebook::standing(book, person)
 }
 
 /// As `1.23E+08`.

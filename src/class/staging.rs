@@ -4,7 +4,7 @@ use super::{
     layout::{Class, Layout, canvas},
     student::{Student, file_name},
 };
-use crate::archive::{Content, Refusal, Rules, Unpacker, is_junk};
+use crate::archive::{Content, Rules, UnpackError, Unpacker, is_junk, open_nested};
 use crate::assignment::{clean_text, is_source};
 use crate::model::{Error, Result};
 use crate::sandbox::interrupted;
@@ -35,62 +35,60 @@ struct Arrival {
     left_out: Vec<String>,
 }
 
-impl Class {
-    /// One answer for each student. An error is trouble with `into`, such as a full disk.
-    pub fn stage(&self, students: &mut [Student], into: &Path) -> Result<Vec<Staged>> {
-        fs::create_dir_all(into).map_err(|cause| Error::unwritable(into, cause))?;
-        let rules = Rules { encoding: self.download.encoding, ..Rules::SUBMISSION };
-        let mut arrivals = Vec::new();
-        let mut owners = HashMap::new();
-        for (index, student) in students.iter().enumerate() {
-            let folder = into.join(file_name(&student.id));
-            let unpacker = Unpacker::new(&folder, rules).map_err(|it| it.into_error(&folder))?;
-            arrivals.push(Arrival { folder, unpacker: Ok(unpacker), left_out: Vec::new() });
-            for upload in &student.uploads {
-                owners.insert(upload.top.as_str(), (index, &upload.place));
-            }
+/// One answer for each student. An error is trouble with `into`, such as a full disk.
+pub fn stage(class: &Class, students: &mut [Student], into: &Path) -> Result<Vec<Staged>> {
+    fs::create_dir_all(into).map_err(|cause| Error::unwritable(into, cause))?;
+    let rules = Rules { encoding: class.download.encoding, ..Rules::SUBMISSION };
+    let mut arrivals = Vec::new();
+    let mut owners = HashMap::new();
+    for (index, student) in students.iter().enumerate() {
+        let folder = into.join(file_name(&student.id));
+        let unpacker = Unpacker::new(&folder, rules).map_err(|it| it.into_error(&folder))?;
+        arrivals.push(Arrival { folder, unpacker: Ok(unpacker), left_out: Vec::new() });
+        for upload in &student.uploads {
+            owners.insert(upload.top.as_str(), (index, &upload.place));
         }
-        self.download.each(&|top| owners.contains_key(top), &mut |top, rest, content| {
-            if interrupted() {
-                return Err(Error::Interrupted);
-            }
-            let Some(&(index, place)) = owners.get(top) else {
-                return Ok(());
-            };
-            let parts = [place.as_str(), rest].into_iter().filter(|part| !part.is_empty());
-            arrivals[index].add(&parts.collect::<Vec<_>>().join("/"), content)
-        })?;
-        let finish = |(arrival, student): (Arrival, _)| arrival.finish(student, self.layout);
-        arrivals.into_iter().zip(students).map(finish).collect()
     }
+    class.download.each(&|top| owners.contains_key(top), &mut |top, rest, content| {
+        if interrupted() {
+            return Err(Error::Interrupted);
+        }
+        let Some(&(index, place)) = owners.get(top) else {
+            return Ok(());
+        };
+        let parts = [place.as_str(), rest].into_iter().filter(|part| !part.is_empty());
+        arrivals[index].add(&parts.collect::<Vec<_>>().join("/"), content)
+    })?;
+    let finish = |(arrival, student): (Arrival, _)| arrival.finish(student, class.layout);
+    arrivals.into_iter().zip(students).map(finish).collect()
+}
 
-    /// A hash of the students' files, which is the same for a download packed or unpacked.
-    pub fn fingerprint(&self, students: &[Student]) -> Result<blake3::Hash> {
-        let uploads = students.iter().flat_map(|student| &student.uploads);
-        let tops: HashSet<_> = uploads.map(|upload| upload.top.as_str()).collect();
-        let mut files = Vec::new();
-        self.download.each(&|top| tops.contains(top), &mut |top, rest, content| {
-            if let Content::File { data, .. } = content
-                && !rest.split('/').chain([top]).any(is_junk)
-            {
-                let mut file = blake3::Hasher::new();
-                file.update(format!("{top}/{rest}\0").as_bytes());
-                // What is damaged or too large is for staging to report.
-                let _ = file.update_reader(data.take(Rules::SUBMISSION.bytes));
-                files.push(*file.finalize().as_bytes());
-            }
-            if interrupted() { Err(Error::Interrupted) } else { Ok(()) }
-        })?;
-        files.sort_unstable();
-        Ok(blake3::hash(files.as_flattened()))
-    }
+/// A hash of the students' files, which is the same for a download packed or unpacked.
+pub fn fingerprint(class: &Class, students: &[Student]) -> Result<blake3::Hash> {
+    let uploads = students.iter().flat_map(|student| &student.uploads);
+    let tops: HashSet<_> = uploads.map(|upload| upload.top.as_str()).collect();
+    let mut files = Vec::new();
+    class.download.each(&|top| tops.contains(top), &mut |top, rest, content| {
+        if let Content::File { data, .. } = content
+            && !rest.split('/').chain([top]).any(is_junk)
+        {
+            let mut file = blake3::Hasher::new();
+            file.update(format!("{top}/{rest}\0").as_bytes());
+            // What is damaged or too large is for staging to report.
+            let _ = file.update_reader(data.take(Rules::SUBMISSION.bytes));
+            files.push(*file.finalize().as_bytes());
+        }
+        if interrupted() { Err(Error::Interrupted) } else { Ok(()) }
+    })?;
+    files.sort_unstable();
+    Ok(blake3::hash(files.as_flattened()))
 }
 
 impl Arrival {
     fn add(&mut self, name: &str, content: Content) -> Result<()> {
         let Ok(unpacker) = &mut self.unpacker else { return Ok(()) };
         match content {
-            Content::Refused(Refusal::Fault(cause)) => {
+            Content::Refused(UnpackError::Fault(cause)) => {
                 self.unpacker = Err(Staged::Unreadable(cause.to_string()));
             }
             Content::Link(_) if !name.split('/').any(is_junk) => {
@@ -98,10 +96,10 @@ impl Arrival {
             }
             _ => match unpacker.add(name, content) {
                 Ok(()) => {}
-                Err(Refusal::Unusable(cause)) => {
+                Err(UnpackError::Unusable(cause)) => {
                     self.unpacker = Err(Staged::Nothing(format!("the submission {cause}")));
                 }
-                Err(Refusal::Fault(error)) => return Err(error),
+                Err(UnpackError::Fault(error)) => return Err(error),
             },
         }
         Ok(())
@@ -117,12 +115,12 @@ impl Arrival {
             }
         };
         if layout == Layout::Canvas {
-            canvas::restore_names(&folder, &mut student.record).map_err(unwritable)?;
+            canvas::restore_names(&folder, student).map_err(unwritable)?;
         }
-        match unpacker.open_nested() {
+        match open_nested(unpacker) {
             Ok(notes) => left_out.extend(notes),
-            Err(Refusal::Unusable(cause)) => left_out.push(format!("the submission {cause}")),
-            Err(Refusal::Fault(error)) => return Err(error),
+            Err(UnpackError::Unusable(cause)) => left_out.push(format!("the submission {cause}")),
+            Err(UnpackError::Fault(error)) => return Err(error),
         }
         left_out.truncate(MOST_NOTES);
         let files = without_build_products(&folder).map_err(unwritable)?;

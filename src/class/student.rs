@@ -23,6 +23,9 @@ pub struct Student {
     /// A sentence for each part of their work that could not be taken in.
     #[serde(skip)]
     pub left_out: Vec<String>,
+    /// The notes in `record` that ask which of two versions counts, which a repaired copy settles.
+    #[serde(skip)]
+    pub version_notes: Vec<String>,
 }
 
 /// A top entry of the download, and its place in the student's folder.

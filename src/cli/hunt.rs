@@ -96,7 +96,7 @@ fn entries(path: &Path, args: &Args, bench: &Workbench, console: &Console) -> Re
     let class = Class::open(path, None, &staffs)?;
     let (mut students, notes) = class.students(&|_| false)?;
     notes.iter().for_each(|note| console.note(note));
-    let staged = class.stage(&mut students, &bench.sandbox.private_dir()?)?;
+    let staged = crate::class::stage(&class, &mut students, &bench.sandbox.private_dir()?)?;
     let entry = |(student, staged): (Student, Staged)| {
         let work = match staged {
             Staged::Work(path) => Work::Program(Source::Path(path)),

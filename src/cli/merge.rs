@@ -7,7 +7,7 @@ use super::{
     outputs::Outputs,
     workbench::DEFAULT_OUT,
 };
-use crate::class::{Joined, OutFolder, Paperwork, out_folder::SUBMISSIONS};
+use crate::class::{Joined, OutFolder, Paperwork, Repairs, out_folder::SUBMISSIONS};
 use crate::model::{Error, Result};
 use std::path::PathBuf;
 
@@ -54,7 +54,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         Some(own) => own,
         None => inherited?,
     };
-    exceptions.refuse_new_repairs(&joined.graded, &out)?;
+    Repairs::refuse_new(&exceptions, joined.graded.named_students(), &joined.graded.results, &out)?;
     let never_lower = flags.never_lower || theirs.iter().any(|it| it.never_lower);
     joined.graded.paperwork = Paperwork { gradebook, exceptions, never_lower };
     joined.copy_submissions(&out.draft(SUBMISSIONS))?;

@@ -1,6 +1,5 @@
 //! Decimal numbers in output, and when two are close enough.
 
-use super::scan::is_space;
 use crate::model::Tolerance;
 use std::ops::Range;
 
@@ -10,6 +9,11 @@ pub fn token_at(text: &[u8], at: usize) -> Option<Range<usize>> {
     let end = at + text[at..].iter().take_while(|byte| in_number(byte)).count();
     let stands_alone = text[..start].last().into_iter().chain(text.get(end)).all(|&b| is_space(b));
     (start < end && stands_alone).then_some(start..end)
+}
+
+/// What separates tokens.
+pub fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
 fn in_number(byte: &u8) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! Equal stretches are skipped by `memcmp`; the rules are asked only where bytes differ.
 
-use super::number;
+use super::number::{self, is_space};
 use crate::model::{CompareMode, Comparison, Tolerance, character_start};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -114,10 +114,6 @@ impl Rules {
             }
         }
     }
-}
-
-pub fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
 fn is_blank(byte: u8) -> bool {

@@ -1,9 +1,15 @@
 //! Cuts the few lines around a difference out of two outputs of any size, and pairs them.
 
-use super::scan::{Place, Rules, Spacing, common_prefix, is_space};
+use super::{
+    number::is_space,
+    scan::{Place, Rules, Spacing, common_prefix},
+};
 use crate::model::{Line, LineEnd, Mismatch, Row, Text, character_start};
 use memchr::{memchr, memchr_iter, memrchr};
-use similar::{Algorithm, capture_diff_slices};
+use similar::{
+    DiffOp,
+    algorithms::{Capture, Compact, Replace, myers},
+};
 
 const LINES_BEFORE: usize = 2;
 const MOST_ROWS: usize = 12;
@@ -138,12 +144,19 @@ fn align(rules: &Rules, expected: &Side, actual: &Side) -> Vec<Pair> {
         side.lines[agreed..].iter().map(key).collect()
     };
     let mut pairs: Vec<Pair> = (0..agreed).map(|index| (Some(index), Some(index))).collect();
-    for change in capture_diff_slices(Algorithm::Myers, &keys(expected), &keys(actual)) {
+    for change in changes(&keys(expected), &keys(actual)) {
         let [old, new] = [change.old_range(), change.new_range()]
             .map(|range| range.start + agreed..range.end + agreed);
         pairs.extend(zip_longest(old, new));
     }
     pairs
+}
+
+/// `similar::capture_diff_slices` does the same, but compiles all six of the crate's algorithms.
+fn changes(old: &[Option<usize>], new: &[Option<usize>]) -> Vec<DiffOp> {
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
+    hook.into_inner().into_inner().into_ops()
 }
 
 fn side_by_side(expected: &Side, actual: &Side) -> Vec<Pair> {

@@ -159,7 +159,7 @@ impl Descent<'_> {
             while let Ok(text) = String::from_utf8(self.best.input.0.clone()) {
                 let document = Document::new(&text);
                 let edits = edits_of(&document);
-                let candidates = edits.iter().skip(place).map(|edit| document.smaller(edit));
+                let candidates = edits.iter().skip(place).map(|edit| edit.smaller(&document));
                 let Some(offset) = self.adopt_first(candidates)? else { break };
                 (place, has_shrunk) = (place + offset, true);
             }

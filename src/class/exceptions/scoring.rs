@@ -1,11 +1,14 @@
 //! From what the cases earned to the final score, each step put into words for the student.
 
 use super::{
-    Exceptions,
+    directory::Directory,
+    late::LatePolicy,
     tables::{Decision, Extension, Line},
 };
 use crate::class::{gradebook::Standing, sheet};
-use crate::model::{Adjustment, AdjustmentKind as Kind, Points, Status, SubmissionResult};
+use crate::model::{
+    Adjustment, AdjustmentKind as Kind, Error, Points, Result, Status, SubmissionResult,
+};
 
 /// What is known of one student besides their result.
 #[derive(Default)]
@@ -23,7 +26,40 @@ impl Facts<'_> {
     }
 }
 
+pub struct Exceptions {
+    pub(super) late: LatePolicy,
+    pub(super) lines: Vec<Line>,
+}
+
 impl Exceptions {
+    /// Each student's lines, and a note for each line that names nobody.
+    pub fn share_out(&self, directory: &Directory) -> Result<(Vec<Vec<&Line>>, Vec<String>)> {
+        let (mut shares, mut notes) = (vec![Vec::<&Line>::new(); directory.ids.len()], Vec::new());
+        for line in &self.lines {
+            let Line { place, id, decision, .. } = line;
+            let at_line = |cause| Error::Invalid(format!("{place}: {cause}"));
+            let Some(owner) = directory.find(id).map_err(at_line)? else {
+                let cause = match directory.team_of(id) {
+                    Some(team) => format!(
+                        "{id} is in team {team}; name the team, or change this one grade in the LMS"
+                    ),
+                    None => format!("nobody is called {id}{}", directory.suggest(id)),
+                };
+                notes.push(format!("{place}: not applied, since {cause}"));
+                continue;
+            };
+            let is_alike = |other: &&&Line| {
+                std::mem::discriminant(&other.decision) == std::mem::discriminant(decision)
+            };
+            let earlier = shares[owner].iter().find(is_alike);
+            if let Some(other) = earlier.filter(|_| !matches!(decision, Decision::Adjust(_))) {
+                return Err(at_line(format!("{id} has this already at {}; keep one", other.place)));
+            }
+            shares[owner].push(line);
+        }
+        Ok((shares, notes))
+    }
+
     pub fn apply(&self, result: &mut SubmissionResult, facts: &Facts, max_score: &Points) {
         let raw = result.score.clone();
         if facts.repaired {

@@ -1,6 +1,6 @@
 //! Finds what a gradebook's columns mean: who, which assignment, and out of how many points.
 
-use super::GradebookFile;
+use super::file::GradebookFile;
 use crate::class::{
     layout::Layout,
     sheet::{self, Row, Sheet, label},

@@ -1,6 +1,6 @@
 //! What a gradebook says of when somebody handed in.
 
-use super::{Gradebook, Person};
+use super::{person::Person, table::Gradebook};
 use crate::class::layout::Layout;
 use jiff::SignedDuration;
 
@@ -12,37 +12,35 @@ pub struct Standing {
     pub extended_until: Option<String>,
 }
 
-impl Gradebook {
-    pub fn submitted<'a>(&self, person: &Person<'a>) -> Option<&'a str> {
-        Some(person.row.cell(self.columns.submitted?)).filter(|cell| !matches!(*cell, "" | "-"))
-    }
+pub fn submitted<'a>(book: &Gradebook, person: &Person<'a>) -> Option<&'a str> {
+    Some(person.row.cell(book.columns.submitted?)).filter(|cell| !matches!(*cell, "" | "-"))
+}
 
-    pub fn standing(&self, person: &Person) -> Standing {
-        let status = self.status(person);
-        let parts = || status.split(" - ").map(str::trim);
-        let extension = parts().find_map(|part| part.strip_prefix("extension granted until:"));
-        Standing {
-            late_by: parts().find_map(|part| part.strip_suffix(" late")).map(span),
-            extended_until: extension.map(|time| time.trim().to_owned()),
-        }
+pub fn standing(book: &Gradebook, person: &Person) -> Standing {
+    let status = status(book, person);
+    let parts = || status.split(" - ").map(str::trim);
+    let extension = parts().find_map(|part| part.strip_prefix("extension granted until:"));
+    Standing {
+        late_by: parts().find_map(|part| part.strip_suffix(" late")).map(span),
+        extended_until: extension.map(|time| time.trim().to_owned()),
     }
+}
 
-    /// Why the files in the download may not have been handed in at all.
-    pub fn doubt_of_handing_in(&self, person: &Person) -> Option<&'static str> {
-        let has_no_time = self.columns.submitted.is_some() && self.submitted(person).is_none();
-        if self.status(person).starts_with("draft") {
-            Some("is a draft that was never submitted; it was graded all the same")
-        } else if self.class == Layout::Clones && has_no_time {
-            Some("has no submission time, so the clone may hold only the starter code")
-        } else {
-            None
-        }
+/// Why the files in the download may not have been handed in at all.
+pub fn doubt_of_handing_in(book: &Gradebook, person: &Person) -> Option<&'static str> {
+    let has_no_time = book.columns.submitted.is_some() && submitted(book, person).is_none();
+    if status(book, person).starts_with("draft") {
+        Some("is a draft that was never submitted; it was graded all the same")
+    } else if book.class == Layout::Clones && has_no_time {
+        Some("has no submission time, so the clone may hold only the starter code")
+    } else {
+        None
     }
+}
 
-    fn status(&self, person: &Person) -> String {
-        let column = self.sheet.header.find(&["Status"]).filter(|_| self.is_worksheet());
-        column.map(|column| person.row.cell(column).to_lowercase()).unwrap_or_default()
-    }
+fn status(book: &Gradebook, person: &Person) -> String {
+    let column = book.sheet.header.find(&["Status"]).filter(|_| book.is_worksheet());
+    column.map(|column| person.row.cell(column).to_lowercase()).unwrap_or_default()
 }
 
 /// One that cannot be read counts as a day.

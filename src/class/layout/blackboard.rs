@@ -1,6 +1,6 @@
 //! Blackboard: `Title_user_attempt_TIME_file`, with a receipt `Title_user_attempt_TIME.txt`.
 
-use super::shared_start;
+use super::names::shared_start;
 use crate::archive::{Content, is_archive};
 use crate::assignment::is_source;
 use crate::class::{

@@ -1,8 +1,7 @@
 //! Canvas: `name_[LATE_]user_attachment_file`, all in one folder.
 
-use super::is_number;
+use super::names::is_number;
 use crate::class::{download::Top, student::Student};
-use crate::model::Record;
 use regex_lite::Regex;
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -10,8 +9,6 @@ use std::{
     path::Path,
     sync::LazyLock,
 };
-
-pub const CHOOSE_VERSION: &str = "to grade just one, put it in repaired/";
 
 #[derive(Debug, PartialEq)]
 struct Entry {
@@ -101,7 +98,7 @@ pub fn students(tops: &[Top], known: &dyn Fn(&str) -> bool) -> Vec<Student> {
 /// Takes off the `-1` that Canvas adds to a name it has seen before, and records what it did.
 ///
 /// A name stays where another file mentions it, or where two files would end up with one name.
-pub fn restore_names(folder: &Path, record: &mut Record) -> io::Result<()> {
+pub fn restore_names(folder: &Path, student: &mut Student) -> io::Result<()> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {
         names.push(entry?.file_name().to_string_lossy().into_owned());
@@ -116,15 +113,18 @@ pub fn restore_names(folder: &Path, record: &mut Record) -> io::Result<()> {
         }
         match names.iter().zip(&plain).find(|(other, plain)| *other != name && *plain == restored) {
             None => renames.push((name, restored)),
-            Some((other, _)) if other < name || other == restored => record
-                .attention
-                .push(format!("{other} and {name} may be two versions; {CHOOSE_VERSION}")),
+            Some((other, _)) if other < name || other == restored => {
+                let advice = "to grade just one, put it in repaired/";
+                let note = format!("{other} and {name} may be two versions; {advice}");
+                student.record.attention.push(note.clone());
+                student.version_notes.push(note);
+            }
             Some(_) => {}
         }
     }
     for (from, to) in renames {
         fs::rename(folder.join(from), folder.join(to))?;
-        record.renamed.push(format!("{from} -> {to}"));
+        student.record.renamed.push(format!("{from} -> {to}"));
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Git clones: `assignment-login`. Git itself is never run, since a clone's settings are not ours.
 
-use super::{plain::is_litter, shared_start};
+use super::{names::shared_start, plain::is_litter};
 use crate::class::{download::Download, student::Student};
 use std::{
     fs::File,

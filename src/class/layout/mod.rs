@@ -4,6 +4,7 @@ mod blackboard;
 pub mod canvas;
 mod clones;
 pub mod moodle;
+mod names;
 pub mod plain;
 
 use super::{
@@ -172,17 +173,4 @@ fn keep_apart(students: &mut [Student]) {
 
 fn is_desktop_litter(name: &str) -> bool {
     ["thumbs.db", "desktop.ini"].contains(&name.to_lowercase().as_str())
-}
-
-fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// The longest start that all the names share, up to and including a `separator`.
-fn shared_start<'a>(names: &[&'a str], separator: char) -> &'a str {
-    let Some(first) = names.first() else { return "" };
-    let mut starts = first.rmatch_indices(separator).map(|(at, _)| &first[..=at]);
-    let is_shared =
-        |start: &&str| names.iter().all(|n| n.len() > start.len() && n.starts_with(start));
-    starts.find(is_shared).unwrap_or("")
 }

@@ -1,6 +1,6 @@
 //! Moodle: `Name_participant_assignsubmission_plugin`, as a folder or before each file's name.
 
-use super::is_number;
+use super::names::is_number;
 use crate::class::{download::Top, student::Student};
 use std::collections::BTreeMap;
 

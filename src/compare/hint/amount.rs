@@ -1,8 +1,8 @@
 //! Output that is right as far as it goes, but too little or too much.
 
-use super::{Attempt, MOST_REWRITTEN, found, quote};
+use super::attempt::{Attempt, MOST_REWRITTEN, found, quote};
 use crate::{
-    compare::scan::{Rules, is_space},
+    compare::{number::is_space, scan::Rules},
     model::Hint,
 };
 use memchr::memchr_iter;

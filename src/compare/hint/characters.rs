@@ -1,8 +1,8 @@
 //! The right answer with the wrong blanks, capitals, punctuation or spelling.
 
-use super::{Attempt, found, quote, words};
+use super::attempt::{Attempt, found, quote, words};
 use crate::{
-    compare::{matches, scan::is_space},
+    compare::{matches, number::is_space},
     model::{CompareMode, Comparison, Hint},
 };
 use std::collections::HashSet;

@@ -4,6 +4,7 @@
 //! prefix or a shuffle of the right one by chance, so each guess also says when to keep silent.
 
 mod amount;
+mod attempt;
 mod characters;
 mod numbers;
 mod order;
@@ -11,41 +12,8 @@ mod surplus;
 #[cfg(test)]
 mod tests;
 
-use super::matches;
 use crate::model::{Comparison, Hint};
-
-/// Larger outputs get only the guesses that copy nothing.
-const MOST_REWRITTEN: usize = 1 << 20;
-const QUOTED_CHARACTERS: usize = 40;
-
-/// A failed run, as bytes or as text.
-struct Attempt<'a, T: ?Sized> {
-    comparison: &'a Comparison,
-    expected: &'a T,
-    actual: &'a T,
-    input: &'a [u8],
-}
-
-impl<T: AsRef<[u8]> + ?Sized> Attempt<'_, T> {
-    fn is_mended_by(&self, output: impl AsRef<[u8]>) -> bool {
-        matches(self.comparison, self.expected.as_ref(), output.as_ref())
-    }
-
-    fn same(&self, expected: &str, actual: &str) -> bool {
-        matches(self.comparison, expected.as_bytes(), actual.as_bytes())
-    }
-}
-
-impl<'a> Attempt<'a, [u8]> {
-    fn as_text(&self) -> Option<Attempt<'a, str>> {
-        Some(Attempt {
-            comparison: self.comparison,
-            expected: str::from_utf8(self.expected).ok()?,
-            actual: str::from_utf8(self.actual).ok()?,
-            input: self.input,
-        })
-    }
-}
+use attempt::{Attempt, MOST_REWRITTEN};
 
 /// `None` if the outputs match, or if no single cause is sure.
 pub fn hint(
@@ -107,28 +75,4 @@ fn by_rewriting(bytes: &Attempt<[u8]>) -> Option<Hint> {
         characters::wording,
     ];
     guesses.iter().find_map(|guess| guess(&text))
-}
-
-fn found(kind: &str, text: impl Into<String>) -> Option<Hint> {
-    Some(Hint { kind: kind.into(), text: text.into() })
-}
-
-fn quote(text: &str) -> String {
-    let text = text.trim();
-    let start: String = text.chars().take(QUOTED_CHARACTERS).collect();
-    format!("\"{start}{}\"", if start.len() < text.len() { "…" } else { "" })
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty())
-}
-
-fn has_word(text: &str, list: &[&str]) -> bool {
-    words(text).any(|word| list.iter().any(|listed| word.eq_ignore_ascii_case(listed)))
-}
-
-/// One of the few replies to a closed question, which agree by chance all the time.
-fn is_bare_reply(line: &str) -> bool {
-    let replies = "yes no true false 0 1 -1 win lose loss tie draw possible impossible";
-    replies.split(' ').any(|reply| line.trim().eq_ignore_ascii_case(reply))
 }

@@ -1,6 +1,6 @@
 //! The right numbers, written in another way.
 
-use super::{Attempt, found, quote};
+use super::attempt::{Attempt, found, quote};
 use crate::model::Hint;
 use regex_lite::Regex;
 use std::sync::LazyLock;

@@ -1,6 +1,6 @@
 //! The right things in the wrong order.
 
-use super::{Attempt, found, is_bare_reply};
+use super::attempt::{Attempt, found, is_bare_reply};
 use crate::model::Hint;
 
 pub fn lines(attempt: &Attempt<str>) -> Option<Hint> {

@@ -1,6 +1,6 @@
 //! Prompts, labels and whole lines that one side has and the other lacks.
 
-use super::{Attempt, found, has_word, is_bare_reply, quote, words};
+use super::attempt::{Attempt, found, has_word, is_bare_reply, quote, words};
 use crate::model::Hint;
 use std::collections::HashSet;
 

@@ -1,6 +1,10 @@
 //! Guesses which parts of an input are lists, and which numbers count them.
 
-use super::{Document, Edit, Spot, numbers};
+use super::{
+    document::{Document, Spot},
+    edit::Edit,
+    list::{Axis, List},
+};
 use std::{ops::Range, rc::Rc};
 
 /// How far into an input, and into a line, counts and lists are looked for.
@@ -9,68 +13,12 @@ const MOST_WORDS: usize = 6;
 /// A long list is cut into no more pieces than this; once it is shorter, the pieces are finer.
 const MOST_PIECES: usize = 64;
 
-pub struct List {
-    count: Option<Spot>,
-    length: usize,
-    /// More than one where an item lies in several places, as in a square matrix.
-    axes: Vec<Axis>,
-}
-
-#[derive(Clone, PartialEq)]
-enum Axis {
-    /// The line at which each item starts, and the end of the last.
-    Lines(Vec<usize>),
-    /// In each of these lines, the words after the first `skip`.
-    Words { lines: Range<usize>, skip: usize },
-    /// In each of these lines, the letters of one word.
-    Letters { lines: Range<usize>, word: usize },
-}
-
-impl List {
-    pub fn remove(&self, items: &Range<usize>, renumber: bool, document: &mut Document) {
-        let lowest = renumber.then(|| numbers::lowest(document, self.body(document))).flatten();
-        if let Some(spot) = self.count
-            && let Some(count) = document.integer(spot)
-        {
-            document.set(spot, (count - items.len() as i128).to_string());
-        }
-        // Lines go last and from the end, so that the other axes still find theirs.
-        let mut gone = Vec::new();
-        for axis in &self.axes {
-            match axis {
-                Axis::Lines(starts) => gone.extend(starts[items.start]..starts[items.end]),
-                Axis::Words { lines, skip } => lines.clone().for_each(|line| {
-                    document.words_mut(line).drain(skip + items.start..skip + items.end);
-                }),
-                Axis::Letters { lines, word } => lines.clone().for_each(|line| {
-                    let letters = document.word((line, *word)).chars().enumerate();
-                    let kept = letters.filter(|(at, _)| !items.contains(at)).map(|it| it.1);
-                    document.set((line, *word), kept.collect());
-                }),
-            }
-        }
-        gone.sort_unstable();
-        let lines = std::mem::take(&mut document.lines).into_iter().enumerate();
-        document.lines =
-            lines.filter(|it| gone.binary_search(&it.0).is_err()).map(|it| it.1).collect();
-        if let Some(base) = lowest {
-            let spots: Vec<Spot> = document.spots(self.body(document)).collect();
-            numbers::renumber(document, &spots, base.clamp(0, 1));
-        }
-    }
-
-    /// The lines after the count.
-    fn body(&self, document: &Document) -> Range<usize> {
-        self.count.map_or(0, |(line, _)| line + 1)..document.lines.len()
-    }
-}
-
 /// Drops from the lists that a number before them counts.
 pub fn counted(document: &Document) -> Vec<Edit> {
     let mut edits = Vec::new();
     for list in counted_lists(document).into_iter().map(Rc::new) {
         // Where the count also bounds the values, as in a tree or a permutation, they must follow.
-        let highest = numbers::highest(document, list.body(document));
+        let highest = document.highest(list.body(document));
         let is_bounded = highest.is_some_and(|it| it <= list.length as i128 + 1);
         let ways = if is_bounded { &[false, true][..] } else { &[false] };
         for items in pieces(list.length) {

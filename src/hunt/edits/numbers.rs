@@ -1,9 +1,12 @@
 //! Lowers the numbers of an input.
 
-use super::{Document, Edit, Spot, lists};
+use super::{
+    document::{Document, Spot},
+    edit::Edit,
+    lists,
+};
 use std::{
     collections::{BTreeMap, BTreeSet},
-    ops::Range,
     rc::Rc,
 };
 
@@ -31,24 +34,6 @@ pub fn together(document: &Document) -> Vec<Edit> {
 pub fn one_by_one(document: &Document) -> Vec<Edit> {
     let spots = document.spots(0..document.lines.len()).take(MOST_NUMBERS);
     spots.flat_map(|spot| lowerings(document, &[spot])).collect()
-}
-
-/// Negative numbers stay: -1 often has a meaning of its own.
-pub fn renumber(document: &mut Document, spots: &[Spot], base: i128) {
-    let number = |&spot: &Spot| Some((spot, document.integer(spot).filter(|it| *it >= 0)?));
-    let numbers: Vec<(Spot, i128)> = spots.iter().filter_map(number).collect();
-    let values: BTreeSet<i128> = numbers.iter().map(|it| it.1).collect();
-    let ranks: BTreeMap<i128, i128> = values.into_iter().zip(base..).collect();
-    numbers.into_iter().for_each(|(spot, value)| document.set(spot, ranks[&value].to_string()));
-}
-
-/// Of those that are not negative.
-pub fn lowest(document: &Document, lines: Range<usize>) -> Option<i128> {
-    document.spots(lines).filter_map(|spot| document.integer(spot)).filter(|it| *it >= 0).min()
-}
-
-pub fn highest(document: &Document, lines: Range<usize>) -> Option<i128> {
-    document.spots(lines).filter_map(|spot| document.integer(spot)).max()
 }
 
 /// The integers, less the counts in the first line and those that stand alone.

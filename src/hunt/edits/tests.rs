@@ -4,7 +4,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 fn proposals(text: &str) -> Vec<String> {
     let document = Document::new(text);
     let edits = PASSES.iter().flat_map(|edits_of| edits_of(&document));
-    let smaller = edits.filter_map(|edit| document.smaller(&edit));
+    let smaller = edits.filter_map(|edit| edit.smaller(&document));
     smaller.map(|bytes| String::from_utf8(bytes).unwrap()).collect()
 }
 

@@ -107,8 +107,8 @@ impl Builder<'_> {
                 }
                 found => found,
             },
-            Err(archive::Refusal::Unusable(cause)) => refuse(format!("{name} {cause}")),
-            Err(archive::Refusal::Fault(error)) => Err(error.into()),
+            Err(archive::UnpackError::Unusable(cause)) => refuse(format!("{name} {cause}")),
+            Err(archive::UnpackError::Fault(error)) => Err(error.into()),
         };
         if !matches!(found, Ok(Found::Executable(_))) {
             remove_tree(&folder).ok();
