@@ -29,7 +29,9 @@ pub enum Content<'a> {
 type Visit<'a> = &'a mut dyn FnMut(&str, Content) -> Result<(), UnpackError>;
 
 /// Names come decoded and with `/` between their parts, but are not yet known to be safe.
-pub fn each_entry(archive: &Path, rules: Rules, visit: Visit) -> Result<(), UnpackError> {
+///
+/// Returns the names of a zip that were read as CP437, for want of a stated encoding.
+pub fn each_entry(archive: &Path, rules: Rules, visit: Visit) -> Result<Vec<String>, UnpackError> {
     let unreadable = |cause: io::Error| {
         UnpackError::Fault(Error::Fault(format!("{}: cannot be read: {cause}", archive.display())))
     };
@@ -43,13 +45,13 @@ pub fn each_entry(archive: &Path, rules: Rules, visit: Visit) -> Result<(), Unpa
     };
     match start.as_slice() {
         [] => Err(UnpackError::Unusable("is an empty file".into())),
-        _ if is_tar(&start) => read_tar(file, rules, visit),
+        _ if is_tar(&start) => read_tar(file, rules, visit).map(|()| Vec::new()),
         [b'R', b'a', b'r', b'!', ..] => unsupported("RAR"),
         [b'7', b'z', 0xBC, 0xAF, ..] => unsupported("7z"),
         [b'B', b'Z', b'h', ..] => unsupported("bzip2"),
         [0xFD, b'7', b'z', b'X', ..] => unsupported("xz"),
         [0x28, 0xB5, 0x2F, 0xFD, ..] => unsupported("zstd"),
-        [0x1F, 0x8B, ..] => read_gzip(archive, file, rules, visit),
+        [0x1F, 0x8B, ..] => read_gzip(archive, file, rules, visit).map(|()| Vec::new()),
         _ => read_zip(file, rules, visit),
     }
 }
@@ -104,15 +106,19 @@ fn zip_failure(error: ZipError) -> UnpackError {
     }
 }
 
-fn read_zip(file: BufReader<File>, rules: Rules, visit: Visit) -> Result<(), UnpackError> {
+fn read_zip(file: BufReader<File>, rules: Rules, visit: Visit) -> Result<Vec<String>, UnpackError> {
     let mut zip = ZipArchive::new(file).map_err(zip_failure)?;
-    let encoding = rules.encoding.or_else(|| names::guess(zip.file_names_raw()));
+    let mut unsure = Vec::new();
     for index in 0..zip.len() {
         let listed = zip.by_index_data(index).map_err(zip_failure)?;
-        let name = names::tidy(&match names::decode(listed.name_raw(), encoding) {
-            Some(name) => name,
-            None => listed.name().map_err(zip_failure)?.into_owned(),
-        });
+        let raw = listed.name_raw();
+        let name = if rules.encoding.is_some() || str::from_utf8(raw).is_ok() {
+            names::tidy(&names::decode_name(raw, rules.encoding))
+        } else {
+            let read = listed.name().map_err(zip_failure)?.into_owned();
+            unsure.push(read.clone());
+            names::tidy(&read)
+        };
         if name.ends_with('/') {
             visit(&name, Content::Folder)?;
             continue;
@@ -133,7 +139,7 @@ fn read_zip(file: BufReader<File>, rules: Rules, visit: Visit) -> Result<(), Unp
             }
         }
     }
-    Ok(())
+    Ok(unsure)
 }
 
 fn read_gzip(path: &Path, file: impl Read, rules: Rules, visit: Visit) -> Result<(), UnpackError> {

@@ -23,7 +23,7 @@ pub fn open_nested(mut unpacker: Unpacker) -> Result<Vec<String>, UnpackError> {
     let mut left_out = Vec::new();
     open_archives(&mut unpacker, &root, 1, &mut left_out)?;
     unwrap(&root).map_err(|cause| unwritable(&root, cause))?;
-    Ok(left_out)
+    Ok([left_out, unpacker.notes].concat())
 }
 
 fn open_archives(

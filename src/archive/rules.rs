@@ -8,7 +8,7 @@ pub struct Rules {
     pub entries: usize,
     /// Keeps the links that stay inside; otherwise every link is refused.
     pub inner_links: bool,
-    /// Of the names that are not UTF-8; `None` guesses.
+    /// Of the names that are not UTF-8; `None` is CP437 in a zip, and a guess elsewhere.
     pub encoding: Option<&'static encoding_rs::Encoding>,
 }
 

@@ -3,7 +3,7 @@
 use super::{
     entries::{Content, each_entry, read_failure, too_big, too_many},
     error::{UnpackError, unwritable},
-    names::is_junk,
+    names::{is_junk, read_as_cp437},
     rules::Rules,
 };
 use std::{
@@ -22,12 +22,21 @@ pub struct Unpacker {
     entries: usize,
     /// Made last, so that nothing is ever written through one: (name, place, target).
     links: Vec<(String, PathBuf, String)>,
+    /// A sentence for each archive whose names may have been misread.
+    pub(super) notes: Vec<String>,
 }
 
 impl Unpacker {
     pub fn new(root: &Path, rules: Rules) -> Result<Self, UnpackError> {
         fs::create_dir_all(root).map_err(|cause| unwritable(root, cause))?;
-        Ok(Self { root: root.to_owned(), rules, bytes: 0, entries: 0, links: Vec::new() })
+        Ok(Self {
+            root: root.to_owned(),
+            rules,
+            bytes: 0,
+            entries: 0,
+            links: Vec::new(),
+            notes: Vec::new(),
+        })
     }
 
     /// Junk is skipped, and a later entry replaces an earlier one of the same name.
@@ -68,7 +77,11 @@ impl Unpacker {
     }
 
     pub(super) fn add_archive(&mut self, archive: &Path) -> Result<(), UnpackError> {
-        each_entry(archive, self.rules, &mut |name, content| self.add(name, content))
+        let unsure = each_entry(archive, self.rules, &mut |name, content| self.add(name, content))?;
+        // A garbled name does no harm, unless half of one of its letters was taken for a separator.
+        let split = unsure.iter().find(|name| name.contains('\\'));
+        self.notes.extend(split.map(|name| read_as_cp437(name)));
+        Ok(())
     }
 
     fn make_links(self) -> Result<(), UnpackError> {

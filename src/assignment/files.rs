@@ -1,7 +1,7 @@
 //! Reads an assignment's files, however they were saved.
 
 use super::Case;
-use crate::model::{CompareMode, Error, MIB, Result, to_utf8};
+use crate::model::{CompareMode, Error, MIB, Result, decode, without_bom};
 use std::{
     fs,
     io::Read,
@@ -55,7 +55,7 @@ impl Case {
     fn clean(&self, bytes: Vec<u8>) -> Vec<u8> {
         match (self.verbatim, self.keeps_line_ends()) {
             (true, _) => bytes,
-            (false, true) => to_utf8(bytes),
+            (false, true) => without_bom(bytes),
             (false, false) => clean_text(bytes),
         }
     }
@@ -67,7 +67,7 @@ impl Case {
 
 /// Text as UTF-8 with LF line ends and no BOM. Data that holds a NUL is binary, and is untouched.
 pub fn clean_text(bytes: Vec<u8>) -> Vec<u8> {
-    let mut text = to_utf8(bytes);
+    let mut text = without_bom(bytes);
     if memchr::memchr(b'\r', &text).is_none() || memchr::memchr(0, &text).is_some() {
         return text;
     }
@@ -99,10 +99,11 @@ fn without_lone_returns(mut text: Vec<u8>) -> Vec<u8> {
 /// A settings file or a sidecar.
 pub fn read_text(path: &Path) -> Result<String> {
     let bytes = without_lone_returns(clean_text(read_at_most(path, MAX_SETTINGS_BYTES)?));
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| {
-        // Older Windows editors save in the local code page.
-        encoding_rs::WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into_owned()
-    }))
+    let decoded = decode(&bytes, None);
+    match decoded.flaw() {
+        Some(flaw) => Err(Error::in_file(path, flaw)),
+        None => Ok(decoded.text.into_owned()),
+    }
 }
 
 fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>> {

@@ -26,6 +26,8 @@ pub struct Download {
     /// Entries of an archive that climb out before they name any student.
     pub strays: Vec<String>,
     pub encoding: Option<&'static Encoding>,
+    /// Says that a zip's names may have been misread.
+    pub encoding_note: Option<String>,
     /// For an archive: its entries' names, and the wrapping folders to take off them.
     packed: Option<(Vec<String>, String)>,
     left_out: Vec<PathBuf>,
@@ -58,6 +60,7 @@ impl Download {
             junk: Vec::new(),
             strays: Vec::new(),
             encoding,
+            encoding_note: None,
             packed: None,
             left_out: left_out.iter().filter_map(|path| path.canonicalize().ok()).collect(),
         };
@@ -96,6 +99,7 @@ impl Download {
             junk: Vec::new(),
             strays: Vec::new(),
             encoding: self.encoding,
+            encoding_note: self.encoding_note.clone(),
             packed: None,
             left_out: Vec::new(),
         };
@@ -116,6 +120,7 @@ impl Download {
             _ => Ok(()),
         };
         archive::each_entry(&self.path, self.rules(), &mut each)
+            .map(drop)
             .map_err(|refusal| refusal.into_error(&self.path))
     }
 
@@ -152,7 +157,7 @@ impl Download {
             && inside.all(|e| self.is_left_out(&e.path()) || self.holds_only_left_out(&e.path()))
     }
 
-    fn names_in_archive(&self) -> Result<Vec<String>> {
+    fn names_in_archive(&mut self) -> Result<Vec<String>> {
         let mut names = Vec::new();
         let mut note = |name: &str, content: Content| {
             let is_folder = matches!(content, Content::Folder) && !name.ends_with('/');
@@ -162,8 +167,9 @@ impl Download {
             }
             Ok(())
         };
-        archive::each_entry(&self.path, self.rules(), &mut note)
+        let unsure = archive::each_entry(&self.path, self.rules(), &mut note)
             .map_err(|refusal| refusal.into_error(&self.path))?;
+        self.encoding_note = unsure.first().map(|name| archive::read_as_cp437(name));
         Ok(names)
     }
 

@@ -1,7 +1,7 @@
 //! The students' self-check kit: all that judges the visible cases, and nothing else.
 
 use super::{Original, bundle::Bundle, settings::number};
-use crate::assignment::{Pattern, Protocol, Suite, files_of, is_source};
+use crate::assignment::{Pattern, Protocol, Suite, files_of, is_source, read_text};
 use crate::model::{Error, Points, Result};
 use regex_lite::Regex;
 use std::{
@@ -156,7 +156,7 @@ fn statement(root: &Path) -> Result<Bundle> {
             }
         } else if path.is_file() && STATEMENT_STEMS.contains(&stem) && DOCUMENTS.contains(&kind) {
             found.copy(entry.file_name(), &path)?;
-            for picture in pictures(&fs::read_to_string(&path).unwrap_or_default()) {
+            for picture in pictures(&read_text(&path).unwrap_or_default()) {
                 if root.join(&picture).is_file() {
                     found.copy(&picture, &root.join(&picture))?;
                 }

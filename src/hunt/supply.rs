@@ -3,7 +3,7 @@
 use super::Sequence;
 use crate::assignment::{Case, Judge, Suite, clean_text};
 use crate::grade::{Grader, in_parallel};
-use crate::model::{CompareMode, Error, Example, Excerpt, Original, Result, Text, to_utf8};
+use crate::model::{CompareMode, Error, Example, Excerpt, Original, Result, Text, without_bom};
 use crate::program::Program;
 use crate::reference::Shrinker;
 use std::{
@@ -88,7 +88,7 @@ impl<'a> Supply<'a> {
         // As it would be read from a file, so that a saved case is the same case.
         let input = match self.case.comparison.mode {
             _ if self.case.verbatim => printed,
-            CompareMode::Exact => to_utf8(printed),
+            CompareMode::Exact => without_bom(printed),
             _ => clean_text(printed),
         };
         let origin = Original { seed, size, bytes: input.len() };

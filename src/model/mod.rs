@@ -16,7 +16,7 @@ mod student_view;
 mod text;
 
 pub use comparison::{CompareMode, Comparison, Tolerance};
-pub use encoding::to_utf8;
+pub use encoding::{decode, without_bom};
 pub use error::{Error, Result};
 pub use failure::{Exchange, Failure, Hint, Line, LineEnd, Mismatch, Row, Speaker};
 pub use hunt::{

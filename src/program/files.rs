@@ -59,15 +59,7 @@ impl File {
 
     /// Undoes what editors do to source text: UTF-16, a BOM, CRLF or CR, a closing Ctrl-Z.
     pub fn normalize(&mut self) {
-        let utf16 = match self.bytes[..] {
-            [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => Some(encoding_rs::UTF_16LE),
-            [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => Some(encoding_rs::UTF_16BE),
-            _ => None,
-        };
-        if let Some(encoding) = utf16 {
-            self.bytes = encoding.decode(&self.bytes).0.into_owned().into();
-        }
-        let text = self.bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.bytes);
+        let text = &crate::model::without_bom(std::mem::take(&mut self.bytes))[..];
         let text = text.strip_suffix(b"\x1a").unwrap_or(text);
         let only_cr = !text.contains(&b'\n');
         let kept = text.iter().enumerate().filter_map(|(at, &byte)| match byte {
@@ -80,13 +72,7 @@ impl File {
 
     /// For compilers that refuse anything but UTF-8, even in a comment.
     pub fn recode_as_utf8(&mut self) {
-        if std::str::from_utf8(&self.bytes).is_err() {
-            let mut detector =
-                chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
-            detector.feed(&self.bytes, true);
-            let encoding = detector.guess(None, chardetng::Utf8Detection::Deny);
-            self.bytes = encoding.decode(&self.bytes).0.into_owned().into();
-        }
+        self.bytes = crate::model::decode(&self.bytes, None).text.into_owned().into();
     }
 }
 

@@ -186,7 +186,7 @@ fn an_entry_of_the_download_that_climbs_out_costs_only_its_owner() {
 }
 
 #[test]
-fn names_in_a_legacy_encoding_are_guessed_or_stated() {
+fn names_in_a_legacy_encoding_are_cp437_unless_it_is_stated() {
     let workspace = Workspace::with_sums();
     let grade = |raw: &[u8], flags: &[&str]| {
         // The writer takes only UTF-8, so the bytes go in afterwards.
@@ -195,10 +195,12 @@ fn names_in_a_legacy_encoding_are_guessed_or_stated() {
         while let Some(at) = bytes.windows(raw.len()).position(|it| it == mask.as_bytes()) {
             bytes[at..at + raw.len()].copy_from_slice(raw);
         }
-        workspace
-            .write("class.zip", bytes)
-            .run(&[&["grade", "class.zip"], flags].concat())
-            .exits(0);
+        workspace.write("class.zip", bytes);
+        let outcome = workspace.run(&[&["grade", "class.zip"], flags].concat());
+        match flags {
+            [] => outcome.exits(0).says("read as CP437").says("--zip-encoding"),
+            _ => outcome.exits(0).never_says("CP437"),
+        };
         scores(&workspace)
     };
     assert_eq!(grade(b"M\x81ller", &[]), ["Müller graded 2"]);

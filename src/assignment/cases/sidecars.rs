@@ -16,9 +16,7 @@ pub fn apply(case: &mut Case, root: &Path, sidecar: &str) -> Result<()> {
     match split_extension(sidecar).1.to_ascii_lowercase().as_str() {
         "args" => {
             let words = shlex::split(&read_text(&path)?);
-            case.args = words
-                .filter(|words| !words.iter().any(|word| word.contains('\0')))
-                .ok_or_else(|| Error::in_file(&path, "has an unclosed quote or a NUL character"))?;
+            case.args = words.ok_or_else(|| Error::in_file(&path, "has an unclosed quote"))?;
         }
         "exit" => {
             case.exit_code = match read_text(&path)?.trim() {

@@ -47,7 +47,7 @@ impl LatePolicy {
             of_max_score: false,
         };
         let Some(document) = document else { return Ok(policy) };
-        let text = sheet::decode(&document.bytes.0).0.replace("\r\n", "\n");
+        let text = document.text()?.replace("\r\n", "\n");
         let text = text.replace('\r', "\n").replace('\u{A0}', " ");
         let error = |offset: usize, cause: &str| {
             let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();

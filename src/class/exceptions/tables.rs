@@ -90,7 +90,7 @@ impl Cells<'_> {
 type Decide<'a> = &'a dyn Fn(&Cells) -> Result<Vec<Decision>, String>;
 
 fn lines(document: &Document, columns: &[&str], decide: Decide) -> Result<Vec<Line>> {
-    if sheet::decode(&document.bytes.0).0.trim().is_empty() {
+    if document.text()?.trim().is_empty() {
         return Ok(Vec::new());
     }
     let wanted = format!("the headings {}", columns.join(","));

@@ -5,10 +5,9 @@ use crate::archive::{Content, is_archive};
 use crate::assignment::is_source;
 use crate::class::{
     download::{Download, Top},
-    sheet,
     student::Student,
 };
-use crate::model::Result;
+use crate::model::{Result, decode};
 use jiff::civil::DateTime;
 use std::{
     collections::{BTreeMap, HashMap},
@@ -83,7 +82,7 @@ pub fn students(download: &Download) -> Result<Vec<Student>> {
         if let (Content::File { data, .. }, Some(entry)) = (content, parse(top))
             && data.take(LONGEST_RECEIPT).read_to_end(&mut bytes).is_ok()
         {
-            receipts.add(entry.owner, &sheet::decode(&bytes).0);
+            receipts.add(entry.owner, &decode(&bytes, None).text);
         }
         Ok(())
     })?;

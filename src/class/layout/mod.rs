@@ -127,7 +127,7 @@ impl Class {
         let skipped = visible.map(|top| format!("{} is not taken for a submission", top.name));
         let strays =
             download.strays.iter().map(|name| format!("{name} climbs out; it was refused"));
-        Ok((students, skipped.chain(strays).collect()))
+        Ok((students, skipped.chain(strays).chain(download.encoding_note.clone()).collect()))
     }
 
     fn explains(&self, top: &Top) -> bool {

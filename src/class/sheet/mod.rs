@@ -2,14 +2,14 @@
 //!
 //! The csv crate reads values but not where they stand in the file, hence the small reader here.
 
-mod encoding;
+mod saved_as;
 mod values;
 
-pub use encoding::decode;
 pub use values::{local_time, number};
 
-use crate::model::{Error, MIB, Result, Text};
-use encoding::Form;
+use crate::model::{Error, MIB, Result, Text, decode};
+use encoding_rs::Encoding;
+use saved_as::SavedAs;
 use serde::{Deserialize, Serialize};
 use std::{
     fmt::Display,
@@ -55,6 +55,28 @@ impl Document {
     pub fn path(&self) -> &Path {
         Path::new(&self.name)
     }
+
+    pub fn text(&self) -> Result<String> {
+        Ok(self.decoded()?.0)
+    }
+
+    fn decoded(&self) -> Result<(String, SavedAs)> {
+        let (path, bytes) = (self.path(), &self.bytes.0);
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+            return Err(Error::in_file(path, "is a workbook; save it as CSV"));
+        }
+        let decoded = decode(bytes, None);
+        if let Some(flaw) = decoded.flaw() {
+            return Err(Error::in_file(path, flaw));
+        }
+        let has_bom = Encoding::for_bom(bytes).is_some();
+        let saved_as = SavedAs { encoding: decoded.encoding, has_bom };
+        // A wrong guess may garble a name on the screen, but must not change a byte of the file.
+        if saved_as.encode(&decoded.text) != *bytes {
+            return Err(Error::in_file(path, "is in an unknown encoding; save it as UTF-8"));
+        }
+        Ok((decoded.text.into_owned(), saved_as))
+    }
 }
 
 pub struct Sheet {
@@ -64,7 +86,7 @@ pub struct Sheet {
     /// Those below the header, less the empty ones and repeats of the header.
     pub rows: Vec<Row>,
     text: String,
-    form: Form,
+    saved_as: SavedAs,
 }
 
 #[derive(Debug)]
@@ -106,11 +128,7 @@ impl Sheet {
         is_header: &dyn Fn(&Row, &[Row]) -> bool,
         wanted: &str,
     ) -> Result<Self> {
-        let (path, bytes) = (document.path(), &document.bytes.0);
-        let (text, form) = decode(bytes);
-        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0") {
-            return Err(Error::in_file(path, "is a workbook; save it as CSV"));
-        }
+        let (path, (text, saved_as)) = (document.path(), document.decoded()?);
         let tables = SEPARATORS.map(|separator| (separator, split(&text, separator)));
         let headed = tables.into_iter().filter_map(|(separator, (rows, open_quote))| {
             let at =
@@ -134,7 +152,7 @@ impl Sheet {
         let mut below = rows.split_off(at + 1);
         let header = rows.swap_remove(at);
         below.retain(|row| !row.cells().eq(header.cells()));
-        let sheet = Self { path: path.into(), separator, header, rows: below, text, form };
+        let sheet = Self { path: path.into(), separator, header, rows: below, text, saved_as };
         let width = sheet.header.cells.len();
         match sheet.rows.iter().find(|row| row.cells().skip(width).any(|cell| !cell.is_empty())) {
             None => Ok(sheet),
@@ -161,7 +179,7 @@ impl Sheet {
             text += &if quoted { format!("\"{value}\"") } else { value.clone() };
             copied = span.end;
         }
-        self.form.encode(&(text + &self.text[copied..]))
+        self.saved_as.encode(&(text + &self.text[copied..]))
     }
 }
 

@@ -48,7 +48,7 @@ pub struct Args {
     /// Build C and C++ with sanitizers, which expose programs that pass by luck
     #[arg(long)]
     sanitize: bool,
-    /// The encoding of file names that are not UTF-8, such as gbk [default: a guess]
+    /// The encoding of file names that are not UTF-8, such as gbk [default: a zip's own CP437]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     zip_encoding: Option<&'static Encoding>,
     #[command(flatten)]
