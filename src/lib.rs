@@ -2,21 +2,23 @@
 
 mod archive;
 mod assignment;
-mod audit;
+mod build;
 mod class;
 mod cli;
 mod compare;
+mod diagnose;
+mod files;
 mod game;
 mod grade;
-mod handout;
-mod hunt;
+mod language;
 mod model;
-mod program;
+mod project;
 #[path = "../reference/mod.rs"]
 mod reference;
 mod report;
 mod sandbox;
 mod store;
+mod workflow;
 
 #[doc(hidden)]
 pub use cli::main as grader_main;

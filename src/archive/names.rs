@@ -1,53 +1,16 @@
-//! The names of entries: their encoding, and which are litter.
+//! The names of entries: their encoding, and which are archives.
 
+use crate::language::FileKind;
 use crate::model::decode;
 use encoding_rs::Encoding;
 use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 
-const JUNK: &[&str] = &[
-    "__MACOSX",
-    ".DS_Store",
-    "Thumbs.db",
-    "desktop.ini",
-    ".git",
-    ".hg",
-    ".svn",
-    ".idea",
-    ".vs",
-    ".vscode",
-    ".settings",
-    ".gradle",
-    ".history",
-    ".ipynb_checkpoints",
-    ".mypy_cache",
-    ".pytest_cache",
-    ".venv",
-    "venv",
-    "__pycache__",
-    "node_modules",
-    "site-packages",
-    "CMakeFiles",
-];
-const JUNK_STARTS: &[&str] = &["._", ".#", "~$", ".~lock.", ".nfs", "cmake-build-"];
-const JUNK_ENDS: &[&str] = &["~", ".swp", ".dSYM", ".gch", ".pyc"];
-
-/// Longer ones first.
-const ARCHIVE_ENDS: &[&str] = &[
-    ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".zip", ".kpp", ".tar", ".tgz", ".gz", ".rar",
-    ".7z", ".bz2", ".xz", ".zst",
-];
-
-/// Whether a file or folder of this name is left by a system, an editor or a build.
-pub fn is_junk(name: &str) -> bool {
-    JUNK.iter().any(|junk| junk.eq_ignore_ascii_case(name))
-        || JUNK_STARTS.iter().any(|start| name.starts_with(start))
-        || JUNK_ENDS.iter().any(|end| name.ends_with(end))
-}
-
-pub(super) fn archive_stem(name: &str) -> Option<&str> {
-    let lower = name.to_ascii_lowercase();
-    ARCHIVE_ENDS.iter().find_map(|end| name.get(..lower.strip_suffix(end)?.len()))
+fn archive_stem(name: &str) -> Option<&str> {
+    let (stem, _) = name.rsplit_once('.').filter(|_| FileKind::of(name) == FileKind::Archive)?;
+    Some(
+        stem.rsplit_once('.').filter(|it| it.1.eq_ignore_ascii_case("tar")).map_or(stem, |it| it.0),
+    )
 }
 
 /// `a.c` and `a.tar.gz` both give `a`.

@@ -3,9 +3,10 @@
 use super::{
     entries::{Content, each_entry, read_failure, too_big, too_many},
     error::{UnpackError, unwritable},
-    names::{is_junk, read_as_cp437},
+    names::read_as_cp437,
     rules::Rules,
 };
+use crate::language::is_litter;
 use std::{
     fs::{self, OpenOptions},
     io::{self, ErrorKind, Read, Write},
@@ -42,7 +43,7 @@ impl Unpacker {
     /// Junk is skipped, and a later entry replaces an earlier one of the same name.
     pub fn add(&mut self, name: &str, content: Content) -> Result<(), UnpackError> {
         let parts = safe_parts(name)?;
-        if parts.is_empty() || parts.iter().any(|part| is_junk(part)) {
+        if parts.is_empty() || parts.iter().any(|part| is_litter(part)) {
             return Ok(());
         }
         if parts.len() > DEEPEST_FOLDER {

@@ -5,9 +5,8 @@ use super::{
     scoring::{Group, Reports, Requirement, Scoring, Stake},
     select::Pattern,
     settings::{GroupSettings, SettingsFile},
-    suggest::{did_you_mean, some_of},
 };
-use crate::model::{Points, Result};
+use crate::model::{Points, Result, did_you_mean, some_of};
 use std::collections::{BTreeSet, HashMap};
 use toml::Spanned;
 

@@ -8,11 +8,13 @@ use super::{
     icpc::{self, Package},
     programs,
     settings::{self, AMOUNT, FACTOR, Sandbox, SettingsFile},
-    suggest::{did_you_mean, some_of},
 };
 use crate::archive::{self, Rules};
-use crate::model::{CompareMode, Comparison, Error, Limits, Points, Result, Tolerance};
-use crate::program::{LanguageSettings, Source};
+use crate::language::LanguageSettings;
+use crate::model::{
+    CompareMode, Comparison, Error, Limits, Points, Result, Tolerance, did_you_mean, some_of,
+};
+use crate::project::Source;
 use std::path::{Path, PathBuf};
 use toml::Spanned;
 

@@ -1,12 +1,9 @@
 //! The programs that an assignment names: reference, generator, validator, checker, interactor.
 
-use super::{
-    cases::is_source,
-    files::{children, name_of},
-    suggest::did_you_mean,
-};
-use crate::model::{Error, Result};
-use crate::program::Source;
+use super::files::{children, name_of};
+use crate::language::{BUILT_IN, FileKind, is_interpreter, is_source};
+use crate::model::{Error, Result, did_you_mean};
+use crate::project::Source;
 use crate::reference::{self, BUILTINS};
 use std::path::{Path, PathBuf};
 
@@ -59,7 +56,7 @@ pub fn conventional_reference(root: &Path) -> Result<Option<Source>> {
 fn is_reference(path: &Path) -> bool {
     let name = name_of(path).to_lowercase();
     match name.split_once('.') {
-        Some(("reference", extension)) => is_source(&name) && !matches!(extension, "h" | "hpp"),
+        Some(("reference", _)) => FileKind::of(&name) == FileKind::Source,
         _ => name == "reference" && path.is_dir() && holds_program(path),
     }
 }
@@ -93,7 +90,9 @@ pub fn files_of(source: &Source) -> Vec<PathBuf> {
                 files.push(named);
             }
             // `java Main` and `python3 -m solve` name a file without its extension.
-            files.extend(["class", "java", "py"].map(|kind| folder.join(format!("{part}.{kind}"))));
+            let runtimes = BUILT_IN.iter().filter_map(|language| language.facts().runtime);
+            let implied = runtimes.flat_map(|it| it.implied_extensions.split_whitespace());
+            files.extend(implied.map(|kind| folder.join(format!("{part}.{kind}"))));
         }
     }
     files.retain(|path| path.exists() && is_private(path));
@@ -101,9 +100,7 @@ pub fn files_of(source: &Source) -> Vec<PathBuf> {
 }
 
 fn in_bin_folder(path: &Path) -> bool {
-    const INTERPRETERS: [&str; 6] = ["python", "pypy", "node", "java", "ruby", "perl"];
-    path.parent().is_some_and(|parent| parent.ends_with("bin"))
-        && INTERPRETERS.iter().any(|name| name_of(path).starts_with(name))
+    path.parent().is_some_and(|parent| parent.ends_with("bin")) && is_interpreter(path)
 }
 
 fn is_private(path: &impl AsRef<Path>) -> bool {

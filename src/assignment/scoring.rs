@@ -83,6 +83,20 @@ impl Scoring {
         best.into_iter().map(|row| GroupInfo { name: row.name, max_score: row.score }).collect()
     }
 
+    /// What each case can add to the score: its part of its row, in proportion to its stake.
+    pub fn worths(&self) -> Vec<Points> {
+        let mut worths = vec![Points::zero(); self.stakes.len()];
+        for (row, best) in self.root.rows().into_iter().zip(self.groups()) {
+            let cases = row.cases();
+            let staked: Points = cases.iter().map(|&case| &self.stakes[case].points).sum();
+            let for_a_point = &best.max_score / &staked;
+            for case in cases {
+                worths[case] = &self.stakes[case].points * &for_a_point;
+            }
+        }
+        worths
+    }
+
     fn best(&self) -> (Points, Vec<GroupScore>) {
         self.score(&vec![Credit::Full; self.stakes.len()])
     }
@@ -175,6 +189,15 @@ impl Group {
             Part::Group(group) => group.cases(),
         };
         self.parts.iter().flat_map(of_part).collect()
+    }
+
+    /// The groups that are rows of the results, in their order.
+    pub fn rows(&self) -> Vec<&Self> {
+        let below = self.parts.iter().flat_map(|part| match part {
+            Part::Case(_) => Vec::new(),
+            Part::Group(group) => group.rows(),
+        });
+        if self.shown { vec![self] } else { below.collect() }
     }
 
     fn only(&self, places: &[Option<usize>]) -> Self {

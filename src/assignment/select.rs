@@ -1,7 +1,7 @@
 //! Picks cases by name, folder or pattern.
 
-use super::{Case, Suite, suggest::did_you_mean};
-use crate::model::{Error, Result};
+use super::{Case, Suite};
+use crate::model::{Error, Result, did_you_mean};
 use wildmatch::WildMatch;
 
 /// A case's name, a folder or a glob.

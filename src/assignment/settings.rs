@@ -1,8 +1,8 @@
 //! `casemark.toml`: its keys, the values that they may take, and errors that name the line.
 
-use super::{Filed, Protocol, files::read_text, suggest::did_you_mean};
-use crate::model::{CompareMode, Error, Result, Verdict};
-use crate::program::LanguageOverride;
+use super::{Filed, Protocol, files::read_text};
+use crate::language::LanguageOverride;
+use crate::model::{CompareMode, Error, Result, Verdict, did_you_mean};
 use serde::{Deserialize, Deserializer, de};
 use std::{
     collections::BTreeMap,

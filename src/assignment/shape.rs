@@ -1,8 +1,9 @@
 //! What an assignment is once it has been read, whatever its format on disk.
 
 use super::{Scoring, open::Layout};
+use crate::language::LanguageSettings;
 use crate::model::{CompareMode, Comparison, Limits, Points, Verdict};
-use crate::program::{LanguageSettings, Source};
+use crate::project::Source;
 use serde::Deserialize;
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 

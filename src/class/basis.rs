@@ -1,17 +1,19 @@
 //! Hashes of what a class was graded against, alike on every machine and in every folder.
 
-use crate::archive::is_junk;
 use crate::assignment::{Assignment, Case, Judge, Suite, files_of};
+use crate::build::Profile;
+use crate::language::is_litter;
 use crate::model::{Error, Result};
-use crate::program::Source;
+use crate::project::Source;
+use crate::store::fingerprint::{Digest, Fingerprint, tuple};
 use blake3::Hasher;
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, fmt::Debug, fs::File, path::Path, time::Duration};
+use std::{collections::BTreeMap, fs::File, path::Path, time::Duration};
 use walkdir::WalkDir;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Basis {
-    /// By a name that reads well before "changed".
+    /// By a name that reads well before "changed". The names are stored, so they must stay.
     pub settings: BTreeMap<String, String>,
     pub cases: BTreeMap<String, String>,
 }
@@ -20,7 +22,7 @@ pub const POINTS: &str = "the points";
 pub const DERIVED_TIME: &str = "the derived time limit";
 
 impl Basis {
-    pub fn of(assignment: &Assignment, suite: &Suite, sanitize: bool) -> Result<Self> {
+    pub fn of(assignment: &Assignment, suite: &Suite, profile: Profile) -> Result<Self> {
         let mut judge = Digest::default();
         let checkers = match &assignment.judge {
             Judge::Compare => &[],
@@ -29,13 +31,13 @@ impl Basis {
         };
         for checker in checkers {
             judge.value((checker.protocol, matches!(assignment.judge, Judge::Interactor(_))));
-            judge.program(&checker.source)?;
+            add_program(&mut judge, &checker.source)?;
         }
         let (mut build, languages) = (Digest::default(), &assignment.languages);
         build.value((&languages.allowed, &languages.overrides, languages.build_time_limit));
-        build.value(sanitize);
+        build.value(profile != Profile::Ordinary);
         for (language, folder) in &languages.overlays {
-            build.value(language).files(folder)?;
+            add_files(build.value(language), folder)?;
         }
         let mut reference = Digest::default();
         let is_asked = suite.cases.iter().any(|case| !case.has_expected);
@@ -43,15 +45,15 @@ impl Basis {
             .reference
             .iter()
             .filter(|_| is_asked)
-            .try_for_each(|it| reference.program(it))?;
-        let of = |value: &dyn Debug| Digest::default().value(value).text();
+            .try_for_each(|it| add_program(&mut reference, it))?;
+        let of = |value: &dyn Fingerprint| short(Digest::default().value(value));
         let settings = [
             ("casemark's version", of(&env!("CARGO_PKG_VERSION"))),
             ("the limits", of(&(assignment.limits, assignment.derived_time))),
             ("the comparison", of(&assignment.comparison)),
-            ("the checker", judge.text()),
-            ("the build settings", build.text()),
-            ("the reference", reference.text()),
+            ("the checker", short(&judge)),
+            ("the build settings", short(&build)),
+            ("the reference", short(&reference)),
             (POINTS, of(&suite.scoring)),
         ];
         let cases =
@@ -77,48 +79,40 @@ impl Basis {
 fn digest(case: &Case, assignment: &Assignment) -> Result<String> {
     let mut digest = Digest::default();
     let own_comparison = (case.comparison != assignment.comparison).then_some(case.comparison);
-    digest.value((case.secret, own_comparison, &case.args, case.exit_code, &case.checker_args));
-    digest.files(&case.input)?;
+    let facts: [&dyn Fingerprint; _] =
+        [&case.secret, &own_comparison, &case.args, &case.exit_code, &case.checker_args];
+    digest.bytes(tuple("", &facts) + "\n");
+    add_files(&mut digest, &case.input)?;
     if case.has_expected {
-        digest.files(&case.expected)?;
+        add_files(&mut digest, &case.expected)?;
     }
     for (source, name) in &case.files {
-        digest.value(name).files(source)?;
+        add_files(digest.value(name), source)?;
     }
-    Ok(digest.text())
+    Ok(short(&digest))
 }
 
-#[derive(Default)]
-struct Digest(Hasher);
-
-impl Digest {
-    fn value(&mut self, value: impl Debug) -> &mut Self {
-        self.0.update(format!("{value:?}\n").as_bytes());
-        self
+/// A file, or a folder with the names inside it. What is not there has no content.
+fn add_files(digest: &mut Digest, root: &Path) -> Result<()> {
+    let walk = WalkDir::new(root).sort_by_file_name().into_iter();
+    let kept =
+        walk.filter_entry(|it| it.depth() == 0 || !is_litter(&it.file_name().to_string_lossy()));
+    for path in kept.flatten().map(|entry| entry.into_path()).filter(|path| path.is_file()) {
+        let mut content = Hasher::new();
+        let read = File::open(&path).and_then(|file| content.update_reader(file).map(drop));
+        read.map_err(|cause| Error::unreadable(&path, cause))?;
+        digest.value((path.strip_prefix(root).ok(), content.finalize()));
     }
+    Ok(())
+}
 
-    /// A file, or a folder with the names inside it. What is not there has no content.
-    fn files(&mut self, root: &Path) -> Result<()> {
-        let walk = WalkDir::new(root).sort_by_file_name().into_iter();
-        let kept =
-            walk.filter_entry(|it| it.depth() == 0 || !is_junk(&it.file_name().to_string_lossy()));
-        for path in kept.flatten().map(|entry| entry.into_path()).filter(|path| path.is_file()) {
-            let mut content = Hasher::new();
-            let read = File::open(&path).and_then(|file| content.update_reader(file).map(drop));
-            read.map_err(|cause| Error::unreadable(&path, cause))?;
-            self.value((path.strip_prefix(root).ok(), content.finalize()));
-        }
-        Ok(())
+fn add_program(digest: &mut Digest, source: &Source) -> Result<()> {
+    if let Source::Command { argv, .. } = source {
+        digest.value(argv.iter().map(|word| Path::new(word).file_name()).collect::<Vec<_>>());
     }
+    files_of(source).iter().try_for_each(|path| add_files(digest, path))
+}
 
-    fn program(&mut self, source: &Source) -> Result<()> {
-        if let Source::Command { argv, .. } = source {
-            self.value(argv.iter().map(|word| Path::new(word).file_name()).collect::<Vec<_>>());
-        }
-        files_of(source).iter().try_for_each(|path| self.files(path))
-    }
-
-    fn text(&self) -> String {
-        format!("{:.32}", self.0.finalize().to_hex())
-    }
+fn short(digest: &Digest) -> String {
+    format!("{:.32}", digest.finish().to_hex())
 }

@@ -1,6 +1,7 @@
 //! A class as it arrives, in a folder or an archive: its top entries and what lies under them.
 
-use crate::archive::{self, Content, Rules, UnpackError, decode_name, is_archive, is_junk};
+use crate::archive::{self, Content, Rules, UnpackError, decode_name, is_archive};
+use crate::language::is_litter;
 use crate::model::{Error, MIB, Result, natural_order};
 use crate::store::is_out_folder;
 use encoding_rs::Encoding;
@@ -137,7 +138,7 @@ impl Download {
             if !self.is_left_out(&path) && !self.holds_only_left_out(&path) {
                 let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
                 let is_clone = is_folder && path.join(".git").exists();
-                let list = if is_junk(&name) { &mut self.junk } else { &mut self.tops };
+                let list = if is_litter(&name) { &mut self.junk } else { &mut self.tops };
                 list.push(Top { name, is_folder, is_clone, path: Some(path) });
             }
         }
@@ -184,7 +185,7 @@ impl Download {
                 top.is_clone |= rest.split('/').next() == Some(".git");
             }
         }
-        (self.junk, self.tops) = tops.into_values().partition(|top| is_junk(&top.name));
+        (self.junk, self.tops) = tops.into_values().partition(|top| is_litter(&top.name));
         self.tops.sort_by(|a, b| natural_order(&a.name, &b.name));
         self.packed = Some((names, wrapping));
     }
@@ -201,7 +202,7 @@ impl Download {
             let is_no_work =
                 |path: &Path| self.is_left_out(path) || path.join("CACHEDIR.TAG").exists();
             let is_left_out = entry.file_type().is_dir() && is_no_work(entry.path());
-            !is_left_out && !is_junk(&entry.file_name().to_string_lossy())
+            !is_left_out && !is_litter(&entry.file_name().to_string_lossy())
         }) {
             let entry = match entry {
                 Ok(entry) => entry,

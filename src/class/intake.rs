@@ -6,12 +6,14 @@ use super::{
     gradebook::{self, Gradebook},
     layout::Class,
     out_folder::{OutFolder, SUBMISSIONS},
-    settle::{Graded, Paperwork, not_run},
+    paperwork::Paperwork,
+    settle::Graded,
     shards::Shard,
     staging::{self, Staged},
     student::Student,
 };
 use crate::model::{Result, Results, Status, natural_order};
+use crate::store::fingerprint::Fingerprint;
 use std::{collections::HashMap, mem, path::Path};
 
 pub struct Intake {
@@ -44,7 +46,7 @@ impl Intake {
         let ids: Vec<_> = self.students.iter().map(|it| (&it.id, it.repaired)).collect();
         let uploads = staging::fingerprint(&self.class, &self.students)?;
         let repairs = self.repairs.as_ref().map(Repairs::fingerprint).transpose()?;
-        let hash = blake3::hash(format!("{:?}", (ids, uploads, repairs)).as_bytes()).to_string();
+        let hash = blake3::hash((ids, uploads, repairs).spelled().as_bytes()).to_string();
         self.students.retain(|student| shard.holds(student));
         Ok(hash)
     }
@@ -76,8 +78,7 @@ impl Intake {
                 Staged::Work(_) => (Status::GraderFault, "it was not graded".into()),
             };
             let result = ran.remove(&student.id);
-            let mut result =
-                result.unwrap_or_else(|| not_run(&results, &student.id, status, reason));
+            let mut result = result.unwrap_or_else(|| results.not_run(&student.id, status, reason));
             result.record = mem::take(&mut student.record);
             let left_out = mem::take(&mut student.left_out);
             match &mut result.reason {

@@ -1,6 +1,6 @@
 //! The folder that a grading writes: only ever our own, one grading at a time, and never half.
 
-use crate::archive::is_junk;
+use crate::language::is_litter;
 use crate::model::{Error, Result};
 use crate::store::{PRIVATE, is_out_folder};
 use std::{
@@ -152,7 +152,7 @@ fn refuse_if_foreign(root: &Path) -> Result<()> {
     };
     let mut names = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
     let is_harmless = |name: &str| {
-        [PRIVATE, EXCEPTIONS, "lost+found"].contains(&name) || (is_junk(name) && name != ".git")
+        [PRIVATE, EXCEPTIONS, "lost+found"].contains(&name) || (is_litter(name) && name != ".git")
     };
     match names.find(|name| !is_harmless(name)) {
         Some(name) if !is_out_folder(root) => Err(Error::in_file(

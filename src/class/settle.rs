@@ -2,16 +2,14 @@
 
 use super::{
     basis::Basis,
-    exceptions::{Directory, ExceptionFiles, Facts},
-    gradebook::{self, Entry, Filled, Gradebook, GradebookFile, Person, Standing},
+    exceptions::{Directory, Facts},
+    gradebook::{self, Entry, Filled, Gradebook, Person, Standing},
     history::History,
     layout::{Layout, moodle},
+    paperwork::Paperwork,
     student::{Student, free_id},
 };
-use crate::model::{
-    CaseResult, GroupScore, Points, Record, Result, Results, Status, SubmissionResult, Verdict,
-    natural_order,
-};
+use crate::model::{Result, Results, Status, SubmissionResult, natural_order};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 
@@ -25,14 +23,6 @@ pub struct Graded {
     pub results: Results,
     pub notes: Vec<String>,
     pub paperwork: Paperwork,
-}
-
-/// The staff's files and choices, none of which changes what is run.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Paperwork {
-    pub gradebook: Option<GradebookFile>,
-    pub exceptions: ExceptionFiles,
-    pub never_lower: bool,
 }
 
 pub struct Settled {
@@ -154,7 +144,7 @@ impl Graded {
                 let id = free_id(person.id, |id| taken.insert(id.to_lowercase()));
                 let student = Student::new(&id, Some(&person.name));
                 let reason = "is in the gradebook, but no submission was found".into();
-                let result = not_run(&self.results, &id, Status::Missing, reason);
+                let result = self.results.not_run(&id, Status::Missing, reason);
                 self.results
                     .submissions
                     .push(SubmissionResult { record: student.record.clone(), ..result });
@@ -245,35 +235,4 @@ fn learn_from_gradebook(
 /// As `1.23E+08`.
 fn is_mangled(id: &str) -> bool {
     id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok()
-}
-
-/// The result of a submission that gave nothing to run.
-pub fn not_run(results: &Results, id: &str, status: Status, reason: String) -> SubmissionResult {
-    let groups = results.groups.iter().map(|group| GroupScore {
-        name: group.name.clone(),
-        score: Points::zero(),
-        passed: 0,
-        total: results.cases.iter().filter(|case| case.group == group.name).count(),
-        note: None,
-    });
-    let cases = results.cases.iter().map(|case| CaseResult {
-        name: case.name.clone(),
-        verdict: Verdict::Skipped,
-        cpu_ms: 0.0,
-        wall_ms: 0.0,
-        memory_kib: 0,
-        partial: None,
-        hint: None,
-        failure: None,
-    });
-    SubmissionResult {
-        id: id.to_owned(),
-        status,
-        score: (status == Status::NoProgram).then(Points::zero),
-        reason: Some(reason),
-        build: None,
-        groups: groups.collect(),
-        cases: cases.collect(),
-        record: Record::default(),
-    }
 }

@@ -3,14 +3,15 @@
 use super::{
     basis::DERIVED_TIME,
     out_folder::{SHARD, SUBMISSIONS},
-    settle::{Graded, Paperwork},
+    paperwork::Paperwork,
+    settle::Graded,
     student::{Student, file_name},
 };
-use crate::assignment::some_of;
-use crate::model::{Error, Failure, Points, Result, Results, natural_order};
+use crate::model::some_of;
+use crate::model::{Error, Failure, ItemPoints, Points, Result, Results, natural_order};
 use serde::{Deserialize, Serialize};
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     fmt, fs,
     io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
@@ -103,7 +104,11 @@ impl Part {
         for (points, fraction) in all_points(results).zip(&part.fractions) {
             *points = Points::from_fraction(fraction).ok_or_else(damaged)?;
         }
-        if is_whole { Ok(part) } else { Err(damaged()) }
+        if !is_whole {
+            return Err(damaged());
+        }
+        add_missing_item_points(results);
+        Ok(part)
     }
 
     /// Why it cannot be joined with `other`.
@@ -129,6 +134,24 @@ impl Part {
             None
         }
     }
+}
+
+/// The first shards of format 1 have points only for groups. Their cases get equal parts.
+fn add_missing_item_points(results: &mut Results) {
+    if results.cases.iter().any(|case| case.max_points != ItemPoints::default()) {
+        return;
+    }
+    let size = |name: &str| results.cases.iter().filter(|case| case.group == name).count();
+    let worths: HashMap<_, _> = (results.groups.iter())
+        .map(|group| (&group.name, &group.max_score / &Points::whole(size(&group.name))))
+        .collect();
+    for (index, case) in results.cases.iter_mut().enumerate() {
+        case.max_points = ItemPoints(worths.get(&case.group).map_or(0.0, Points::to_f64));
+        for submission in &mut results.submissions {
+            submission.cases[index].max_points = case.max_points;
+        }
+    }
+    results.share_out_points();
 }
 
 fn all_points(results: &mut Results) -> impl Iterator<Item = &mut Points> {

@@ -4,8 +4,9 @@ use super::{
     layout::{Class, Layout, canvas},
     student::{Student, file_name},
 };
-use crate::archive::{Content, Rules, UnpackError, Unpacker, is_junk, open_nested};
-use crate::assignment::{clean_text, is_source};
+use crate::archive::{Content, Rules, UnpackError, Unpacker, open_nested};
+use crate::assignment::clean_text;
+use crate::language::{FileKind, is_litter, is_source};
 use crate::model::{Error, Result};
 use crate::sandbox::interrupted;
 use std::{
@@ -16,6 +17,7 @@ use std::{
 };
 use walkdir::WalkDir;
 
+/// Fewer than all products: what is dropped here decides the digest that a history has stored.
 const BUILD_PRODUCTS: &[&str] = &["o", "obj", "class", "exe"];
 const MOST_NOTES: usize = 5;
 
@@ -70,7 +72,7 @@ pub fn fingerprint(class: &Class, students: &[Student]) -> Result<blake3::Hash> 
     let mut files = Vec::new();
     class.download.each(&|top| tops.contains(top), &mut |top, rest, content| {
         if let Content::File { data, .. } = content
-            && !rest.split('/').chain([top]).any(is_junk)
+            && !rest.split('/').chain([top]).any(is_litter)
         {
             let mut file = blake3::Hasher::new();
             file.update(format!("{top}/{rest}\0").as_bytes());
@@ -91,7 +93,7 @@ impl Arrival {
             Content::Refused(UnpackError::Fault(cause)) => {
                 self.unpacker = Err(Staged::Unreadable(cause.to_string()));
             }
-            Content::Link(_) if !name.split('/').any(is_junk) => {
+            Content::Link(_) if !name.split('/').any(is_litter) => {
                 self.left_out.push(format!("{name} is a link; links are not followed"));
             }
             _ => match unpacker.add(name, content) {
@@ -127,7 +129,7 @@ impl Arrival {
         take_hashes(student, &folder, &files).map_err(unwritable)?;
         let work = match files.as_slice() {
             [] if left_out.is_empty() => {
-                let junk = student.uploads.iter().find(|upload| is_junk(&upload.place));
+                let junk = student.uploads.iter().find(|upload| is_litter(&upload.place));
                 let junk =
                     junk.map(|it| format!("{} is left by a tool, and is no source", it.place));
                 return Ok(Staged::Nothing(junk.unwrap_or("the submission is empty".into())));
@@ -166,7 +168,7 @@ fn take_hashes(student: &mut Student, folder: &Path, files: &[PathBuf]) -> io::R
         whole.update(name.as_bytes()).update(b"\0").update(blake3::hash(&bytes).as_bytes());
         let text = clean_text(bytes);
         if !text.trim_ascii().is_empty() {
-            let is_code = is_source(&name) && name.contains('.');
+            let is_code = matches!(FileKind::of(&name), FileKind::Source | FileKind::Header);
             let kind = if is_code { &mut sources } else { &mut others };
             kind.push(*blake3::hash(text.trim_ascii()).as_bytes());
         }

@@ -1,18 +1,14 @@
 //! `casemark audit`: tests the tests.
 
-use super::{Exit, console::Console, options::Common, workbench::Workbench};
-use crate::audit::{self, Audit, Check, Solution, Standing};
-use crate::model::{Error, Result};
-use crate::report::{Style, visible};
-use colored::Colorize;
-use std::{
-    fs::File,
-    io::{self, Write},
-    path::PathBuf,
+use super::options::Common;
+use crate::model::{Exit, Result, audit::Standing};
+use crate::report::{self, Console};
+use crate::workflow::{
+    Setup,
+    audit::audit,
+    destination::{send_with_page, writable_file},
 };
-
-const FINDINGS_SHOWN: usize = 10;
-const CATCHES_SHOWN: usize = 3;
+use std::path::PathBuf;
 
 /// Test the tests: legal inputs, a sound reference, and known solutions that fail as filed
 #[derive(Debug, clap::Args)]
@@ -31,115 +27,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
-    let (bench, whole) = Workbench::with_suite(&args.common, &[], console)?;
+    let (setup, whole) = Setup::with_suite(&args.common.options(), &[], console)?;
     let suite = whole.select(&args.patterns)?;
-    let to_stdout = args.json.as_ref().is_some_and(|path| path == "-" || path == "/dev/stdout");
-    let file = args.json.as_ref().filter(|_| !to_stdout).map(|path| match File::create(path) {
-        Ok(file) => Ok((path, file)),
-        Err(cause) => Err(Error::in_file(path, format!("cannot be written: {cause}"))),
-    });
-    let file = file.transpose()?;
-    bench.note_weak_sandbox();
-    let audit = audit::audit(&mut bench.grader()?, &suite)?;
-    if let Some((path, mut file)) = file {
-        json(&audit, &mut file).map_err(|cause| Error::unwritable(path, cause))?;
-    }
-    if to_stdout {
-        console.print(|_, out| json(&audit, out))?;
-        console.print_aside(|style, out| page(&audit, style, out))?;
-    } else {
-        console.print(|style, out| page(&audit, style, out))?;
-    }
+    args.json.as_deref().map(writable_file).transpose()?;
+    setup.note_weak_sandbox();
+    let audit = audit(&setup.grader()?, &suite)?;
+    send_with_page(
+        args.json.as_deref(),
+        console,
+        |out| report::audit_json(&audit, out),
+        |style, out| report::audit(&audit, style, out),
+    )?;
     let faulted = audit.solutions.iter().any(|it| it.standing == Standing::GraderFault);
     Ok(if faulted { Exit::Fault } else { Exit::unless(!audit.passed) })
-}
-
-fn json(audit: &Audit, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{}", serde_json::to_string_pretty(audit)?)
-}
-
-fn page(audit: &Audit, style: Style, out: &mut dyn Write) -> io::Result<()> {
-    let (name, seconds) = (visible(&audit.assignment), audit.time_limit_ms as f64 / 1000.0);
-    let noun = if audit.cases == 1 { "case" } else { "cases" };
-    writeln!(out, "{name} · {} {noun} · time limit {seconds} s\n", audit.cases)?;
-    audit.checks.iter().try_for_each(|check| check_lines(check, style, out))?;
-    if !audit.solutions.is_empty() {
-        writeln!(out)?;
-    }
-    let widths = audit.solutions.iter().map(|it| it.name.chars().count());
-    let width = widths.max().unwrap_or(0).min(60);
-    audit.solutions.iter().try_for_each(|it| solution_lines(it, width, style, out))?;
-    writeln!(out, "\n{}", conclusion(audit))
-}
-
-fn check_lines(check: &Check, style: Style, out: &mut dyn Write) -> io::Result<()> {
-    let mark = mark(check.done.then_some(check.findings.is_empty()), style);
-    writeln!(out, "{mark} {:<14} {}", check.name, check.summary)?;
-    for finding in check.findings.iter().take(FINDINGS_SHOWN) {
-        writeln!(out, "    {}: {}", visible(&*finding.case), indented(&finding.text))?;
-    }
-    match check.findings.len().saturating_sub(FINDINGS_SHOWN) {
-        0 => Ok(()),
-        more => writeln!(out, "    and {more} more"),
-    }
-}
-
-fn solution_lines(
-    it: &Solution,
-    width: usize,
-    style: Style,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let checked = it.standing != Standing::NotChecked;
-    let mark = mark(checked.then_some(it.standing == Standing::AsFiled), style);
-    let score = it.score.as_ref().map_or_else(String::new, |score| format!(" · scores {score}"));
-    writeln!(out, "{mark} {:<width$}  {}{score}", visible(&it.name), visible(&it.filed_as))?;
-    if let Some(reason) = &it.reason {
-        let lead = match it.standing {
-            Standing::NotChecked => "not checked",
-            Standing::GraderFault => "the grader failed",
-            _ => "not as filed",
-        };
-        writeln!(out, "    {lead}: {}", indented(reason))?;
-    }
-    let names: Vec<_> =
-        it.caught_by.iter().take(CATCHES_SHOWN).map(|it| visible(&*it.case)).collect();
-    let names = names.join(", ");
-    match it.caught_by.len() {
-        0 => Ok(()),
-        1 => writeln!(out, "    caught only by {names}"),
-        2..=CATCHES_SHOWN => writeln!(out, "    caught by {names}"),
-        all => writeln!(out, "    caught by {names} and {} more", all - CATCHES_SHOWN),
-    }
-}
-
-fn conclusion(audit: &Audit) -> String {
-    let count = |standing| audit.solutions.iter().filter(|it| it.standing == standing).count();
-    let mut line = if audit.passed { "Audit passed" } else { "Audit failed" }.to_owned();
-    let (as_filed, unchecked) = (count(Standing::AsFiled), count(Standing::NotChecked));
-    if !audit.solutions.is_empty() {
-        let checked = audit.solutions.len() - unchecked;
-        line += &format!(" · {as_filed} of {checked} known solutions as filed");
-    } else if audit.checks.iter().all(|check| !check.done) {
-        return "Nothing to audit: name a validator, a reference or [submissions]".into();
-    }
-    if unchecked > 0 {
-        line += &format!(" · {unchecked} not checked");
-    }
-    line
-}
-
-/// `None` is for what was not checked.
-fn mark(passed: Option<bool>, style: Style) -> String {
-    let mark = match passed {
-        Some(true) => "✓".green(),
-        Some(false) => "✗".red(),
-        None => "-".dimmed(),
-    };
-    if style.color { mark.to_string() } else { mark.input }
-}
-
-/// Later lines stand behind a bar, so that no text from a program can start one.
-fn indented(text: &str) -> String {
-    text.lines().map(visible).collect::<Vec<_>>().join("\n      │ ")
 }

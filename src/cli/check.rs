@@ -1,12 +1,14 @@
 //! `casemark check`: grades one submission.
 
 use super::{
-    Exit, console::Console, options::Common, outputs::Outputs, subject::Subject, watch,
-    workbench::Workbench,
+    options::{Common, Sanitize},
+    outputs::Outputs,
+    subject::Subject,
 };
-use crate::grade::{Entry, Options, Work};
-use crate::model::{Points, Result, Results, Status, Verdict};
-use crate::report::{self, CheckPage};
+use crate::grade::Options;
+use crate::model::{Exit, Points, Result, Results, Status, Verdict};
+use crate::report::{self, CheckPage, Console};
+use crate::workflow::{Delivery, Setup, watch};
 use std::time::Instant;
 
 /// Grade one submission: diffs, hints and a score
@@ -27,9 +29,8 @@ pub struct Args {
     /// Succeed at this score, or this share of the maximum (80%), even if some cases fail
     #[arg(long, value_name = "POINTS", value_parser = threshold, allow_negative_numbers = true)]
     min_score: Option<Threshold>,
-    /// Build C and C++ with sanitizers, which expose programs that pass by luck
-    #[arg(long)]
-    sanitize: bool,
+    #[command(flatten)]
+    sanitize: Sanitize,
     /// Grade again whenever a file is saved, last failures first, until Ctrl-C
     #[arg(long)]
     watch: bool,
@@ -50,32 +51,39 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         return check(args, console, None);
     }
     let again = |round: &watch::Round| check(args, console, Some(round));
-    watch::run(&args.subject, &args.common, &args.outputs.files()?, console, again)
+    let reports = args.outputs.delivery().files()?;
+    watch::run(&args.subject.source()?, &args.common.options().overrides, &reports, console, again)
 }
 
 fn check(args: &Args, console: &Console, round: Option<&watch::Round>) -> Result<Exit> {
     let started = Instant::now();
-    let entry = Entry { id: args.subject.id(), work: Work::Program(args.subject.source()?) };
-    let (bench, whole) = Workbench::with_suite(&args.common, &args.outputs.files()?, console)?;
+    let source = args.subject.source()?;
+    let delivery =
+        Delivery { submission: args.subject.submission.clone(), ..args.outputs.delivery() };
+    let (setup, whole) = Setup::with_suite(&args.common.options(), &delivery.files()?, console)?;
     let selected = (!args.patterns.is_empty()).then(|| whole.select(&args.patterns)).transpose()?;
-    bench.note_weak_sandbox();
-    let options =
-        Options { fail_fast: args.fail_fast, sanitize: args.sanitize, ..Options::default() };
-    let (grader, suite) = (bench.grader_for(&whole)?, selected.as_ref().unwrap_or(&whole));
+    setup.note_weak_sandbox();
+    let options = Options {
+        fail_fast: args.fail_fast,
+        profile: args.sanitize.profile(),
+        ..Options::default()
+    };
+    let grader = setup.recording_grader_for(&whole, round.map(watch::Round::store))?;
+    let suite = selected.as_ref().unwrap_or(&whole);
+    let submission = [grader.resolve(&args.subject.id(), &source)];
     let results = match round {
-        Some(round) => round.grade(grader, suite, &[entry], options, args.outputs.hide_secret)?,
-        None => grader.grade(suite, &[entry], &options)?,
+        Some(round) => round.grade(&grader, suite, &submission, options, &delivery)?,
+        None => grader.grade(suite, &submission, &options)?,
     };
 
-    let view = args.outputs.view(&results);
+    let view = delivery.view(&results);
     let shown = view.as_deref().unwrap_or(&results);
     let page = CheckPage {
         subject: args.subject.label(),
         rerun: &rerun_command,
         elapsed: started.elapsed(),
     };
-    let outputs = args.outputs.about(args.subject.submission.as_deref());
-    outputs.deliver(shown, console, |style, out| report::check(shown, &page, style, out))?;
+    delivery.deliver(shown, console, |style, out| report::check(shown, &page, style, out))?;
     Ok(exit(&results, args.min_score.as_ref()))
 }
 

@@ -1,8 +1,7 @@
 //! `casemark completions`: a completion script for a shell.
 
-use super::{Cli, Exit, console::Console};
-use crate::model::Result;
-use clap::CommandFactory;
+use crate::model::{Exit, Result};
+use crate::report::Console;
 
 /// Print the completion script for a shell
 #[derive(Debug, clap::Args)]
@@ -14,10 +13,10 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: &Args, console: &Console) -> Result<Exit> {
+pub fn run(args: &Args, mut top: clap::Command, console: &Console) -> Result<Exit> {
     // Into memory first, since the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "casemark", &mut script);
+    clap_complete::generate(args.shell, &mut top, "casemark", &mut script);
     console.print(|_, out| out.write_all(&script))?;
     Ok(Exit::Success)
 }

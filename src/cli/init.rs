@@ -1,8 +1,8 @@
 //! `casemark init`: starts an assignment.
 
-use super::{Exit, console::Console};
-use crate::handout::start_assignment;
-use crate::model::Result;
+use crate::model::{Exit, Result};
+use crate::report::Console;
+use crate::workflow::handout::start_assignment;
 use std::path::PathBuf;
 
 /// Start an assignment that works as it is

@@ -1,14 +1,9 @@
 //! `casemark merge`: joins the shards of one class.
 
-use super::{
-    Exit,
-    console::Console,
-    grade::{paperwork::PaperworkFlags, publish::Publisher},
-    outputs::Outputs,
-    workbench::DEFAULT_OUT,
-};
-use crate::class::{Joined, OutFolder, Paperwork, Repairs, out_folder::SUBMISSIONS};
-use crate::model::{Error, Result};
+use super::{outputs::Outputs, paperwork::PaperworkFlags};
+use crate::model::{Exit, Result};
+use crate::report::Console;
+use crate::workflow::{DEFAULT_OUT, merge};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "Examples:
@@ -32,49 +27,5 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
-    let mut joined = Joined::read(&args.parts)?;
-    let real = args.out.canonicalize().ok();
-    if args.parts.iter().any(|part| part.canonicalize().ok() == real) {
-        return Err(Error::in_file(&args.out, "is one of the parts; name another with --out"));
-    }
-    let out = OutFolder::open(&args.out)?;
-    args.outputs.files()?;
-    let (flags, theirs) = (&args.paperwork, &joined.paperwork);
-    let gradebook = match flags.gradebook()? {
-        Some(own) => Some(own),
-        None => agreed(theirs, |it| &it.gradebook, "gradebooks", "--gradebook")?,
-    };
-    let inherited = agreed(theirs, |it| &it.exceptions, "exceptions", "--exceptions");
-    let had_none = inherited.as_ref().is_ok_and(|files| *files == Default::default());
-    let exceptions = match flags.exceptions(&out)? {
-        Some(_) if flags.exceptions.is_none() && !had_none => {
-            let cause = "has exceptions, and so had the shards; choose with --exceptions";
-            return Err(Error::in_file(&args.out, cause));
-        }
-        Some(own) => own,
-        None => inherited?,
-    };
-    Repairs::refuse_new(&exceptions, joined.graded.named_students(), &joined.graded.results, &out)?;
-    let never_lower = flags.never_lower || theirs.iter().any(|it| it.never_lower);
-    joined.graded.paperwork = Paperwork { gradebook, exceptions, never_lower };
-    joined.copy_submissions(&out.draft(SUBMISSIONS))?;
-
-    let opening = format!("Merged all shards, {} of them", args.parts.len());
-    let publisher = Publisher { out: &out, outputs: &args.outputs, console, opening };
-    publisher.class(joined.graded, had_none && flags.exceptions.is_none())
-}
-
-/// What every shard was given.
-fn agreed<T: Clone + Default + PartialEq>(
-    shards: &[Paperwork],
-    given: impl Fn(&Paperwork) -> &T,
-    what: &str,
-    flag: &str,
-) -> Result<T> {
-    let first = shards.first().map(&given).cloned().unwrap_or_default();
-    if shards.iter().any(|shard| *given(shard) != first) {
-        let cause = format!("the shards were given different {what}; choose with {flag}");
-        return Err(Error::Invalid(cause));
-    }
-    Ok(first)
+    merge::run(&args.parts, &args.out, &args.paperwork.sources(), &args.outputs.delivery(), console)
 }

@@ -1,11 +1,8 @@
-//! The command line: the only place that wires the other modules together.
+//! The command line: its arguments, and the wiring from them to the other modules.
 
-mod actions;
 mod audit;
 mod check;
 mod completions;
-mod console;
-mod destination;
 mod doctor;
 mod expect;
 mod export;
@@ -18,16 +15,15 @@ mod manual;
 mod merge;
 mod options;
 mod outputs;
+mod paperwork;
 mod solve;
 mod subject;
-mod watch;
-mod workbench;
 
 use crate::grade::BUILTIN_ARGUMENT;
-use crate::model::{Error, Result};
+use crate::model::{Exit, Result};
+use crate::report::{ColorChoice, Console};
 use crate::{reference, sandbox};
-use clap::{Parser, Subcommand};
-use console::{ColorChoice, Console};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::{io, process::ExitCode};
 
 #[cfg(not(unix))]
@@ -69,22 +65,6 @@ enum Command {
     Gradescope(gradescope::Args),
 }
 
-/// How a command ended. An [`Error`] brings its own.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Success = 0,
-    FellShort = 1,
-    Invalid = 2,
-    Fault = 3,
-    Interrupted = 130,
-}
-
-impl Exit {
-    fn unless(fell_short: bool) -> Self {
-        if fell_short { Self::FellShort } else { Self::Success }
-    }
-}
-
 pub fn main() -> ExitCode {
     match std::env::args_os().nth(1) {
         Some(word) if word == sandbox::HELPER_ARGUMENT => return sandbox::helper_main(),
@@ -95,11 +75,7 @@ pub fn main() -> ExitCode {
     let console = Console::new(cli.color);
     let exit = dispatch(cli.command, &console).unwrap_or_else(|error| {
         console.error(&error);
-        match error {
-            Error::Invalid(_) => Exit::Invalid,
-            Error::Fault(_) => Exit::Fault,
-            Error::Interrupted => Exit::Interrupted,
-        }
+        Exit::of(&error)
     });
     ExitCode::from(exit as u8)
 }
@@ -117,8 +93,8 @@ fn dispatch(command: Command, console: &Console) -> Result<Exit> {
         Command::Init(args) => init::run(&args, console),
         Command::Export(args) => export::run(&args, console),
         Command::Doctor(args) => doctor::run(&args, console),
-        Command::Completions(args) => completions::run(&args, console),
-        Command::Manual(args) => manual::run(&args, console),
+        Command::Completions(args) => completions::run(&args, Cli::command(), console),
+        Command::Manual(_) => manual::run(Cli::command(), console),
         Command::Gradescope(args) => gradescope::run(&args, console),
     }
 }

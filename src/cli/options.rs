@@ -1,7 +1,9 @@
 //! The options that mean the same wherever they apply.
 
 use crate::assignment::{MEBIBYTES, Overrides, Protocol, SECONDS, mebibytes};
+use crate::build::Profile;
 use crate::model::CompareMode;
+use crate::workflow::SetupOptions;
 use clap::ValueEnum;
 use std::{path::PathBuf, time::Duration};
 
@@ -73,7 +75,11 @@ pub enum CheckerProtocol {
 }
 
 impl Common {
-    pub fn overrides(&self) -> Overrides {
+    pub fn options(&self) -> SetupOptions {
+        SetupOptions { overrides: self.overrides(), jobs: self.jobs, no_sandbox: self.no_sandbox }
+    }
+
+    fn overrides(&self) -> Overrides {
         Overrides {
             assignment: self.assignment.clone(),
             cases: self.cases.clone(),
@@ -97,6 +103,19 @@ impl Common {
             float_tolerance: self.float_tolerance,
             ignore_case: self.ignore_case,
         }
+    }
+}
+
+#[derive(Debug, Clone, Copy, clap::Args)]
+pub struct Sanitize {
+    /// Build C and C++ with sanitizers, which expose programs that pass by luck
+    #[arg(long)]
+    sanitize: bool,
+}
+
+impl Sanitize {
+    pub fn profile(self) -> Profile {
+        if self.sanitize { Profile::Sanitized } else { Profile::Ordinary }
     }
 }
 

@@ -1,18 +1,7 @@
-//! Where results go besides the terminal page: `--json`, `--junit` and GitHub Actions.
+//! The options that ask for reports besides the terminal page.
 
-use super::{
-    actions,
-    console::Console,
-    destination::{is_stdout, send, writable_file},
-};
-use crate::model::{Error, Result, Results, StudentView};
-use crate::report::{self, Style};
-use std::{
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
-
-type Format = fn(&Results, &mut dyn Write) -> io::Result<()>;
+use crate::workflow::Delivery;
+use std::path::PathBuf;
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -25,71 +14,12 @@ pub struct Outputs {
     junit: Option<PathBuf>,
     /// Show only the verdicts of secret cases, in every format
     #[arg(long)]
-    pub hide_secret: bool,
-    #[arg(skip)]
-    submission: Option<PathBuf>,
+    hide_secret: bool,
 }
 
 impl Outputs {
-    /// Names the file that annotations point at.
-    pub fn about(&self, submission: Option<&Path>) -> Self {
-        Self { submission: submission.map(Path::to_owned), ..self.clone() }
+    pub fn delivery(&self) -> Delivery {
+        let Self { json, junit, hide_secret } = self.clone();
+        Delivery { json, junit, hide_secret, submission: None }
     }
-
-    /// What every report shows in place of `results`, under `--hide-secret`.
-    pub fn view(&self, results: &Results) -> Option<StudentView> {
-        self.hide_secret.then(|| StudentView::of_all(results))
-    }
-
-    /// The files that will be written.
-    pub fn files(&self) -> Result<Vec<PathBuf>> {
-        if self.json.is_some() && self.json == self.junit {
-            return Err(Error::Invalid(
-                "--json and --junit name the same place; give each its own".into(),
-            ));
-        }
-        self.wanted().filter_map(|(path, _)| writable_file(path).transpose()).collect()
-    }
-
-    /// Writes the files, and then the page for people.
-    pub fn deliver(
-        &self,
-        results: &Results,
-        console: &Console,
-        page: impl FnOnce(Style, &mut dyn Write) -> io::Result<()>,
-    ) -> Result<()> {
-        if self.hide_secret && !results.cases.iter().any(|case| case.secret) {
-            console.note("--hide-secret hides nothing here: no case lies under secret/");
-        }
-        let written = self
-            .wanted()
-            .try_for_each(|(path, format)| send(path, console, |out| format(results, out)));
-        let on_actions = actions::is_running();
-        if on_actions {
-            actions::append_summary(results, console);
-        }
-        let page = |style, out: &mut dyn Write| match on_actions {
-            true => actions::log(results, self.submission.as_deref(), |out| page(style, out), out),
-            false => page(style, out),
-        };
-        match self.wanted().any(|(path, _)| is_stdout(path)) {
-            true => console.print_aside(page).and(written),
-            false => console.print(page).and(written),
-        }
-    }
-
-    fn wanted(&self) -> impl Iterator<Item = (&Path, Format)> {
-        let formats = [(&self.json, json as Format), (&self.junit, report::junit)];
-        formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
-    }
-}
-
-/// A workflow may print the file into its log.
-fn json(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    if !actions::is_running() {
-        return report::json(results, out);
-    }
-    let mut bytes = Vec::new();
-    report::json(results, &mut bytes)?;
-    out.write_all(actions::defuse_json(&bytes).as_bytes())
 }

@@ -1,7 +1,7 @@
 //! One program under test, as it is named on the command line.
 
 use crate::model::{Error, Result};
-use crate::program::Source;
+use crate::project::Source;
 use std::{ffi::OsString, path::PathBuf};
 
 #[derive(Debug, Clone, clap::Args)]

@@ -1,6 +1,5 @@
-//! Pure functions on bytes: does an output match, where not, and why.
+//! Pure functions on bytes: does an output match, and where not.
 
-mod hint;
 mod number;
 mod outputs;
 mod scan;
@@ -8,5 +7,6 @@ mod scan;
 mod tests;
 mod window;
 
-pub use hint::hint;
+pub use number::is_space;
 pub use outputs::{matches, mismatch};
+pub use scan::Rules;

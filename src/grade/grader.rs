@@ -1,83 +1,141 @@
-//! What every command that runs programs shares: the sandbox, the builder and the judge.
+//! Puts the parts together, and takes submissions through the stages: resolve, build, run, explain, score.
 
-use super::{checker::Examiner, memory::Memory, staff::Staff};
-use crate::assignment::{Assignment, Checker, Judge};
-use crate::model::{Limits, Result};
-use crate::program::Builder;
-use crate::sandbox::Sandbox;
-use std::{collections::HashMap, path::PathBuf, sync::Mutex};
-
-#[derive(Debug, Clone, Copy)]
-pub enum Event<'a> {
-    Stage { label: &'a str, steps: usize },
-    Step,
-    Done,
-}
+use super::{
+    explainer::Explainer,
+    judge::CaseJudge,
+    preparation::Preparation,
+    runner::Runner,
+    scheduler::Scheduler,
+    scorer::Scorer,
+    sheet::Sheet,
+    staff::Staff,
+    stages::Stages,
+    submission::{Options, Submission, Work},
+};
+use crate::assignment::{Assignment, Suite};
+use crate::build::{BuildFailure, Builder, Built, Profile};
+use crate::model::{Error, Events, Result, Results, Verdict};
+use crate::project::{Role, Source};
+use crate::sandbox::{Sandbox, interrupted};
+use crate::store::RecordStore;
+use std::{sync::Arc, time::Duration};
 
 pub struct Grader<'a> {
     pub assignment: &'a Assignment,
-    pub builder: Builder<'a>,
-    /// The assignment's, unless the time limit has been derived.
-    pub limits: Limits,
-    pub(super) sandbox: &'a Sandbox,
-    pub(super) events: &'a (dyn Fn(Event) + Sync),
-    pub(super) staff: Staff,
-    pub(super) memory: Memory<'a>,
-    pub(super) checkers: Vec<Examiner>,
-    pub(super) interactor: Option<Examiner>,
-    pub(super) working_files: Mutex<HashMap<PathBuf, PathBuf>>,
+    pub builder: Arc<Builder<'a>>,
+    pub runner: Arc<Runner<'a>>,
+    pub staff: Arc<Staff<'a>>,
+    pub preparation: Preparation<'a>,
+    pub judge: CaseJudge<'a>,
+    pub stages: Stages<'a>,
 }
 
 impl<'a> Grader<'a> {
+    /// A run that `store` holds is not made again, and new ones go into it.
     pub fn new(
         sandbox: &'a Sandbox,
         assignment: &'a Assignment,
-        events: &'a (dyn Fn(Event) + Sync),
+        events: Events<'a>,
+        store: Option<&'a dyn RecordStore>,
     ) -> Result<Self> {
-        let mut grader = Self {
-            assignment,
-            builder: Builder::new(sandbox, &assignment.languages)?,
-            limits: assignment.limits,
-            sandbox,
-            events,
-            staff: Staff::default(),
-            memory: Memory::new(None, sandbox.protection()),
-            checkers: Vec::new(),
-            interactor: None,
-            working_files: Mutex::default(),
-        };
-        let examiner = |checker: &Checker, role: &'static str| {
-            let program = grader.build_staff(&checker.source, role)?;
-            Ok(Examiner { program, protocol: checker.protocol, role })
-        };
-        match &assignment.judge {
-            Judge::Compare => {}
-            Judge::Checkers(all) => {
-                grader.checkers =
-                    all.iter().map(|it| examiner(it, "checker")).collect::<Result<_>>()?;
-            }
-            Judge::Interactor(it) => grader.interactor = Some(examiner(it, "interactor")?),
-        }
-        Ok(grader)
+        let stages = Stages { events };
+        let builder = Arc::new(Builder::new(sandbox, &assignment.languages)?);
+        let runner = Arc::new(Runner::new(sandbox, assignment, store));
+        let staff = Arc::new(Staff::new(builder.clone(), runner.clone()));
+        let preparation = Preparation::new(runner.clone(), staff.clone(), stages);
+        let judge = CaseJudge::new(runner.clone(), &staff)?;
+        Ok(Self { assignment, builder, runner, staff, preparation, judge, stages })
     }
 
-    /// Does `work` on every item in parallel, as one stage of the progress bar.
-    pub fn stage<T: Sync, R: Send>(
-        &self,
-        label: &str,
-        items: &[T],
-        work: impl Fn(&T) -> R + Sync,
-    ) -> Vec<R> {
-        if items.is_empty() {
-            return Vec::new();
+    pub fn explainer(&self) -> Explainer<'_> {
+        Explainer { builder: &self.builder, judge: &self.judge }
+    }
+
+    /// Reads a student's work into memory. Every later build of it starts from there.
+    pub fn resolve(&self, id: &str, source: &Source) -> Submission {
+        Submission {
+            id: id.into(),
+            work: self.builder.resolver.resolve(source, Role::Student).into(),
         }
-        (self.events)(Event::Stage { label, steps: items.len() });
-        let results = super::in_parallel(items, |item| {
-            let result = work(item);
-            (self.events)(Event::Step);
-            result
+    }
+
+    /// After an interrupt the results are returned all the same, marked incomplete.
+    pub fn grade(
+        &self,
+        suite: &Suite,
+        submissions: &[Submission],
+        options: &Options,
+    ) -> Result<Results> {
+        let (tasks, scorer) = (self.preparation.tasks(suite)?, Scorer::new(suite));
+        let mut sheets = self.build_all(submissions, options.profile, tasks.len())?;
+        let mut order: Vec<usize> = (0..tasks.len()).collect();
+        order.sort_by_key(|&case| {
+            !options.first.iter().any(|name| **name == *tasks[case].case.name)
         });
-        (self.events)(Event::Done);
-        results
+        let (judge, records, stages) = (&self.judge, &self.runner.records, self.stages);
+        Scheduler { judge, records, stages, tasks: &tasks, scorer: &scorer, order, options }
+            .run(&mut sheets)?;
+        let complete = !interrupted();
+        if !options.verdicts_only {
+            self.explainer().explain_all(submissions, &tasks, &mut sheets, stages);
+        }
+        let protection = self.runner.sandbox.protection();
+        scorer.results(self.assignment, protection, &tasks, submissions, sheets, complete)
+    }
+
+    /// Where a package states no time limit, sets it from the slowest accepted solution.
+    pub fn derive_time_limit(&self, suite: &Suite) -> Result<()> {
+        let Some(rule) = self.assignment.derived_time else { return Ok(()) };
+        let accepted = self.assignment.known.iter().filter(|known| known.sets_time_limit);
+        let accepted: Vec<_> =
+            accepted.map(|known| self.resolve(&known.name, &known.source)).collect();
+        self.runner.set_time_limit(self.runner.staff_limits().cpu);
+        let results =
+            self.grade(suite, &accepted, &Options { verdicts_only: true, ..Options::default() })?;
+        if !results.complete {
+            return Err(Error::Interrupted);
+        }
+        let cases = results.submissions.iter().flat_map(|submission| &submission.cases);
+        let passed = cases.filter(|case| case.verdict == Verdict::Passed);
+        self.runner.set_time_limit(match passed.map(|case| case.cpu_ms).reduce(f64::max) {
+            Some(slowest_ms) => {
+                let slowest = Duration::from_secs_f64(slowest_ms / 1000.0 * rule.multiplier);
+                rule.resolution * (slowest.div_duration_f64(rule.resolution).ceil() as u32).max(1)
+            }
+            None => self.assignment.limits.cpu,
+        });
+        Ok(())
+    }
+
+    fn build_all(
+        &self,
+        submissions: &[Submission],
+        profile: Profile,
+        cases: usize,
+    ) -> Result<Vec<Sheet>> {
+        let projects =
+            submissions.iter().enumerate().filter_map(|(at, it)| Some((at, it.project()?)));
+        let (places, projects): (Vec<_>, Vec<_>) = projects.unzip();
+        let builds = self.builder.schedule(&projects, profile);
+        let outcomes = self.stages.run("Building", &builds, |it| self.builder.build_scheduled(it));
+        let mut built: Vec<Option<Result<Built>>> = vec![None; submissions.len()];
+        for (build, outcome) in builds.iter().zip(outcomes) {
+            // A busy machine must not turn into a compile error.
+            let is_doubtful = builds.len() > 1
+                && matches!(outcome, Ok(Built::Failed(BuildFailure { hit_time_limit: true, .. })));
+            built[places[build.index]] =
+                Some(if is_doubtful { self.builder.build_scheduled(build) } else { outcome });
+        }
+        // Of one submission, that is a mistake on the command line, and no result.
+        if let ([Submission { work: Work::Unreadable(error @ Error::Invalid(_)), .. }], _)
+        | (_, [Some(Err(error @ Error::Invalid(_)))]) = (submissions, &built[..])
+        {
+            return Err(error.clone());
+        }
+        Ok(submissions
+            .iter()
+            .zip(built)
+            .map(|(it, built)| Sheet::new(&it.work, built, cases))
+            .collect())
     }
 }

@@ -1,23 +1,28 @@
-//! Plans, runs, judges and scores. Emits events and never prints.
+//! Schedules, runs, judges and scores. Emits events and never prints.
 
-mod batch;
 mod checker;
-mod explain;
+mod explainer;
 mod grader;
-mod interactive;
+mod interactor;
 mod judge;
-mod memory;
-mod outcome;
-mod queue;
+mod judge_program;
+mod judged;
+mod preparation;
+mod protocol;
+mod records;
+mod runner;
+mod scheduler;
+mod scorer;
+mod sheet;
+mod shortfall;
 mod staff;
-mod tally;
+mod stages;
+mod submission;
 mod task;
 
-pub use batch::{Entry, Options, Work};
-pub use explain::{is_crash, is_mystery};
-pub use grader::{Event, Grader};
-pub use judge::Judged;
-pub use memory::RunStore;
-pub use queue::in_parallel;
-pub use staff::BUILTIN_ARGUMENT;
+pub use grader::Grader;
+pub use judged::Judged;
+pub use runner::BUILTIN_ARGUMENT;
+pub use stages::in_parallel;
+pub use submission::{Options, Submission, Work};
 pub use task::Task;

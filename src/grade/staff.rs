@@ -1,66 +1,73 @@
-//! Runs the assignment's own programs: the reference, validators and generators.
+//! Builds and runs the assignment's own programs: the reference, validators and generators.
 
-use super::{Grader, outcome};
+use super::{
+    runner::Runner,
+    shortfall::{complaint, last_words},
+};
 use crate::assignment::{Case, Origin, ValidatorArgs, clean_text};
-use crate::model::{CompareMode, Ending, Error, Excerpt, Limits, MIB, Result, Run};
-use crate::program::{Built, Program, Role, Source};
+use crate::build::{BuildFailure, Builder, Built, Program};
+use crate::model::{CompareMode, Ending, Error, Limits, MIB, Result, Run};
+use crate::project::Source;
 use crate::reference::{Builtin, Streams};
-use crate::sandbox::{Command, Folder, interrupted};
+use crate::sandbox::interrupted;
 use std::{
-    ffi::OsString,
-    sync::OnceLock,
-    time::{Duration, Instant},
+    sync::{Arc, OnceLock},
+    time::Instant,
 };
 
-/// The first argument that makes the binary act as one of its built-in programs.
-pub const BUILTIN_ARGUMENT: &str = "__builtin";
-
 /// Why one of the assignment's programs gave no answer, in words that follow its name.
-pub type Refusal = String;
+pub type Complaint = String;
 
-/// Built on first use: a `check` with stored outputs needs neither.
-#[derive(Default)]
-pub(super) struct Staff {
-    reference: OnceLock<Result<Program>>,
-    validators: OnceLock<Result<Vec<Program>>>,
+pub struct Staff<'a> {
+    builder: Arc<Builder<'a>>,
+    runner: Arc<Runner<'a>>,
+    // Built on first use: a `check` with stored outputs needs neither.
+    reference: OnceLock<Result<Arc<Program>>>,
+    validators: OnceLock<Result<Vec<Arc<Program>>>>,
 }
 
-impl Grader<'_> {
-    /// One that does not build makes the assignment wrong.
-    pub fn build_staff(&self, source: &Source, role: &str) -> Result<Program> {
-        let cause = match self.builder.build(source, Role::Staff)? {
+impl<'a> Staff<'a> {
+    pub fn new(builder: Arc<Builder<'a>>, runner: Arc<Runner<'a>>) -> Self {
+        Self { builder, runner, reference: OnceLock::new(), validators: OnceLock::new() }
+    }
+
+    /// One that does not build makes the assignment wrong. `role` names it in that message.
+    pub fn build(&self, source: &Source, role: &str) -> Result<Arc<Program>> {
+        let cause = match self.builder.build_staff(source)? {
             Built::Ready(program) => return Ok(program),
             Built::NoProgram(reason) => reason,
-            Built::Failed { reason, report, .. } => {
+            Built::Failed(BuildFailure { reason, report, .. }) => {
                 let messages = report.messages.unwrap_or_default().text.0;
                 format!("{reason}\n{}", String::from_utf8_lossy(&messages).trim_end())
             }
         };
-        Err(Error::Invalid(format!("the {role} {} cannot be used: {cause}", describe(source))))
+        Err(Error::Invalid(format!("the {role} {source} cannot be used: {cause}")))
     }
 
     pub fn reference(&self) -> Result<&Program> {
-        let build = || self.build_staff(self.assignment.reference_source()?, "reference");
-        let built = self.staff.reference.get_or_init(build);
-        built.as_ref().map_err(Error::clone)
+        let build = || self.build(self.runner.assignment.reference_source()?, "reference");
+        let built = self.reference.get_or_init(build);
+        built.as_deref().map_err(Error::clone)
     }
 
     /// The reference's run on `input`, with the arguments and files of `case` where there is one.
-    pub fn solve(&self, input: &[u8], case: Option<&Case>) -> Result<Result<Run, Refusal>> {
+    pub fn solve(&self, input: &[u8], case: Option<&Case>) -> Result<Result<Run, Complaint>> {
         let program = self.reference()?;
-        let mut limits = match self.assignment.derived_time {
-            Some(_) => self.staff_limits(),
+        let mut limits = match self.runner.assignment.derived_time {
+            Some(_) => self.runner.staff_limits(),
             None => Limits {
-                cpu: self.limits.cpu.mul_f64(program.time_factor()),
-                ..self.staff_limits()
+                cpu: self.runner.limits().cpu.mul_f64(program.time_factor),
+                ..self.runner.staff_limits()
             },
         };
         // Whatever the reference prints is the answer, so the students' limit does not bound it.
         limits.output_bytes = limits.output_bytes.max(256 * MIB);
         let args = case.map_or(&[][..], |case| &case.args);
-        let mut run = self.run_staff(program, args, case, input, limits)?;
-        if let Some(refusal) = refusal(&run, &limits, case.map_or(Some(0), |case| case.exit_code)) {
-            return Ok(Err(refusal));
+        let mut run = self.run(program, args, case, input, limits)?;
+        if let Some(complaint) =
+            complaint(&run, &limits, case.map_or(Some(0), |case| case.exit_code))
+        {
+            return Ok(Err(complaint));
         }
         if case.is_some_and(|case| !case.verbatim && case.comparison.mode != CompareMode::Exact) {
             run.stdout = clean_text(run.stdout);
@@ -69,19 +76,19 @@ impl Grader<'_> {
     }
 
     /// What the first validator to reject `input` said.
-    pub fn validate(&self, input: &[u8], args: &ValidatorArgs) -> Result<Option<Refusal>> {
-        let built = self.staff.validators.get_or_init(|| {
-            self.assignment.validators.iter().map(|it| self.build_staff(it, "validator")).collect()
+    pub fn validate(&self, input: &[u8], args: &ValidatorArgs) -> Result<Option<Complaint>> {
+        let built = self.validators.get_or_init(|| {
+            self.runner.assignment.validators.iter().map(|it| self.build(it, "validator")).collect()
         });
-        let limits = self.staff_limits();
+        let limits = self.runner.staff_limits();
         let built = built.as_ref().map_err(Error::clone)?;
-        for (validator, source) in built.iter().zip(&self.assignment.validators) {
+        for (validator, source) in built.iter().zip(&self.runner.assignment.validators) {
             let args = match source {
                 Source::Path(path) => args.get(path).map_or(&[][..], Vec::as_slice),
                 _ => &[],
             };
-            let run = self.run_staff(validator, args, None, input, limits)?;
-            let is_package = matches!(self.assignment.origin, Origin::Icpc(_));
+            let run = self.run(validator, args, None, input, limits)?;
+            let is_package = matches!(self.runner.assignment.origin, Origin::Icpc(_));
             match run.ending {
                 Ending::Exited(42) => {}
                 Ending::Exited(0) if !is_package => {}
@@ -89,7 +96,7 @@ impl Grader<'_> {
                     let said = last_words(&run.stderr).or_else(|| last_words(&run.stdout));
                     return Ok(Some(said.unwrap_or_else(|| format!("it exited with code {code}"))));
                 }
-                _ => return Ok(refusal(&run, &limits, None)),
+                _ => return Ok(complaint(&run, &limits, None)),
             }
         }
         Ok(None)
@@ -100,58 +107,13 @@ impl Grader<'_> {
         &self,
         program: &Program,
         args: &[String],
-    ) -> Result<Result<Vec<u8>, Refusal>> {
-        let limits = self.staff_limits();
-        let run = self.run_staff(program, args, None, b"", limits)?;
-        Ok(refusal(&run, &limits, Some(0)).map_or(Ok(run.stdout), Err))
+    ) -> Result<Result<Vec<u8>, Complaint>> {
+        let limits = self.runner.staff_limits();
+        let run = self.run(program, args, None, b"", limits)?;
+        Ok(complaint(&run, &limits, Some(0)).map_or(Ok(run.stdout), Err))
     }
 
-    pub(super) fn staff_limits(&self) -> Limits {
-        let allowance = if matches!(self.assignment.origin, Origin::Icpc(_)) { 60 } else { 5 };
-        Limits {
-            cpu: self.limits.cpu.max(Duration::from_secs(allowance)),
-            memory_bytes: self.limits.memory_bytes.max(2048 * MIB),
-            output_bytes: self.limits.output_bytes.max(64 * MIB),
-        }
-    }
-
-    /// The process that runs `program`, with the files of `case` in its folder.
-    pub(super) fn command(
-        &self,
-        program: &Program,
-        args: &[String],
-        case: Option<&Case>,
-        limits: Limits,
-    ) -> Result<Command> {
-        let args: Vec<OsString> = args.iter().map(OsString::from).collect();
-        let mut command = match program.builtin() {
-            None => program.command(&args, limits),
-            Some(builtin) => {
-                let binary = std::env::current_exe().map_err(|cause| {
-                    Error::Fault(format!("cannot find casemark's own file: {cause}"))
-                })?;
-                let binary = self.sandbox.reach(&binary)?;
-                let start = [binary.clone().into(), BUILTIN_ARGUMENT.into(), builtin.name.into()];
-                Command {
-                    argv: start.into_iter().chain(args).collect(),
-                    env: Vec::new(),
-                    readable: vec![binary],
-                    folder: Folder::Fresh { files: Vec::new() },
-                    limits,
-                    stack_bytes: limits.memory_bytes,
-                }
-            }
-        };
-        if let (Folder::Fresh { files }, Some(case)) = (&mut command.folder, case) {
-            files.retain(|(_, name)| case.files.iter().all(|(_, given)| given != name));
-            for (source, name) in &case.files {
-                files.push((self.working_file(case, source)?, name.clone()));
-            }
-        }
-        Ok(command)
-    }
-
-    fn run_staff(
+    fn run(
         &self,
         program: &Program,
         args: &[String],
@@ -159,11 +121,12 @@ impl Grader<'_> {
         input: &[u8],
         limits: Limits,
     ) -> Result<Run> {
-        if let Some(builtin) = program.builtin() {
+        if let Some(builtin) = program.builtin {
             return run_in_process(builtin, args, input);
         }
-        let mut run = self.sandbox.run(&self.command(program, args, case, limits)?, input)?;
-        run.stderr = program.tidy(&run.stderr);
+        let mut run =
+            self.runner.sandbox.run(&self.runner.command(program, args, case, limits)?, input)?;
+        run.stderr = program.names.tidy(&run.stderr);
         Ok(run)
     }
 }
@@ -179,26 +142,4 @@ fn run_in_process(builtin: &Builtin, args: &[String], mut input: &[u8]) -> Resul
         .map_err(|cause| Error::Fault(format!("builtin:{} failed: {cause}", builtin.name)))?;
     let (ending, wall) = (Ending::Exited(code.into()), started.elapsed());
     Ok(Run { ending, cpu: wall, wall, memory_kib: 0, stack_kib: 0, stdout, stderr })
-}
-
-/// What went wrong with a run that should have ended with `exit_code`.
-pub(super) fn refusal(run: &Run, limits: &Limits, exit_code: Option<i32>) -> Option<Refusal> {
-    let (_, reason) = outcome::shortfall(run, limits, exit_code, false)?;
-    Some(match last_words(&run.stderr) {
-        Some(said) => format!("{reason}: {said}"),
-        None => reason,
-    })
-}
-
-pub(super) fn last_words(bytes: &[u8]) -> Option<String> {
-    let tail = Excerpt::tail(bytes.trim_ascii(), 800).text.0;
-    (!tail.is_empty()).then(|| String::from_utf8_lossy(&tail).into_owned())
-}
-
-fn describe(source: &Source) -> String {
-    match source {
-        Source::Path(path) => path.display().to_string(),
-        Source::Command { argv, .. } => format!("`{}`", argv.join(" ".as_ref()).display()),
-        Source::Builtin(builtin) => format!("builtin:{}", builtin.name),
-    }
 }

@@ -89,11 +89,3 @@ pub enum Speaker {
     Judge,
     Student,
 }
-
-/// One cause that explains a whole failure. It never changes a verdict.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Hint {
-    /// A stable name such as `extra_prompt`.
-    pub kind: String,
-    pub text: String,
-}

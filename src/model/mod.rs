@@ -1,37 +1,58 @@
 //! Limits, runs, verdicts and results. No I/O.
 
+pub mod audit;
 mod comparison;
+mod diagnostic;
 mod encoding;
 mod error;
+mod exit;
+mod expectation;
 mod failure;
+mod guess;
+mod hint;
 mod hunt;
+mod item;
 mod limits;
+mod machine;
 mod order;
 mod points;
+mod progress;
 mod protection;
 mod regrade;
 mod results;
 mod run;
 mod student_view;
+mod suggest;
 mod text;
+mod verdict;
 
 pub use comparison::{CompareMode, Comparison, Tolerance};
-pub use encoding::{decode, without_bom};
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use encoding::{HOLDS_NUL, decode, without_bom};
 pub use error::{Error, Result};
-pub use failure::{Exchange, Failure, Hint, Line, LineEnd, Mismatch, Row, Speaker};
+pub use exit::Exit;
+pub use expectation::{Expectation, Expectations};
+pub use failure::{Exchange, Failure, Line, LineEnd, Mismatch, Row, Speaker};
+pub use guess::{Guess, GuessKind};
+pub use hint::{Hint, HintKind};
 pub use hunt::{
     Counterexample, Example, HUNT_FORMAT, Hunt, HuntStatus, Hunted, Original, ProposedCase,
     Shrinking,
 };
+pub use item::{ItemInfo, ItemKind, ItemPoints, ItemResult};
 pub use limits::{Limits, MIB};
+pub use machine::{Machine, ToolchainStatus};
 pub use order::natural_order;
 pub use points::Points;
+pub use progress::{CancelToken, Event, Events};
 pub use protection::{Layers, Protection};
 pub use regrade::Move;
 pub use results::{
-    Adjustment, AdjustmentKind, BuildReport, CaseInfo, CaseResult, GroupInfo, GroupScore,
-    RESULTS_FORMAT, Record, Results, Status, SubmissionResult, Verdict,
+    Adjustment, AdjustmentKind, BuildReport, GroupInfo, GroupScore, RESULTS_FORMAT, Record,
+    Results, Status, SubmissionResult,
 };
 pub use run::{Ending, Run, Stop};
 pub use student_view::StudentView;
+pub use suggest::{did_you_mean, some_of};
 pub use text::{Excerpt, Text, character_start};
+pub use verdict::Verdict;

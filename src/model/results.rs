@@ -1,8 +1,15 @@
 //! The outcome of a grading, in the shape of `results.json`. Fields are only ever added.
 
-use super::{Excerpt, Failure, Hint, Points, Protection};
+use super::{
+    diagnostic::{Diagnostic, Severity},
+    guess::Guess,
+    item::{ItemInfo, ItemResult, share_out},
+    points::Points,
+    protection::Protection,
+    text::Excerpt,
+};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+use std::collections::HashMap;
 
 pub const RESULTS_FORMAT: u32 = 1;
 
@@ -16,8 +23,46 @@ pub struct Results {
     pub sandbox: Protection,
     pub groups: Vec<GroupInfo>,
     /// Each submission's `cases` are in this order.
-    pub cases: Vec<CaseInfo>,
+    pub cases: Vec<ItemInfo>,
     pub submissions: Vec<SubmissionResult>,
+}
+
+impl Results {
+    /// Gives every item its part of its group's score.
+    pub fn share_out_points(&mut self) {
+        let mut members: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (index, item) in self.cases.iter().enumerate() {
+            members.entry(&item.group).or_default().push(index);
+        }
+        for submission in &mut self.submissions {
+            for group in &submission.groups {
+                let members = members.get(&*group.name).map_or(&[][..], Vec::as_slice);
+                share_out(&group.score, members, &mut submission.cases);
+            }
+        }
+    }
+
+    /// The result of a submission that gave nothing to run.
+    pub fn not_run(&self, id: &str, status: Status, reason: String) -> SubmissionResult {
+        let groups = self.groups.iter().map(|group| GroupScore {
+            name: group.name.clone(),
+            score: Points::zero(),
+            passed: 0,
+            total: self.cases.iter().filter(|case| case.group == group.name).count(),
+            note: None,
+        });
+        SubmissionResult {
+            id: id.to_owned(),
+            status,
+            score: (status == Status::NoProgram).then(Points::zero),
+            reason: Some(reason),
+            build: None,
+            guesses: Vec::new(),
+            groups: groups.collect(),
+            cases: self.cases.iter().map(ItemResult::skipped).collect(),
+            record: Record::default(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -25,21 +70,6 @@ pub struct GroupInfo {
     /// Empty for the cases that lie in no sub-folder.
     pub name: String,
     pub max_score: Points,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct CaseInfo {
-    pub name: Arc<str>,
-    pub group: String,
-    pub secret: bool,
-    /// The start of the input; kept only for a case that somebody failed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub input: Option<Excerpt>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub args: Vec<String>,
-    /// The author's advice to whoever fails this case.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub advice: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -53,9 +83,11 @@ pub struct SubmissionResult {
     pub reason: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub build: Option<BuildReport>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub guesses: Vec<Guess>,
     pub groups: Vec<GroupScore>,
-    /// Every case; all `skipped` where there was no program to run.
-    pub cases: Vec<CaseResult>,
+    /// Every item; all `skipped` where there was no program to run.
+    pub cases: Vec<ItemResult>,
     #[serde(flatten)]
     pub record: Record,
 }
@@ -131,6 +163,16 @@ pub struct BuildReport {
     pub cached: bool,
     /// The compiler's errors and warnings.
     pub messages: Option<Excerpt>,
+    /// What `messages` say, one by one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl BuildReport {
+    /// The lines of `messages`, from 0, at which something of this severity is said.
+    pub fn lines_with(&self, severity: Severity) -> impl Iterator<Item = usize> {
+        self.diagnostics.iter().filter(move |it| it.severity == severity).map(|it| it.message_line)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -142,49 +184,4 @@ pub struct GroupScore {
     /// Why passed cases earned nothing: "needs every case of sample".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct CaseResult {
-    pub name: Arc<str>,
-    pub verdict: Verdict,
-    pub cpu_ms: f64,
-    pub wall_ms: f64,
-    pub memory_kib: u64,
-    /// The share of the case's points, where a checker gave only a part.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub partial: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub hint: Option<Hint>,
-    /// Shared between students who fail alike.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub failure: Option<Arc<Failure>>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Passed,
-    WrongAnswer,
-    TimeLimit,
-    MemoryLimit,
-    OutputLimit,
-    Crashed,
-    Skipped,
-    GraderFault,
-}
-
-impl Verdict {
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::WrongAnswer => "wrong answer",
-            Self::TimeLimit => "over the time limit",
-            Self::MemoryLimit => "over the memory limit",
-            Self::OutputLimit => "over the output limit",
-            Self::Crashed => "crashed",
-            Self::Skipped => "skipped",
-            Self::GraderFault => "the grader failed",
-        }
-    }
 }

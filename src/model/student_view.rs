@@ -1,9 +1,17 @@
 //! Results as a student may see them.
+//!
+//! Every part is built from the fields that are named here, and none is copied whole. So a field
+//! that is added to the results stays hidden, or stops the build, until someone decides on it here.
 
-use super::{CaseInfo, CaseResult, Failure, Results, SubmissionResult, Verdict};
+use super::{
+    failure::Failure,
+    item::{ItemInfo, ItemResult},
+    results::{BuildReport, GroupInfo, GroupScore, Record, Results, SubmissionResult},
+    verdict::Verdict,
+};
 use std::{collections::HashSet, ops::Deref, slice, sync::Arc};
 
-/// Holds nothing of a secret case but its name and verdict, and no message for the staff.
+/// Holds nothing of a secret case but its name, worth and verdict, and no message for the staff.
 ///
 /// Even an exit code or a running time is removed: a program could spell out an input with them.
 #[derive(Debug, Clone)]
@@ -34,8 +42,12 @@ impl StudentView {
             max_score: results.max_score.clone(),
             complete: results.complete,
             sandbox: results.sandbox,
-            groups: results.groups.clone(),
-            cases: results.cases.iter().map(|it| info(it, failed.contains(&*it.name))).collect(),
+            groups: results.groups.iter().map(group_info).collect(),
+            cases: results
+                .cases
+                .iter()
+                .map(|it| item_info(it, failed.contains(&*it.name)))
+                .collect(),
             submissions: submissions.iter().map(|it| submission(it, &open)).collect(),
         })
     }
@@ -48,50 +60,110 @@ impl Deref for StudentView {
     }
 }
 
-fn info(case: &CaseInfo, failed: bool) -> CaseInfo {
-    if !case.secret {
-        return CaseInfo { input: case.input.clone().filter(|_| failed), ..case.clone() };
-    }
-    CaseInfo {
-        name: case.name.clone(),
-        group: case.group.clone(),
-        secret: true,
-        input: None,
-        args: Vec::new(),
-        advice: None,
-    }
+fn group_info(group: &GroupInfo) -> GroupInfo {
+    GroupInfo { name: group.name.clone(), max_score: group.max_score.clone() }
 }
 
-fn submission(whole: &SubmissionResult, open: &HashSet<&str>) -> SubmissionResult {
-    let mut shown = whole.clone();
-    shown.record.identical_group = None;
-    shown.record.attention.clear();
-    for case in &mut shown.cases {
-        if open.contains(&*case.name) {
-            case.failure = case.failure.take().map(without_staff_message);
-            continue;
-        }
-        if case.verdict == Verdict::GraderFault {
-            // The reason may quote what a checker said of this case.
-            shown.reason = Some("the grader failed on a secret case".into());
-        }
-        *case = CaseResult {
-            name: case.name.clone(),
-            verdict: case.verdict,
-            cpu_ms: 0.0,
-            wall_ms: 0.0,
-            memory_kib: 0,
-            partial: None,
-            hint: None,
-            failure: None,
-        };
+fn item_info(item: &ItemInfo, is_failed: bool) -> ItemInfo {
+    let mut shown = ItemInfo {
+        name: item.name.clone(),
+        kind: item.kind,
+        group: item.group.clone(),
+        secret: item.secret,
+        max_points: item.max_points,
+        ..ItemInfo::default()
+    };
+    if !item.secret {
+        shown.input = item.input.clone().filter(|_| is_failed);
+        shown.args = item.args.clone();
+        shown.advice = item.advice.clone();
     }
     shown
 }
 
-fn without_staff_message(failure: Arc<Failure>) -> Arc<Failure> {
-    match failure.staff_message {
-        Some(_) => Arc::new(Failure { staff_message: None, ..Failure::clone(&failure) }),
-        None => failure,
+fn submission(whole: &SubmissionResult, open: &HashSet<&str>) -> SubmissionResult {
+    let is_open = |item: &ItemResult| open.contains(&*item.name);
+    let mut secret = whole.cases.iter().filter(|item| !is_open(item));
+    // The reason for a fault may quote what a checker said of the case.
+    let reason = match secret.any(|item| item.verdict == Verdict::GraderFault) {
+        true => Some("the grader failed on a secret case".into()),
+        false => whole.reason.clone(),
+    };
+    SubmissionResult {
+        id: whole.id.clone(),
+        status: whole.status,
+        score: whole.score.clone(),
+        reason,
+        build: whole.build.as_ref().map(build),
+        guesses: whole.guesses.clone(),
+        groups: whole.groups.iter().map(group_score).collect(),
+        cases: whole.cases.iter().map(|it| item_result(it, is_open(it))).collect(),
+        record: record(&whole.record),
+    }
+}
+
+fn build(report: &BuildReport) -> BuildReport {
+    BuildReport {
+        language: report.language.clone(),
+        wall_ms: report.wall_ms,
+        cached: report.cached,
+        messages: report.messages.clone(),
+        diagnostics: report.diagnostics.clone(),
+    }
+}
+
+fn group_score(group: &GroupScore) -> GroupScore {
+    GroupScore {
+        name: group.name.clone(),
+        score: group.score.clone(),
+        passed: group.passed,
+        total: group.total,
+        note: group.note.clone(),
+    }
+}
+
+fn item_result(item: &ItemResult, is_open: bool) -> ItemResult {
+    let mut shown = ItemResult {
+        name: item.name.clone(),
+        kind: item.kind,
+        verdict: item.verdict,
+        max_points: item.max_points,
+        ..ItemResult::default()
+    };
+    if is_open {
+        (shown.points, shown.partial) = (item.points, item.partial);
+        (shown.cpu_ms, shown.wall_ms) = (item.cpu_ms, item.wall_ms);
+        shown.memory_kib = item.memory_kib;
+        shown.hint = item.hint.clone();
+        shown.failure = item.failure.as_ref().map(failure);
+    }
+    shown
+}
+
+fn failure(whole: &Arc<Failure>) -> Arc<Failure> {
+    let shown = Failure {
+        reason: whole.reason.clone(),
+        mismatch: whole.mismatch.clone(),
+        stdout: whole.stdout.clone(),
+        stderr: whole.stderr.clone(),
+        message: whole.message.clone(),
+        transcript: whole.transcript.clone(),
+        ..Failure::default()
+    };
+    // Students who fail alike go on sharing one failure in memory.
+    if shown == **whole { whole.clone() } else { Arc::new(shown) }
+}
+
+fn record(whole: &Record) -> Record {
+    Record {
+        name: whole.name.clone(),
+        submitted: whole.submitted.clone(),
+        late: whole.late,
+        commit: whole.commit.clone(),
+        digest: whole.digest.clone(),
+        renamed: whole.renamed.clone(),
+        raw_score: whole.raw_score.clone(),
+        adjustments: whole.adjustments.clone(),
+        ..Record::default()
     }
 }

@@ -9,7 +9,8 @@ use super::{
     words::{count, group_label, how_many, is_failure},
 };
 use crate::model::{
-    CaseInfo, CaseResult, GroupScore, Points, Results, Row, Status, SubmissionResult, Verdict,
+    BuildReport, GroupScore, HintKind, ItemInfo, ItemResult, Points, Results, Row, Severity,
+    Status, SubmissionResult, Verdict,
 };
 use std::{
     collections::HashMap,
@@ -33,7 +34,7 @@ pub struct CheckPage<'a> {
     pub elapsed: Duration,
 }
 
-type Case<'a> = (&'a CaseInfo, &'a CaseResult);
+type Case<'a> = (&'a ItemInfo, &'a ItemResult);
 
 pub fn check(
     results: &Results,
@@ -160,13 +161,14 @@ fn obstacle(submission: &SubmissionResult, style: Style) -> Vec<String> {
 }
 
 fn compiler_messages(submission: &SubmissionResult, style: Style) -> Vec<String> {
-    let Some(messages) = submission.build.as_ref().and_then(|build| build.messages.as_ref()) else {
+    let Some(build @ BuildReport { messages: Some(messages), .. }) = &submission.build else {
         return Vec::new();
     };
     let all = message_lines(messages);
     let show = |line: &String| format!("  {}", barred(&clip(line, 3 * style.room(4)), style));
     if submission.status == Status::Graded {
-        let mut warnings: Vec<_> = all.iter().filter(|line| line.contains("warning")).collect();
+        let mut warnings: Vec<_> =
+            build.lines_with(Severity::Warning).filter_map(|line| all.get(line)).collect();
         if warnings.is_empty() {
             warnings = all.iter().collect();
         }
@@ -177,7 +179,7 @@ fn compiler_messages(submission: &SubmissionResult, style: Style) -> Vec<String>
         return title.into_iter().chain(shown).chain(more).collect();
     }
     // Warnings must not push the first error off the page.
-    let first_error = all.iter().position(|line| line.contains("error:")).unwrap_or(0);
+    let first_error = build.lines_with(Severity::Error).next().unwrap_or(0).min(all.len());
     let from = if first_error + 5 > ERROR_LINES { first_error - 2 } else { 0 };
     let ellipsis = |cut: bool| cut.then(|| "  …".to_string());
     let shown = all[from..].iter().take(ERROR_LINES).map(show);
@@ -243,11 +245,11 @@ fn failing_alike<'a>(cases: &[Case<'a>]) -> Vec<Vec<Case<'a>>> {
 }
 
 /// What two failures of one verdict must share to be called the same.
-fn symptom(case: &CaseResult) -> [&[u8]; 2] {
-    let Some(failure) = &case.failure else { return [b"", b""] };
+fn symptom(case: &ItemResult) -> (Option<HintKind>, [&[u8]; 2]) {
+    let Some(failure) = &case.failure else { return (None, [b"", b""]) };
     if let Some(hint) = &case.hint {
         let detail = if failure.mismatch.is_some() { "" } else { &hint.text };
-        return [hint.kind.as_bytes(), detail.as_bytes()];
+        return (Some(hint.kind), [detail.as_bytes(), b""]);
     }
     let change = failure.mismatch.iter().flat_map(|it| &it.rows).find_map(|row| match row {
         Row::Same { .. } => None,
@@ -256,7 +258,7 @@ fn symptom(case: &CaseResult) -> [&[u8]; 2] {
         Row::Extra { actual } => Some([b"\n", &actual.text.0[..]]),
     });
     let message = failure.message.as_deref().unwrap_or_default();
-    change.unwrap_or([failure.reason.as_bytes(), message.as_bytes()])
+    (None, change.unwrap_or([failure.reason.as_bytes(), message.as_bytes()]))
 }
 
 /// As many names as fit on the line.

@@ -7,7 +7,7 @@ use super::{
     words::size,
 };
 use crate::model::{
-    CaseInfo, CaseResult, Excerpt, Exchange, Failure, Speaker, SubmissionResult, Verdict,
+    Excerpt, Exchange, Failure, ItemInfo, ItemResult, Speaker, SubmissionResult, Verdict,
 };
 
 /// The columns before the text of a labelled block.
@@ -21,7 +21,7 @@ pub enum Detail {
 }
 
 /// What follows the case's name, safe to print: "wrong answer at line 3".
-pub fn failure_reason(case: &CaseResult) -> String {
+pub fn failure_reason(case: &ItemResult) -> String {
     let reason = case.failure.as_ref().and_then(|failure| failure.reason.lines().next());
     let reason = visible(reason.unwrap_or(case.verdict.words()));
     match case.partial {
@@ -31,14 +31,14 @@ pub fn failure_reason(case: &CaseResult) -> String {
 }
 
 /// All that is known of a failure, without colour.
-pub fn failure_text(info: &CaseInfo, case: &CaseResult) -> String {
+pub fn failure_text(info: &ItemInfo, case: &ItemResult) -> String {
     failure_lines(info, case, Style::PLAIN, Detail::Full).join("\n")
 }
 
 /// A heading, then the input, the diff or the output, messages, the hint and the author's advice.
 pub fn failure_lines(
-    info: &CaseInfo,
-    case: &CaseResult,
+    info: &ItemInfo,
+    case: &ItemResult,
     style: Style,
     detail: Detail,
 ) -> Vec<String> {

@@ -9,7 +9,7 @@ use super::{
     visible,
     words::{count, group_label, how_many},
 };
-use crate::model::{Points, Results, Status, StudentView, SubmissionResult, Verdict};
+use crate::model::{Points, Results, Severity, Status, StudentView, SubmissionResult, Verdict};
 use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
@@ -101,9 +101,9 @@ fn groups(results: &Results, submission: &SubmissionResult) -> Vec<String> {
 }
 
 fn compiler(submission: &SubmissionResult) -> Vec<String> {
-    let messages = submission.build.as_ref().and_then(|build| build.messages.as_ref());
-    let lines = messages.map(message_lines).unwrap_or_default();
-    let first_error = lines.iter().position(|line| line.contains("error:")).unwrap_or(0);
+    let Some(build) = &submission.build else { return Vec::new() };
+    let lines = build.messages.as_ref().map(message_lines).unwrap_or_default();
+    let first_error = build.lines_with(Severity::Error).next().unwrap_or(0);
     // Warnings must not push the first error off the page.
     let from = first_error.saturating_sub(COMPILER_LINES / 2);
     let title = (!lines.is_empty()).then(|| "The compiler said:".to_owned());

@@ -56,11 +56,15 @@ pub fn gradescope(
     let (Some(whole), Some(shown)) = (results.submissions.first(), view.submissions.first()) else {
         return gradescope_fault(out);
     };
-    let stakes = stakes(results, whole);
-    let score = stakes.iter().map(|(earned, _)| earned).sum::<Points>().rounded();
-    let earned = apportion(stakes.iter().map(|(earned, _)| earned), &score);
+    let score = whole.groups.iter().map(|group| &group.score).sum::<Points>().rounded();
+    let in_cents = |part: fn(f64, f64) -> f64, total: &Points| {
+        let parts =
+            whole.cases.iter().map(|it| part(it.points.unwrap_or_default().0, it.max_points.0));
+        apportion(parts.flat_map(Points::from_decimal).collect::<Vec<_>>().iter(), total)
+    };
+    let earned = in_cents(|points, _| points, &score);
     let lost =
-        apportion(stakes.iter().map(|(_, lost)| lost), &(&results.max_score.rounded() - &score));
+        in_cents(|points, most| (most - points).max(0.0), &(&results.max_score.rounded() - &score));
     let visibility = |is_secret| if is_secret { secret } else { Visibility::Visible };
 
     let mut room = ALL_OUTPUT_BYTES;
@@ -137,33 +141,6 @@ fn rows(results: &Results) -> Vec<Vec<usize>> {
         rows[place].push(index);
     }
     rows
-}
-
-/// What each case earned and lost, exactly. A group's score goes to the cases that passed, as far
-/// as they can hold it.
-fn stakes(results: &Results, submission: &SubmissionResult) -> Vec<(Points, Points)> {
-    let share = |case: usize| match &submission.cases[case] {
-        case if case.partial.is_some() => case.partial.and_then(Points::from_decimal),
-        case => (case.verdict == Verdict::Passed).then(Points::one),
-    };
-    let mut members: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (index, case) in results.cases.iter().enumerate() {
-        members.entry(&case.group).or_default().push(index);
-    }
-    let mut stakes = vec![Default::default(); results.cases.len()];
-    for (info, group) in results.groups.iter().zip(&submission.groups) {
-        let Some(members) = members.get(info.name.as_str()) else { continue };
-        let shares: Vec<Points> = members.iter().map(|&it| share(it).unwrap_or_default()).collect();
-        let (all, passed) = (Points::whole(members.len()), shares.iter().sum::<Points>());
-        let worth = &info.max_score / &all;
-        let for_a_pass = (&group.score / &passed).min(worth.clone());
-        let for_a_failure = &(&group.score - &(&for_a_pass * &passed)) / &(&all - &passed);
-        for (&case, share) in members.iter().zip(&shares) {
-            let earned = &(&for_a_pass * share) + &(&for_a_failure * &(&Points::one() - share));
-            stakes[case] = (earned.clone(), (&worth - &earned).max(Points::zero()));
-        }
-    }
-    stakes
 }
 
 /// Rounds each to two decimals so that they add up to `total`. A zero stays zero.

@@ -9,8 +9,8 @@ use super::{
     words::{count, size},
 };
 use crate::model::{
-    CaseInfo, CaseResult, Counterexample, Excerpt, Hunt, HuntStatus, Hunted, ProposedCase,
-    Shrinking,
+    Counterexample, Excerpt, Hunt, HuntStatus, Hunted, ItemInfo, ItemResult, ProposedCase,
+    Severity, Shrinking,
 };
 use std::{
     io::{self, Write},
@@ -112,23 +112,17 @@ fn strong(text: &str, tone: Tone, style: Style) -> String {
 
 fn counterexample(found: &Counterexample, style: Style) -> Vec<String> {
     let input = &found.example.input.0;
-    let info = CaseInfo {
+    let info = ItemInfo {
         name: "counterexample".into(),
-        group: String::new(),
-        secret: false,
         input: Some(Excerpt::head(input, INPUT_BYTES_SHOWN)),
-        args: Vec::new(),
-        advice: None,
+        ..ItemInfo::default()
     };
-    let case = CaseResult {
+    let case = ItemResult {
         name: info.name.clone(),
         verdict: found.verdict,
-        cpu_ms: 0.0,
-        wall_ms: 0.0,
-        memory_kib: 0,
-        partial: None,
         hint: found.hint.clone(),
         failure: found.failure.clone().map(Into::into),
+        ..ItemResult::default()
     };
     let mut lines = failure_lines(&info, &case, style, Detail::Full);
     let mut add = |label, text: &str| lines.extend(labelled(label, prose(text, style, 4), style));
@@ -172,8 +166,13 @@ fn obstacle(hunted: &Hunted, style: Style) -> Vec<String> {
     let messages: Vec<_> =
         hunted.build.iter().flat_map(|it| &it.messages).flat_map(message_lines).collect();
     // Warnings must not push the first error off the page.
-    let from =
-        messages.iter().position(|line| line.contains("error:")).unwrap_or(0).saturating_sub(5);
+    let from = hunted
+        .build
+        .iter()
+        .flat_map(|it| it.lines_with(Severity::Error))
+        .next()
+        .unwrap_or(0)
+        .saturating_sub(5);
     let messages = messages[from..]
         .iter()
         .take(ERROR_LINES)

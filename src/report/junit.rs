@@ -3,7 +3,7 @@
 use super::{
     failure::obstacle_lines, failure_reason, failure_text, status_words, visible, words::how_many,
 };
-use crate::model::{CaseInfo, CaseResult, Results, Status, SubmissionResult, Verdict};
+use crate::model::{ItemInfo, ItemResult, Results, Status, SubmissionResult, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use std::{
     io::{self, Write},
@@ -36,7 +36,7 @@ pub fn junit(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
 }
 
-fn test(info: &CaseInfo, case: &CaseResult, room: &mut usize) -> TestCase {
+fn test(info: &ItemInfo, case: &ItemResult, room: &mut usize) -> TestCase {
     let mut unsuccessful = |kind| {
         let text = if *room > 0 { failure_text(info, case) } else { failure_reason(case) };
         *room = room.saturating_sub(text.len());

@@ -1,12 +1,17 @@
-//! Each report is a function from results to a writer.
+//! Each report is a function from results to a writer. The console is the usual writer.
 
+mod audit;
 mod check;
 mod class;
+mod console;
 mod diff;
+mod doctor;
 mod escape;
+mod expect;
 mod failure;
 mod feedback;
 mod github;
+pub mod github_log;
 mod grades;
 mod gradescope;
 mod grading;
@@ -14,18 +19,22 @@ mod html;
 mod hunt;
 mod json;
 mod junit;
+mod manual;
 mod progress;
 mod style;
 #[cfg(test)]
 mod tests;
 mod words;
 
+pub use audit::{audit, audit_json};
 pub use check::{CheckPage, check};
+pub use console::{ColorChoice, Console};
 pub use diff::{DiffRow, RowKind, diff_lines, diff_rows};
+pub use doctor::doctor;
 pub use escape::visible;
+pub use expect::expect;
 pub use failure::{Detail, failure_lines, failure_reason, failure_text};
 pub use feedback::feedback;
-pub use github::{github_annotations, github_summary};
 pub use grades::grades_csv;
 pub use gradescope::{Visibility, gradescope, gradescope_fault};
 pub use grading::GradingPage;
@@ -33,6 +42,6 @@ pub use html::html;
 pub use hunt::{HuntPage, class_hunt, hunt, hunt_json};
 pub use json::json;
 pub use junit::junit;
-pub use progress::Progress;
+pub use manual::manual;
 pub use style::Style;
 pub use words::status_words;

@@ -1,6 +1,6 @@
 //! Results are made with the real comparer, so that what is drawn is what a run would give.
 
-use super::{class::class, *};
+use super::{class::class, github::*, *};
 use crate::{compare, model::*};
 use proptest::{prelude::*, test_runner::RngSeed};
 use std::{io, sync::Arc, time::Duration};
@@ -10,40 +10,39 @@ const TERMINAL: Style = Style { color: false, width: 80 };
 const HOSTILE: &[u8] =
     b"::error::x\n ::stop-commands::y\n##[error]z\x1b[2J\0]]>\xef\xbf\xbe\xff```";
 
-fn answer(name: &str, expected: &[u8], actual: &[u8]) -> CaseResult {
+fn answer(name: &str, expected: &[u8], actual: &[u8]) -> ItemResult {
     let comparison = Comparison::default();
     let failure = compare::mismatch(&comparison, expected, actual).map(|mismatch| {
         let (reason, stderr) = (mismatch.reason(), Some(Excerpt::tail(actual, 500)));
         Arc::new(Failure { reason, mismatch: Some(mismatch), stderr, ..Failure::default() })
     });
-    CaseResult {
+    ItemResult {
         name: name.into(),
         verdict: if failure.is_some() { Verdict::WrongAnswer } else { Verdict::Passed },
         cpu_ms: 777.0,
         wall_ms: 777.0,
         memory_kib: 777,
-        partial: None,
-        hint: compare::hint(&comparison, expected, actual, b"", b""),
+        hint: crate::diagnose::output_hint(&comparison, expected, actual, b"", b""),
         failure,
+        ..ItemResult::default()
     }
 }
 
 /// One student, and a point for each case.
-fn results(cases: Vec<CaseResult>) -> Results {
-    let group = |case: &CaseResult| case.name.rsplit_once('/').map_or("", |it| it.0).to_string();
-    let score = |cases: &[CaseResult]| {
+fn results(cases: Vec<ItemResult>) -> Results {
+    let group = |case: &ItemResult| case.name.rsplit_once('/').map_or("", |it| it.0).to_string();
+    let score = |cases: &[ItemResult]| {
         let passed = words::how_many(cases, Verdict::Passed);
         let (name, score) = (group(&cases[0]), Points::whole(passed));
         GroupScore { name, score, passed, total: cases.len(), note: None }
     };
     let groups: Vec<_> = cases.chunk_by(|a, b| group(a) == group(b)).map(score).collect();
-    let info = |case: &CaseResult| CaseInfo {
+    let info = |case: &ItemResult| ItemInfo {
         name: case.name.clone(),
         group: group(case),
         secret: case.name.starts_with("secret"),
         input: Some(Excerpt::head(format!("input of {}\n", case.name).as_bytes(), 500)),
-        args: Vec::new(),
-        advice: None,
+        ..ItemInfo::default()
     };
     let worth =
         |it: &GroupScore| GroupInfo { name: it.name.clone(), max_score: Points::whole(it.total) };
@@ -61,6 +60,7 @@ fn results(cases: Vec<CaseResult>) -> Results {
             score: Some(groups.iter().map(|group| &group.score).sum()),
             reason: None,
             build: None,
+            guesses: Vec::new(),
             record: Default::default(),
             groups,
             cases,
@@ -69,7 +69,7 @@ fn results(cases: Vec<CaseResult>) -> Results {
 }
 
 fn ungraded(status: Status, score: Option<Points>) -> Results {
-    let skipped = CaseResult { verdict: Verdict::Skipped, ..answer("1", b"", b"") };
+    let skipped = ItemResult { verdict: Verdict::Skipped, ..answer("1", b"", b"") };
     let mut results = results(vec![skipped]);
     let submission = &mut results.submissions[0];
     (submission.status, submission.score) = (status, score);
@@ -222,7 +222,7 @@ fn a_students_view_keeps_only_the_verdict_of_a_secret_case() {
     let mut open = answer("sample/1", b"1", b"2");
     (open.cpu_ms, open.wall_ms, open.memory_kib) = (1.0, 1.0, 1);
     Arc::make_mut(open.failure.as_mut().unwrap()).staff_message = Some("HIDDEN".into());
-    let fault = CaseResult { verdict: Verdict::GraderFault, ..answer("secret/2", b"", b"") };
+    let fault = ItemResult { verdict: Verdict::GraderFault, ..answer("secret/2", b"", b"") };
     let mut results = results(vec![open, answer("secret/1", b"HIDDEN", b"hidden"), fault]);
     results.cases[1].args = vec!["HIDDEN".into()];
     results.submissions[0].reason = Some("the checker said HIDDEN".into());

@@ -1,7 +1,7 @@
 //! The words that all reports share.
 
 use super::visible;
-use crate::model::{CaseResult, Status, Verdict};
+use crate::model::{ItemResult, Status, Verdict};
 
 pub fn status_words(status: Status) -> &'static str {
     match status {
@@ -18,7 +18,7 @@ pub(super) fn is_failure(verdict: Verdict) -> bool {
     !matches!(verdict, Verdict::Passed | Verdict::Skipped | Verdict::GraderFault)
 }
 
-pub(super) fn how_many(cases: &[CaseResult], verdict: Verdict) -> usize {
+pub(super) fn how_many(cases: &[ItemResult], verdict: Verdict) -> usize {
     cases.iter().filter(|case| case.verdict == verdict).count()
 }
 

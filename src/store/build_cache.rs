@@ -14,7 +14,8 @@ use std::{
     time::SystemTime,
 };
 
-const MAGIC: &[u8] = b"casemark build 1\n";
+/// Starts every entry, and holds the version of its format. An entry of another is a miss.
+const MAGIC: &[u8] = b"casemark build 2\n";
 const MAX_BYTES: u64 = 512 << 20;
 
 /// `$XDG_CACHE_HOME/casemark`, or else `~/.cache/casemark`.
@@ -43,6 +44,11 @@ impl BuildCache {
                 && fs::metadata(folder).is_ok_and(|it| it.uid() == me && it.mode() & 0o022 == 0)
         });
         Self { folder, max_bytes, added_since_trim: AtomicU64::new(0) }
+    }
+
+    /// Without reading it, so the entry may yet prove damaged.
+    pub fn has(&self, key: &Hash) -> bool {
+        self.folder.as_ref().is_some_and(|folder| folder.join(key.to_hex().as_str()).exists())
     }
 
     pub fn get(&self, key: &Hash) -> Option<Vec<u8>> {

@@ -2,7 +2,8 @@
 //!
 //! Nothing here is precious: whatever is damaged counts as absent, and is run again.
 
-use crate::model::{Error, Result, Run};
+use super::record::{Key, RecordStore, Row};
+use crate::model::{Error, Result};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use std::{
     fs,
@@ -71,10 +72,19 @@ impl Runs {
         Ok(Self { database, _alive: alive })
     }
 
-    pub fn get(&self, key: &Hash) -> Option<Run> {
+    /// Saves the last runs. True if the file was found damaged, and was begun again.
+    pub fn close(self) -> Result<bool> {
+        let mut database = lock(&self.database);
+        database.write(commit)?;
+        Ok(database.started_over)
+    }
+}
+
+impl RecordStore for Runs {
+    fn get(&self, key: &Key) -> Option<Row<'static>> {
         let mut database = lock(&self.database);
         match select(database.connection.as_ref()?, key) {
-            Ok(run) => run,
+            Ok(row) => row,
             Err(cause) => {
                 // A failure is kept for the `put` that follows.
                 let _ = database.recover(cause);
@@ -83,29 +93,22 @@ impl Runs {
         }
     }
 
-    pub fn put(&self, key: &Hash, run: &Run) -> Result<()> {
-        let facts = serde_json::to_vec(run).map_err(|cause| Error::Fault(cause.to_string()))?;
-        let (stdout, stderr) = (hash(&run.stdout), hash(&run.stderr));
-        let row = (key, &facts, stdout, stderr, checksum(key, &facts, &stdout, &stderr));
+    fn put(&self, key: &Key, row: &Row) -> Result<()> {
+        let (stdout, stderr) = (hash(&row.output), hash(&row.errors));
+        let columns =
+            (key, &row.facts, stdout, stderr, checksum(key, &row.facts, &stdout, &stderr));
         lock(&self.database).write(|connection| {
             begin(connection)?;
             let mut keep =
                 connection.prepare_cached("INSERT OR IGNORE INTO outputs VALUES (?, ?)")?;
-            for (hash, bytes) in [(stdout, &run.stdout), (stderr, &run.stderr)] {
+            for (hash, bytes) in [(stdout, &row.output), (stderr, &row.errors)] {
                 if !bytes.is_empty() {
-                    keep.execute((hash, bytes))?;
+                    keep.execute((hash, &**bytes))?;
                 }
             }
             let sql = "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)";
-            connection.prepare_cached(sql)?.execute(row).map(drop)
+            connection.prepare_cached(sql)?.execute(columns).map(drop)
         })
-    }
-
-    /// Saves the last runs. True if the file was found damaged, and was begun again.
-    pub fn close(self) -> Result<bool> {
-        let mut database = lock(&self.database);
-        database.write(commit)?;
-        Ok(database.started_over)
     }
 }
 
@@ -188,7 +191,7 @@ fn commit(connection: &Connection) -> rusqlite::Result<()> {
     if connection.is_autocommit() { Ok(()) } else { connection.execute_batch("COMMIT") }
 }
 
-fn select(connection: &Connection, key: &Hash) -> rusqlite::Result<Option<Run>> {
+fn select(connection: &Connection, key: &Hash) -> rusqlite::Result<Option<Row<'static>>> {
     begin(connection)?;
     let row: Option<(Vec<u8>, Hash, Hash, Hash)> = connection
         .prepare_cached("SELECT run, stdout, stderr, checksum FROM runs WHERE key = ?")?
@@ -197,8 +200,7 @@ fn select(connection: &Connection, key: &Hash) -> rusqlite::Result<Option<Run>> 
     let sound = row.filter(|(facts, out, err, sum)| checksum(key, facts, out, err) == *sum);
     let Some((facts, stdout, stderr, _)) = sound else { return Ok(None) };
     let outputs = output(connection, &stdout)?.zip(output(connection, &stderr)?);
-    let run: Option<Run> = serde_json::from_slice(&facts).ok();
-    Ok(run.zip(outputs).map(|(run, (stdout, stderr))| Run { stdout, stderr, ..run }))
+    Ok(outputs.map(|(output, errors)| Row { facts, output: output.into(), errors: errors.into() }))
 }
 
 fn output(connection: &Connection, wanted: &Hash) -> rusqlite::Result<Option<Vec<u8>>> {
@@ -228,7 +230,8 @@ fn checksum(key: &Hash, facts: &[u8], stdout: &Hash, stderr: &Hash) -> Hash {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Ending;
+    use crate::model::{Ending, Run};
+    use crate::store::Record;
 
     fn run(number: u8) -> Run {
         Run {
@@ -247,7 +250,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("runs.sqlite");
         let runs = Runs::open(&path, false).unwrap();
-        (0..20).for_each(|n| runs.put(&[n; 32], &run(n)).unwrap());
+        (0..20).for_each(|n| runs.put(&[n; 32], &run(n).to_row()).unwrap());
         assert!(!runs.close().unwrap());
         let sound = fs::read(&path).unwrap();
         let mut lost = 0;
@@ -259,9 +262,9 @@ mod tests {
             for n in 0..20 {
                 if runs.get(&[n; 32]).is_none() {
                     lost += 1;
-                    runs.put(&[n; 32], &run(n)).unwrap();
+                    runs.put(&[n; 32], &run(n).to_row()).unwrap();
                 }
-                assert_eq!(runs.get(&[n; 32]), Some(run(n)), "byte {at}");
+                assert_eq!(runs.get(&[n; 32]).and_then(Run::from_row), Some(run(n)), "byte {at}");
             }
         }
         assert!(lost > 0);

@@ -1,6 +1,7 @@
 //! Lists the files under a case folder, without opening them.
 
 use super::names::{self, is_one_of, split_extension};
+use crate::language::is_ignored;
 use crate::model::{Error, Result};
 use crate::store::is_out_folder;
 use std::{
@@ -11,7 +12,6 @@ use std::{
 
 const MAX_FILES: usize = 250_000;
 const MAX_DEPTH: usize = 16;
-const NEVER_CASES: &[&str] = &["__MACOSX", "__pycache__", "node_modules", "$RECYCLE.BIN"];
 /// What lies beside the cases in a folder that holds a whole assignment.
 #[rustfmt::skip]
 const BESIDE_CASES: &[&str] = &[
@@ -52,10 +52,7 @@ impl Listing {
             let name = entry.file_name().into_string().map_err(|_| {
                 Error::in_file(&entry.path(), "the name is not valid UTF-8; rename the file")
             })?;
-            if name.starts_with('.')
-                || name.starts_with("~$")
-                || name.ends_with(['~', '#']) && !entry.path().is_dir()
-            {
+            if is_ignored(&name) {
                 continue;
             }
             let mut kind = entry.file_type().map_err(unreadable)?;
@@ -76,7 +73,7 @@ impl Listing {
                 self.file_folders.push(path);
             } else if shared && prefix.is_empty() && is_one_of(&name, BESIDE_CASES) {
                 self.beside.push(path);
-            } else if !is_one_of(&name, NEVER_CASES) && !is_out_folder(&entry.path()) {
+            } else if !is_out_folder(&entry.path()) {
                 self.enter(&entry.path(), &format!("{path}/"), shared)?;
             }
             if self.files.len() > MAX_FILES {

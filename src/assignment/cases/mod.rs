@@ -9,15 +9,14 @@ mod sidecars;
 mod tests;
 
 pub use listing::Listing;
-pub use names::is_source;
 pub use sidecars::{advice, working_files};
 
 use super::{
     Case, ValidatorArgs,
     files::{NO_INPUT, children, name_of, real},
-    suggest::some_of,
 };
-use crate::model::{Comparison, Error, Result, natural_order};
+use crate::language::is_source;
+use crate::model::{Comparison, Error, Result, natural_order, some_of};
 use names::{Role, is_one_of, split_extension, split_folder};
 use pairing::{Side, Twins};
 use plan::{Plan, Unmarked};

@@ -1,5 +1,6 @@
 //! What a file's path says about it: input, output, or nothing to do with cases.
 
+use crate::language::FileKind;
 use std::ops::Range;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,18 +19,7 @@ const OUTPUT_WORDS: &[&str] = &[
 /// Too common as words to mean anything but at the very end.
 const OUTPUT_EXTENSIONS: &[&str] = &["a", "ok", "res", "ref", "cmp", "key"];
 #[rustfmt::skip]
-const SOURCE_EXTENSIONS: &[&str] = &[
-    "c", "cc", "cpp", "cxx", "c++", "h", "hpp", "py", "java", "rs", "js", "mjs", "ts", "go", "sh",
-    "rb", "pl", "hs", "ml", "kt", "cs", "php", "scala", "swift", "lua", "bat", "ps1",
-];
-#[rustfmt::skip]
-const OTHER_EXTENSIONS: &[&str] = &[
-    "md", "pdf", "doc", "docx", "odt", "rtf", "tex", "html", "rst", "png", "jpg", "jpeg", "gif", "svg",
-    "zip", "gz", "tgz", "tar", "o", "obj", "so", "exe", "dll", "class", "jar", "pyc", "toml", "yaml",
-    "yml", "lock", "mk", "cmake", "iml", "log", "bak", "orig", "swp", "tmp", "desc", "xlsx", "pptx",
-];
-#[rustfmt::skip]
-const LITTER_STEMS: &[&str] = &[
+const NOTE_STEMS: &[&str] = &[
     "readme", "read_me", "read-me", "license", "licence", "copying", "changelog", "authors", "notes",
     "todo", "instructions", "statement", "rubric", "makefile", "gnumakefile", "dockerfile",
     "cmakelists", "requirements", "thumbs", "desktop", "icon\r",
@@ -82,23 +72,18 @@ pub fn role_of_extension(extension: &str) -> Option<Role> {
         .or_else(|| is_one_of(extension, OUTPUT_EXTENSIONS).then_some(Role::Output))
 }
 
-pub fn is_source(path: &str) -> bool {
-    is_one_of(split_extension(path).1, SOURCE_EXTENSIONS)
-        || split_folder(path).1.eq_ignore_ascii_case("makefile")
-}
-
 /// A source, a document or a build product, by its extension.
 pub fn is_other_kind(path: &str) -> bool {
-    is_source(path) || is_one_of(split_extension(path).1, OTHER_EXTENSIONS)
+    FileKind::of(path) != FileKind::Data
 }
 
 /// A README or the like, unless it turns out to have an expected output.
-pub fn is_litter(path: &str) -> bool {
+pub fn is_note(path: &str) -> bool {
     let (stem, extension) = split_extension(split_folder(path).1);
     match role_of_extension(extension) {
         // A build template, such as `Makefile.in`.
         Some(role) => role == Role::Input && (stem == "Makefile" || stem == "config.h"),
-        None => is_one_of(stem, LITTER_STEMS) || is_readme(path),
+        None => is_one_of(stem, NOTE_STEMS) || is_readme(path),
     }
 }
 

@@ -52,7 +52,7 @@ pub fn plan<'a>(paths: &[&'a str], unmarked: Unmarked) -> Plan<'a> {
         !(names::is_readme(twins.inputs[0].path) && names::is_readme(twins.outputs[0].path))
     });
     let mut plan = Plan { twins: pairing.twins, ..Plan::default() };
-    pairing.single.retain(|path| !names::is_litter(path));
+    pairing.single.retain(|path| !names::is_note(path));
     if pairing.single.is_empty() {
         return plan;
     }

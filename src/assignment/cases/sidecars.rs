@@ -2,6 +2,7 @@
 
 use super::names::{is_one_of, split_extension};
 use crate::assignment::{Case, files::read_text};
+use crate::language::is_litter;
 use crate::model::{Error, Result};
 use std::path::{Path, PathBuf};
 
@@ -42,7 +43,7 @@ pub fn working_files(folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
     for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {
         let entry = entry.map_err(|cause| Error::unreadable(folder, cause))?;
         if let (true, Ok(name)) = (entry.file_type().is_file(), entry.path().strip_prefix(folder))
-            && !name.ends_with(".DS_Store")
+            && !name.iter().any(|part| is_litter(&part.to_string_lossy()))
         {
             files.push((entry.path().to_owned(), name.to_owned()));
         }

@@ -5,9 +5,8 @@ use crate::assignment::{
     Case, Suite, ValidatorArgs,
     cases::{Listing, advice, working_files},
     files::{name_of, read_text},
-    suggest::some_of,
 };
-use crate::model::{Comparison, Error, Result};
+use crate::model::{Comparison, Error, Result, some_of};
 use std::collections::{BTreeMap, HashSet};
 
 #[rustfmt::skip]

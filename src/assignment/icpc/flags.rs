@@ -1,7 +1,7 @@
 //! The arguments of the default output validator.
 
-use crate::assignment::{settings::AMOUNT, suggest::did_you_mean};
-use crate::model::{CompareMode, Comparison, Tolerance};
+use crate::assignment::settings::AMOUNT;
+use crate::model::{CompareMode, Comparison, Tolerance, did_you_mean};
 
 const FLAGS: [&str; 5] = [
     "case_sensitive",

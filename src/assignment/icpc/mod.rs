@@ -15,10 +15,13 @@ use super::{
     settings::{FACTOR, MEBIBYTES, SECONDS, Settings, mebibytes},
 };
 use crate::archive::lone_folder;
+use crate::files::{extension, is_among};
+use crate::language::{BUILT_IN, FileKind, is_ignored, name_for_icpc_code};
 use crate::model::{Error, Result};
-use crate::program::Source;
+use crate::project::Source;
 use constants::Constants;
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -38,8 +41,6 @@ const LIMIT_KEYS: &[&str] = &[
     "memory", "output", "code", "compilation_time", "compilation_memory", "validation_time",
     "validation_memory", "validation_output", "validation_passes",
 ];
-
-const STOCK_LANGUAGES: [&str; 7] = ["c", "cpp", "go", "java", "javascript", "python", "rust"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Version {
@@ -272,21 +273,21 @@ impl Package {
         let languages = &mut assignment.languages;
         let codes = self.problem.words_at("languages")?;
         if languages.allowed.is_none() && !codes.is_empty() && codes != ["all"] {
-            languages.allowed = Some(codes.iter().map(|code| language_name(code)).collect());
+            languages.allowed = Some(codes.iter().map(|code| name_for_icpc_code(code)).collect());
         }
         let include = self.programs().join("include");
         let mut own = Vec::new();
         for folder in children(&include).into_iter().filter(|path| path.is_dir()) {
             if !folder.ends_with("default") {
-                own.push((Some(language_name(&name_of(&folder))), folder));
+                own.push((Some(name_for_icpc_code(&name_of(&folder))), folder));
             }
         }
         let default = include.join("default");
         if default.is_dir() {
             // A language's own folder replaces the default one.
-            let names = STOCK_LANGUAGES
-                .map(String::from)
+            let names = source_languages()
                 .into_iter()
+                .map(String::from)
                 .chain(languages.overrides.keys().cloned());
             let rest = names.map(Some).filter(|name| own.iter().all(|(other, _)| other != name));
             languages.overlays.extend(rest.map(|name| (name, default.clone())));
@@ -294,6 +295,12 @@ impl Package {
         languages.overlays.extend(own);
         Ok(())
     }
+}
+
+/// The names of the built-in languages that have source files of their own, in order.
+fn source_languages() -> BTreeSet<&'static str> {
+    let all = BUILT_IN.iter().map(|language| language.facts());
+    all.filter(|it| !it.extensions.is_empty()).map(|it| it.name).collect()
 }
 
 fn validator_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
@@ -304,11 +311,13 @@ fn validator_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
 fn programs_in(folder: &Path) -> Vec<PathBuf> {
     let mut paths = children(folder);
     paths.retain(|path| {
-        let name = name_of(path).to_lowercase();
-        let other = [".md", ".txt", ".h", ".hpp", ".yaml", ".class", "~"];
-        !(name.starts_with('-')
-            || ["readme", "__pycache__", "thumbs.db", "desktop.ini"].contains(&name.as_str())
-            || other.iter().any(|ending| name.ends_with(ending)))
+        let name = name_of(path);
+        let is_other = matches!(
+            FileKind::of(&name),
+            FileKind::Document | FileKind::Header | FileKind::Product
+        ) || is_among("txt yaml", &extension(&name))
+            || name.eq_ignore_ascii_case("readme");
+        !(name.starts_with('-') || is_ignored(&name) || is_other)
     });
     paths
 }
@@ -316,14 +325,4 @@ fn programs_in(folder: &Path) -> Vec<PathBuf> {
 /// A validator that is a description of the input, not a program.
 fn is_description(path: &Path) -> bool {
     path.extension().is_some_and(|kind| kind == "ctd" || kind == "viva")
-}
-
-fn language_name(code: &str) -> String {
-    match code {
-        "python3" | "python3numpy" => "python",
-        "cppgmp" => "cpp",
-        "cgmp" => "c",
-        same => same,
-    }
-    .to_owned()
 }

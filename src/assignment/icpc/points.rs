@@ -27,19 +27,10 @@ impl Package {
             (true, true) => planner.legacy("", &all, false)?,
             (true, false) => planner.current(&all)?,
         };
-        name_groups(&root, cases);
-        Ok(Scoring { stakes, root })
-    }
-}
-
-fn name_groups(group: &Group, cases: &mut [Case]) {
-    if group.shown {
-        group.cases().into_iter().for_each(|case| cases[case].group.clone_from(&group.name));
-    }
-    for part in &group.parts {
-        if let Part::Group(inner) = part {
-            name_groups(inner, cases);
+        for row in root.rows() {
+            row.cases().into_iter().for_each(|case| cases[case].group.clone_from(&row.name));
         }
+        Ok(Scoring { stakes, root })
     }
 }
 

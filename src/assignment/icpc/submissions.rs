@@ -1,12 +1,13 @@
 //! A package's example submissions, and what each must get.
 
-use super::{Package, STOCK_LANGUAGES, Version, language_name, programs_in, yaml::Yaml};
+use super::{Package, Version, programs_in, source_languages, yaml::Yaml};
 use crate::assignment::{
     Demand, Filed, KnownSubmission, ScoreDemand,
     files::{children, name_of},
 };
+use crate::language::{LanguageSettings, name_for_icpc_code};
 use crate::model::{Result, Verdict};
-use crate::program::{LanguageSettings, Source};
+use crate::project::Source;
 use wildmatch::WildMatch;
 
 #[rustfmt::skip]
@@ -50,8 +51,8 @@ impl Package {
                     false => Filed::Unknown { label: label.clone() },
                 };
                 let foreign_language =
-                    stated(&rules, &name, "language")?.map(language_name).filter(|it| {
-                        !STOCK_LANGUAGES.contains(&it.as_str())
+                    stated(&rules, &name, "language")?.map(name_for_icpc_code).filter(|it| {
+                        !source_languages().contains(it.as_str())
                             && !languages.overrides.contains_key(it)
                     });
                 // A Java entry point names a class, not a file, and is found in the usual way.

@@ -1,7 +1,7 @@
 //! YAML with the line of each value, so that an error can name it.
 
-use crate::assignment::{files::read_text, settings::Bounds, suggest::did_you_mean};
-use crate::model::{Error, Result};
+use crate::assignment::{files::read_text, settings::Bounds};
+use crate::model::{Error, Result, did_you_mean};
 use std::{collections::HashMap, fmt::Display, path::Path, sync::Arc};
 use yaml_rust2::{
     parser::{Event, Parser},

@@ -1,7 +1,7 @@
 //! Finds the student whom an exception names.
 
-use crate::assignment::did_you_mean;
 use crate::class::{gradebook::loose, sheet::label, student::Student};
+use crate::model::did_you_mean;
 use std::collections::HashMap;
 
 /// Finds a student by id, or else by whatever name the download or the gradebook has for them.

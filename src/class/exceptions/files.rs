@@ -5,8 +5,8 @@ use super::{
     scoring::Exceptions,
     tables,
 };
-use crate::archive::is_junk;
 use crate::class::sheet::Document;
+use crate::language::is_litter;
 use crate::model::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::{
@@ -51,7 +51,7 @@ impl ExceptionFiles {
                 EXTENSIONS => files.extensions = Some(Document::read(&path)?),
                 OVERRIDES => files.overrides = Some(Document::read(&path)?),
                 REPAIRED => files.repaired = Some(path).filter(|path| holds_work(path)),
-                _ if name.starts_with('.') || name.starts_with("readme") || is_junk(&name) => {}
+                _ if name.starts_with('.') || name.starts_with("readme") || is_litter(&name) => {}
                 _ => files.unread.push(format!(
                     "{} was not read: exceptions go in {LATE}, {EXTENSIONS}, {OVERRIDES} and \
                      {REPAIRED}/",
@@ -95,7 +95,7 @@ impl ExceptionFiles {
 }
 
 fn holds_work(folder: &Path) -> bool {
-    let is_work = |name: &str| !name.starts_with('.') && !is_junk(name);
+    let is_work = |name: &str| !name.starts_with('.') && !is_litter(name);
     fs::read_dir(folder).map_or(true, |all| {
         all.flatten().any(|entry| is_work(&entry.file_name().to_string_lossy()))
     })

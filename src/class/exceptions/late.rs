@@ -1,7 +1,7 @@
 //! `late.toml`: the deadline, and what it costs to miss it.
 
-use crate::assignment::did_you_mean;
 use crate::class::sheet::{self, Document};
+use crate::model::did_you_mean;
 use crate::model::{Error, Points, Result};
 use jiff::{SignedDuration, civil::DateTime, tz::TimeZone};
 use std::collections::BTreeMap;

@@ -2,11 +2,11 @@
 
 use super::names::shared_start;
 use crate::archive::{Content, is_archive};
-use crate::assignment::is_source;
 use crate::class::{
     download::{Download, Top},
     student::Student,
 };
+use crate::language::is_source;
 use crate::model::{Result, decode};
 use jiff::civil::DateTime;
 use std::{

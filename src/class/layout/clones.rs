@@ -1,6 +1,6 @@
 //! Git clones: `assignment-login`. Git itself is never run, since a clone's settings are not ours.
 
-use super::{names::shared_start, plain::is_litter};
+use super::{names::shared_start, plain::is_nobodys};
 use crate::class::{download::Download, student::Student};
 use std::{
     fs::File,
@@ -11,7 +11,7 @@ use std::{
 const LONGEST_REFS: u64 = 1 << 20;
 
 pub fn students(download: &Download, known: &dyn Fn(&str) -> bool) -> Vec<Student> {
-    let folders = download.tops.iter().filter(|top| top.is_folder && !is_litter(top));
+    let folders = download.tops.iter().filter(|top| top.is_folder && !is_nobodys(top));
     let clones = folders.clone().filter(|top| top.is_clone);
     let names: Vec<_> = clones.map(|top| top.name.as_str()).collect();
     let prefix = prefix(&download.name, &names, known);

@@ -45,7 +45,7 @@ impl Layout {
 
     fn of(download: &Download) -> Self {
         let tops = &download.tops;
-        let work = tops.iter().filter(|top| !plain::is_litter(top)).count();
+        let work = tops.iter().filter(|top| !plain::is_nobodys(top)).count();
         let most = |count: usize| count > 0 && count * 2 >= work;
         if tops.iter().any(|top| moodle::parse(&top.name).is_some()) {
             Self::Moodle
@@ -104,7 +104,7 @@ impl Class {
             .tops
             .iter()
             .filter(|top| !self.explains(top))
-            .partition(|t| plain::is_litter(t));
+            .partition(|t| plain::is_nobodys(t));
         for mut student in plain::students(&others) {
             if !matches!(self.layout, Layout::Plain | Layout::Clones) {
                 let note = format!("is not named as in {}", self.layout.describe());
@@ -136,14 +136,14 @@ impl Class {
             Layout::Canvas => canvas::is_upload(top),
             Layout::Moodle => moodle::parse(&top.name).is_some(),
             Layout::Blackboard => blackboard::parse(&top.name).is_some(),
-            Layout::Clones => top.is_folder && !plain::is_litter(top),
+            Layout::Clones => top.is_folder && !plain::is_nobodys(top),
         }
     }
 }
 
 /// A lone entry is the class's wrapping, or else its only student.
 fn inside_wrapping(outer: &Download, depth: usize) -> Option<Download> {
-    let mut work = outer.tops.iter().filter(|top| !plain::is_litter(top));
+    let mut work = outer.tops.iter().filter(|top| !plain::is_nobodys(top));
     let only = work.next().filter(|_| work.next().is_none())?;
     if depth == 0 || Layout::of(outer) != Layout::Plain {
         return None;
@@ -153,7 +153,7 @@ fn inside_wrapping(outer: &Download, depth: usize) -> Option<Download> {
         return Some(inner);
     }
     // Zipping a folder puts the folder itself into the archive.
-    let several = inner.tops.iter().filter(|top| !plain::is_litter(top)).count() > 1;
+    let several = inner.tops.iter().filter(|top| !plain::is_nobodys(top)).count() > 1;
     let zipped = outer.is_packed() && (several || only.name == outer.name);
     let deeper = inside_wrapping(&inner, depth - 1);
     deeper.filter(|deeper| Layout::of(deeper) != Layout::Plain).or(zipped.then_some(inner))

@@ -2,23 +2,19 @@
 
 use crate::archive::without_extension;
 use crate::class::{download::Top, student::Student};
+use crate::language::FileKind;
 use std::collections::BTreeMap;
 
 const STAFF_NAMES: &[&str] = &["readme", "license", "makefile", "index", "lost+found"];
 const STAFF_EXTENSIONS: &[&str] =
     &["csv", "tsv", "xls", "xlsx", "ods", "json", "toml", "yaml", "yml", "xml", "log"];
-/// What may come with a program, and is none.
-const COMPANIONS: &[&str] = &[
-    "pdf", "doc", "docx", "odt", "rtf", "txt", "md", "html", "png", "jpg", "h", "hpp", "o", "exe",
-];
-
 fn extension(top: &Top) -> String {
     let extension = top.name.rsplit_once('.').filter(|_| !top.is_folder).map(|(_, end)| end);
     extension.unwrap_or_default().to_lowercase()
 }
 
 /// What the staff or a tool left among the submissions.
-pub fn is_litter(top: &Top) -> bool {
+pub fn is_nobodys(top: &Top) -> bool {
     let extension = extension(top);
     let is_note = matches!(extension.as_str(), "" | "md" | "txt" | "html");
     top.name.starts_with('.')
@@ -46,7 +42,12 @@ fn sharing_an_id(id: &str, tops: &[&Top]) -> Vec<Student> {
     };
     // A file `a` beside `a.c` is what somebody compiled.
     let is_program = |top: &&&Top| {
-        !COMPANIONS.contains(&extension(top).as_str()) && (top.is_folder || top.name != id)
+        let is_companion = extension(top) == "txt"
+            || matches!(
+                FileKind::of(&top.name),
+                FileKind::Document | FileKind::Header | FileKind::Product
+            );
+        top.is_folder || !is_companion && top.name != id
     };
     if tops.iter().filter(is_program).count() <= 1 {
         return vec![with_uploads(id, tops)];

@@ -5,7 +5,7 @@ use super::{
     text::{Quote, block, line},
 };
 use crate::{
-    model::{CaseInfo, GroupScore, Points, Results, Status, SubmissionResult},
+    model::{GroupScore, ItemInfo, Points, Results, Status, SubmissionResult},
     report::{status_words, words::group_label},
 };
 use serde::Serialize;
@@ -81,7 +81,7 @@ impl<'a> Page<'a> {
     }
 }
 
-fn case(info: &CaseInfo) -> Case {
+fn case(info: &ItemInfo) -> Case {
     let quoter = shlex::Quoter::new().allow_nul(true);
     Case {
         name: line(&*info.name),

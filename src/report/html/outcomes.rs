@@ -2,7 +2,7 @@
 
 use super::text::{Quote, block, line};
 use crate::{
-    model::{CaseResult, Failure, Hint, Mismatch, Row, Speaker, Verdict},
+    model::{Failure, Hint, HintKind, ItemResult, Mismatch, Row, Speaker, Verdict},
     report::{DiffRow, RowKind, diff_rows, failure_reason},
 };
 use serde::Serialize;
@@ -40,7 +40,7 @@ struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     partial: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    hint: Option<(String, String)>,
+    hint: Option<(HintKind, String)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<usize>,
 }
@@ -77,11 +77,11 @@ struct Diff {
 struct DiffLine(char, Option<usize>, Option<usize>, Vec<(String, bool)>, Option<String>);
 
 impl<'a> Outcomes<'a> {
-    pub fn index(&mut self, case: &'a CaseResult) -> usize {
+    pub fn index(&mut self, case: &'a ItemResult) -> usize {
         let evidence = case.failure.as_deref().map(|failure| self.evidence_index(failure));
         let key = (case.verdict, case.partial.map(f64::to_bits), case.hint.as_ref(), evidence);
         *self.known.outcomes.entry(key).or_insert_with(|| {
-            let hint = case.hint.as_ref().map(|hint| (line(&hint.kind), block(&hint.text)));
+            let hint = case.hint.as_ref().map(|hint| (hint.kind, block(&hint.text)));
             let (verdict, partial, reason) = (case.verdict, case.partial, failure_reason(case));
             self.outcomes.push(Outcome { verdict, reason, partial, hint, evidence });
             self.outcomes.len() - 1

@@ -1,0 +1,255 @@
+//! Turns a [`Project`] into a [`Program`], or says why that cannot be done.
+
+use super::{
+    command::TypedCommand,
+    compiler::Compiler,
+    install::Installer,
+    keys,
+    launch::Launch,
+    outcome::{Outcome, StepFailure},
+    program::{Profile, Program},
+};
+use crate::language::{
+    BuildRequest, DIAGNOSIS_ENV, LanguageSettings, OUT, PROGRAM, SANITIZER_ENV, SharedStep,
+    SourceNames,
+};
+use crate::model::{BuildReport, Error, Excerpt, Guess, GuessKind, HOLDS_NUL, Result};
+use crate::project::{
+    Form, Project, ResolveError, Resolved, Resolver, Role, Source, SourceProject, missed_sibling,
+    no_program,
+};
+use crate::sandbox::Sandbox;
+use std::{cmp::Reverse, collections::HashSet, sync::Arc};
+
+const SHOWN_MESSAGE_BYTES: usize = 16 << 10;
+
+#[derive(Debug, Clone)]
+pub enum Built {
+    Ready(Arc<Program>),
+    Failed(BuildFailure),
+    NoProgram(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct BuildFailure {
+    pub reason: String,
+    pub report: BuildReport,
+    pub hit_time_limit: bool,
+}
+
+/// One build of a class.
+pub struct Scheduled<'p> {
+    /// Its place among the projects that were scheduled.
+    pub index: usize,
+    project: &'p Project,
+    profile: Profile,
+    shared: Option<Arc<SharedStep>>,
+}
+
+pub struct Builder<'a> {
+    pub(super) sandbox: &'a Sandbox,
+    pub resolver: Resolver<'a>,
+    pub(super) compiler: Compiler<'a>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(sandbox: &'a Sandbox, settings: &LanguageSettings) -> Result<Self> {
+        let compiler = Compiler::new(sandbox, settings.build_time_limit);
+        Ok(Self { sandbox, resolver: Resolver::new(sandbox, settings)?, compiler })
+    }
+
+    /// An error is ours or the command line's; whatever is wrong with the program is a value.
+    pub fn build(&self, project: &Project, profile: Profile) -> Result<Built> {
+        self.build_scheduled(&Scheduled { index: 0, project, profile, shared: None })
+    }
+
+    /// A reference may be written, like a submission, for the assignment's driver or header. It
+    /// gets the overlays only if it cannot be built or started without.
+    pub fn build_staff(&self, source: &Source) -> Result<Built> {
+        let build = |project: &Resolved<Project>| match project {
+            Ok(project) => self.build(project, Profile::Ordinary),
+            Err(error) => as_value(error.clone()),
+        };
+        let bare = self.resolver.resolve_bare(source);
+        let built = build(&bare)?;
+        let Some(SourceProject { setup, code, .. }) = bare.as_ref().ok().and_then(Project::source)
+        else {
+            return Ok(built);
+        };
+        let starts = setup.language.outline(&code.entry, &code.files.text(&code.entry)).starts;
+        if !self.resolver.has_overlays() || starts && matches!(built, Built::Ready(_)) {
+            return Ok(built);
+        }
+        build(&self.resolver.resolve(source, Role::Staff))
+    }
+
+    /// Looks over a whole class for work that its builds can share. The first to need each piece
+    /// of work starts early and the others late, so that no worker waits for it.
+    pub fn schedule<'p>(&self, projects: &[&'p Project], profile: Profile) -> Vec<Scheduled<'p>> {
+        let builds = projects.iter().enumerate();
+        let mut builds: Vec<_> = builds
+            .map(|(index, project)| Scheduled { index, project, profile, shared: None })
+            .collect();
+        let may_share = projects.len() > 1 && profile == Profile::Ordinary;
+        for setup in self.resolver.languages.iter().filter(|_| may_share) {
+            let to_compile = builds.iter_mut().filter_map(|build| {
+                let code = &build.project.source().filter(|it| it.setup.name == setup.name)?.code;
+                let key = self.compiler.key(setup, code, "").ok()?;
+                (!self.compiler.steps.is_cached(&key)).then_some((build, code))
+            });
+            let (builds, class): (Vec<_>, Vec<_>) = to_compile.unzip();
+            let shared = setup.language.shared_steps(&setup.commands, &class);
+            builds.into_iter().zip(shared).for_each(|(build, shared)| build.shared = shared);
+        }
+        let mut started = HashSet::new();
+        builds.sort_by_cached_key(|build| {
+            let cost = build.shared.as_ref().map_or(0, |it| it.cost);
+            let is_first = build.shared.as_ref().is_some_and(|it| started.insert(Arc::as_ptr(it)));
+            (Reverse(if is_first { cost } else { 0 }), cost)
+        });
+        builds
+    }
+
+    pub fn build_scheduled(&self, build: &Scheduled) -> Result<Built> {
+        let typed = || {
+            let (tools, languages) = (&self.compiler.steps.tools, &self.resolver.languages);
+            TypedCommand::new(self.sandbox, tools, languages, build.project.role)
+        };
+        let ready = |program| Built::Ready(Arc::new(program));
+        let built = match &build.project.form {
+            Form::Source(source) => self.build_source(source, build),
+            Form::Executable(path) => typed().executable(path).map(ready),
+            Form::Command { argv, folder } => typed().command(argv, folder).map(ready),
+            Form::Builtin(builtin) => {
+                let program =
+                    Program::new(Launch::default(), keys::of_builtin(builtin.name), "builtin");
+                Ok(ready(Program { builtin: Some(builtin), ..program }))
+            }
+        };
+        built.or_else(as_value)
+    }
+
+    fn build_source(&self, project: &SourceProject, build: &Scheduled) -> Resolved<Built> {
+        let SourceProject { setup, code, taken_alone } = project;
+        let (sanitizers, languages) = (setup.language.facts().sanitize, &self.resolver.languages);
+        let profile = if sanitizers.is_empty() { Profile::Ordinary } else { build.profile };
+        let sanitize = if profile == Profile::Ordinary { "" } else { sanitizers };
+        let request = BuildRequest::new(code, &setup.commands);
+        let request = BuildRequest { sanitize, shared: build.shared.as_ref(), ..request };
+        let key = self.compiler.key(setup, code, sanitize)?;
+        let outcome = self.compiler.compile(setup, request, &key)?;
+
+        let sources = code.files.names().filter(|it| languages.is_code(it)).map(str::to_owned);
+        let mut names = SourceNames {
+            folders: Vec::new(),
+            sources: sources.collect(),
+            renamed: code.renamed.clone(),
+        };
+        let report = report(project, &outcome, &names);
+        if let Some(reason) = self.why_it_failed(project, &outcome)? {
+            let hit_time_limit = outcome.failure.is_some_and(StepFailure::is_time_limit);
+            return Ok(Built::Failed(BuildFailure { reason, report, hit_time_limit }));
+        }
+        if setup.commands.run.iter().any(|it| it.contains("{program}"))
+            && !outcome.products.has(PROGRAM)
+        {
+            let cause = "`build` must write {program}, or `run` must start something else";
+            return Err(
+                Error::Fault(format!("casemark.toml: [language.{}]: {cause}", setup.name)).into()
+            );
+        }
+
+        let folder = self.sandbox.scratch_dir()?;
+        let installer =
+            Installer { tools: &self.compiler.steps.tools, languages, project, folder: &folder };
+        let (mut launch, program_guess) = installer.install(outcome.products)?;
+        names.folders = vec![folder.join(OUT), folder];
+        let mut identity = keys::of_program(&key, setup, &launch.tools);
+        if profile != Profile::Ordinary {
+            launch.set_env(SANITIZER_ENV);
+        }
+        if profile == Profile::Diagnosis {
+            launch.set_env(DIAGNOSIS_ENV);
+            identity = keys::for_diagnosis(&identity);
+        }
+        let standard_guess = outcome.other_standard.map(|standard| {
+            let text = format!("It was built with {standard}, since the usual standard failed.");
+            Guess::new(GuessKind::Standard, [], text)
+        });
+        Ok(Built::Ready(Arc::new(Program {
+            report,
+            guesses: standard_guess.into_iter().chain(program_guess).collect(),
+            names,
+            language: setup.is_built_in().then_some(setup.language),
+            time_factor: setup.time_factor,
+            profile,
+            can_sanitize: !sanitizers.is_empty(),
+            is_alone: taken_alone.is_some(),
+            ..Program::new(launch, identity, &setup.name)
+        })))
+    }
+
+    /// `None` for a build that made something to start.
+    fn why_it_failed(
+        &self,
+        project: &SourceProject,
+        outcome: &Outcome,
+    ) -> Resolved<Option<String>> {
+        let (code, language) = (&project.code, project.setup.language);
+        let Some(failure) = outcome.failure else {
+            return Ok(language.nothing_to_start(code).map(str::to_owned));
+        };
+        if let Some(dialect) = language.other_dialect(&code.files.text(&code.entry)) {
+            let takes = self.resolver.languages.allowed_names();
+            return no_program(format!(
+                "it is written in {dialect}, and this assignment takes only: {takes}"
+            ));
+        }
+        let messages = String::from_utf8_lossy(&outcome.messages);
+        let mut reason = match failure {
+            StepFailure::Rejected if language.reports_no_main(&messages) => {
+                "it has no `main` function".into()
+            }
+            failure => failure.words(self.compiler.limits),
+        };
+        let is_text = |name: &&str| self.resolver.languages.is_code(name);
+        let has_nul =
+            |name: &&str| code.files.by_name.get(*name).is_some_and(|it| it.bytes.contains(&0));
+        if let Some(name) = code.files.names().filter(is_text).find(has_nul) {
+            reason += &format!("; {} {HOLDS_NUL}", code.students_name(name));
+        }
+        let alone = project.taken_alone.as_deref();
+        if let Some(sibling) =
+            alone.and_then(|it| missed_sibling(it, language, &messages, self.sandbox))
+        {
+            reason +=
+                &format!("; it was built alone, so if it needs {sibling}, give the folder instead");
+        }
+        Ok(Some(reason))
+    }
+}
+
+fn as_value(error: ResolveError) -> Result<Built> {
+    match error {
+        ResolveError::NoProgram(reason) => Ok(Built::NoProgram(reason)),
+        ResolveError::Error(error) => Err(error),
+    }
+}
+
+fn report(
+    SourceProject { setup, .. }: &SourceProject,
+    outcome: &Outcome,
+    names: &SourceNames,
+) -> BuildReport {
+    let messages = Some(&outcome.messages).filter(|it| !it.trim_ascii().is_empty());
+    let messages = messages.map(|it| Excerpt::head(it, SHOWN_MESSAGE_BYTES));
+    let shown = messages.as_ref().map(|it| String::from_utf8_lossy(&it.text.0)).unwrap_or_default();
+    let compiles = !setup.language.facts().is_interpreted && !setup.commands.build.is_empty();
+    BuildReport {
+        language: setup.name.clone(),
+        wall_ms: outcome.wall.filter(|_| compiles).map(|wall| wall.as_secs_f64() * 1000.0),
+        cached: compiles && outcome.wall.is_none(),
+        diagnostics: setup.language.diagnostics(&shown, names),
+        messages,
+    }
+}

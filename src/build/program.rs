@@ -1,0 +1,73 @@
+//! A program that is ready to run.
+
+use super::launch::Launch;
+use crate::language::{Language, SourceNames};
+use crate::model::{BuildReport, Guess, Limits};
+use crate::reference::Builtin;
+use crate::sandbox::{Command, Folder};
+use blake3::Hash;
+use std::ffi::OsString;
+
+/// What a build is for. In a language without sanitizers, every build is ordinary.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Profile {
+    #[default]
+    Ordinary,
+    /// It stops and reports at its first memory error.
+    Sanitized,
+    /// Sanitized, and set to find where the ordinary program crashed.
+    Diagnosis,
+}
+
+#[derive(Debug, Clone)]
+pub struct Program {
+    pub(super) launch: Launch,
+    /// Covers all that could change its behaviour, and nothing that depends on where it lies.
+    pub identity: Hash,
+    pub report: BuildReport,
+    /// Those of its build; the project has the others.
+    pub guesses: Vec<Guess>,
+    pub names: SourceNames,
+    /// `None` where it may be written in anything, as an executable may.
+    pub language: Option<&'static dyn Language>,
+    pub time_factor: f64,
+    pub profile: Profile,
+    /// Whether another [`Profile`] would build another program.
+    pub can_sanitize: bool,
+    /// Whether a file was taken without those beside it.
+    pub is_alone: bool,
+    /// A built-in has no command: it is called.
+    pub builtin: Option<&'static Builtin>,
+}
+
+impl Program {
+    /// `kind` stands in the results where a language would.
+    pub(super) fn new(launch: Launch, identity: Hash, kind: &str) -> Self {
+        Self {
+            launch,
+            identity,
+            report: BuildReport { language: kind.into(), ..BuildReport::default() },
+            guesses: Vec::new(),
+            names: SourceNames::default(),
+            language: None,
+            time_factor: 1.0,
+            profile: Profile::Ordinary,
+            can_sanitize: false,
+            is_alone: false,
+            builtin: None,
+        }
+    }
+
+    pub fn command(&self, args: &[OsString], limits: Limits) -> Command {
+        let files = self.launch.supplied.clone();
+        let command = self.launch.command(args, limits, Folder::Fresh { files });
+        // The sanitizer names the line only if the stack ends before the memory does.
+        let share = if self.profile == Profile::Diagnosis { 4 } else { 1 };
+        Command { stack_bytes: limits.memory_bytes / share, ..command }
+    }
+
+    /// Whether sanitizers could say more of its crashes than it does itself.
+    pub fn lacks_sanitizers(&self) -> bool {
+        self.can_sanitize && self.profile == Profile::Ordinary
+    }
+}

@@ -1,0 +1,260 @@
+//! Runs the steps of a build in the sandbox, unless the cache has their outcome.
+
+use super::{
+    keys::{self, Machine},
+    launch::Launch,
+    memo::Memo,
+    outcome::{Outcome, StepFailure},
+    toolchain::Tools,
+};
+use crate::files::{File, Files, parent};
+use crate::language::{FOLDER, LanguageSetup, OUT, PROGRAM, SharedStep, SourceNames, Step};
+use crate::model::{Ending, Error, Excerpt, Limits, MIB, Result, Stop};
+use crate::project::MAX_EXECUTABLE_BYTES;
+use crate::sandbox::{Folder, Sandbox, remove_tree};
+use crate::store::BuildCache;
+use blake3::Hash;
+use std::{
+    io,
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
+use walkdir::WalkDir;
+
+const MAX_PRODUCTS: usize = 20_000;
+pub const KEPT_MESSAGE_BYTES: usize = 64 << 10;
+/// For our own programs, which an assignment's strict build limit is not meant for.
+pub const OWN_TIME: Duration = Duration::from_secs(300);
+
+pub struct StepRunner<'a> {
+    sandbox: &'a Sandbox,
+    pub tools: Tools<'a>,
+    cache: BuildCache,
+    /// A lock for each key, so that two workers never do the same step.
+    under_way: Memo<Arc<Mutex<()>>>,
+    shared: Memo<Result<Arc<SharedProducts>>>,
+}
+
+/// What a shared step made, where builds can read it.
+struct SharedProducts {
+    folder: PathBuf,
+    names: Vec<String>,
+}
+
+impl<'a> StepRunner<'a> {
+    pub fn new(sandbox: &'a Sandbox) -> Self {
+        let (under_way, shared) = Default::default();
+        Self { sandbox, tools: Tools::new(sandbox), cache: BuildCache::open(), under_way, shared }
+    }
+
+    pub fn machine(&self, setup: &LanguageSetup) -> Result<Machine> {
+        let answers_hidden = self.sandbox.protection().answers_hidden;
+        Ok(Machine { tools: self.tools.for_build(setup)?, answers_hidden })
+    }
+
+    pub fn is_cached(&self, key: &Hash) -> bool {
+        self.cache.has(key)
+    }
+
+    /// The outcome under `key`, which is made and stored if there is none.
+    pub fn cached(&self, key: &Hash, make: impl FnOnce() -> Result<Outcome>) -> Result<Outcome> {
+        let lock = self.under_way.get(&key.to_hex(), Arc::default);
+        let _held = lock.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(outcome) = self.cache.get(key).and_then(|it| Outcome::unpack(&it)) {
+            return Ok(outcome);
+        }
+        let outcome = make()?;
+        outcome.packed().inspect(|packed| self.cache.put(key, packed));
+        Ok(outcome)
+    }
+
+    /// Runs the steps that it needs, each cached, and then the step. They share the time limit.
+    pub fn run(&self, setup: &LanguageSetup, step: &Step, limits: Limits) -> Result<Outcome> {
+        let (mut so_far, mut files) = (Outcome::default(), step.files.clone());
+        let left =
+            |so_far: &Outcome| Limits { cpu: limits.cpu.saturating_sub(so_far.cpu), ..limits };
+        for (name, needed) in &step.needs {
+            let key = keys::of_step(setup, needed, &self.machine(setup)?);
+            let mut outcome = self.cached(&key, || self.run(setup, needed, left(&so_far)))?;
+            files
+                .by_name
+                .extend(outcome.products.by_name.remove(PROGRAM).map(|it| (name.clone(), it)));
+            so_far = after(&so_far, outcome);
+            if so_far.failure.is_some() {
+                return Ok(so_far);
+            }
+        }
+        let folder = self.sandbox.scratch_dir()?;
+        let mut outcome = self.run_in(&folder, setup, step, &files, left(&so_far))?;
+        if outcome.failure.is_none() {
+            let is_product = |name: &str| (step.is_product)(name) && !files.has(name);
+            match read_products(&folder, is_product) {
+                Ok(products) => outcome.products = products,
+                Err(failure) => outcome.failure = Some(failure),
+            }
+        }
+        // What stays goes with the rest of the scratch space.
+        remove_tree(&folder).ok();
+        Ok(after(&so_far, outcome))
+    }
+
+    fn run_in(
+        &self,
+        folder: &Path,
+        setup: &LanguageSetup,
+        step: &Step,
+        files: &Files,
+        limits: Limits,
+    ) -> Result<Outcome> {
+        files.write_into(folder)?;
+        Files { folders: [OUT.into()].into(), ..Files::default() }.write_into(folder)?;
+        let mut launch = Launch::default();
+        launch.set_env(setup.language.facts().env);
+        let here = |word: &String| word.replace(FOLDER, &folder.to_string_lossy());
+        step.env.iter().for_each(|(name, value)| launch.set_variable(name, here(value)));
+        let tools = self.tools.for_build(setup)?;
+        let paths = tools.iter().map(|tool| launch.provide(&self.tools, tool));
+        let paths = paths.collect::<Result<Vec<_>>>()?;
+        if let Some(products) = self.shared_products(setup, step, limits)? {
+            products.link_into(folder)?;
+            launch.readable.push(products.folder.clone());
+        }
+        let mut outcome = Outcome::default();
+        for (first, rest) in step.commands.iter().filter_map(|words| words.split_first()) {
+            let mut launch = launch.clone();
+            let tool = paths.first().filter(|_| !first.starts_with("./"));
+            launch.push(tool.cloned().unwrap_or_else(|| folder.join(first)));
+            rest.iter().for_each(|word| launch.push(here(word)));
+            let run =
+                self.sandbox.run(&launch.command(&[], limits, Folder::Kept(folder.into())), &[])?;
+            if run.ending == Ending::Stopped(Stop::Starved) {
+                return Err(Error::Fault(
+                    "the machine is too busy to build; try again later".into(),
+                ));
+            }
+            outcome.failure = StepFailure::of(&run);
+            outcome.add_time_of(&Outcome {
+                wall: Some(run.wall),
+                cpu: run.cpu,
+                ..Outcome::default()
+            });
+            if !step.echoes || outcome.failure.is_some() {
+                outcome.messages.extend(&run.stdout);
+            }
+            outcome.messages.extend(&run.stderr);
+            if outcome.failure.is_some() {
+                break;
+            }
+        }
+        let names = SourceNames { folders: vec![folder.into()], ..SourceNames::default() };
+        outcome.messages = Excerpt::head(&names.tidy(&outcome.messages), KEPT_MESSAGE_BYTES).text.0;
+        if outcome.failure.is_some() && outcome.says("No space left") && is_nearly_full(folder) {
+            return Err(Error::unwritable(folder, "the disk is full"));
+        }
+        Ok(outcome)
+    }
+
+    fn shared_products(
+        &self,
+        setup: &LanguageSetup,
+        step: &Step,
+        limits: Limits,
+    ) -> Result<Option<Arc<SharedProducts>>> {
+        let Some(shared) = &step.shared else { return Ok(None) };
+        let key = keys::of_step(setup, &shared.step, &self.machine(setup)?);
+        let limits = Limits { cpu: OWN_TIME, ..limits };
+        match self
+            .shared
+            .get(&key.to_hex(), || self.share(setup, shared, &key, limits).map(Arc::new))
+        {
+            Err(_) if !shared.is_required => Ok(None),
+            products => products.map(Some),
+        }
+    }
+
+    fn share(
+        &self,
+        setup: &LanguageSetup,
+        SharedStep { step, is_required, .. }: &SharedStep,
+        key: &Hash,
+        limits: Limits,
+    ) -> Result<SharedProducts> {
+        let folder = self.sandbox.scratch_dir()?;
+        let outcome = match is_required {
+            true => self.cached(key, || self.run(setup, step, limits))?,
+            // A precompiled header is 100 MB, so it stays where it was made, and never enters memory.
+            false => self.run_in(&folder, setup, step, &step.files, limits)?,
+        };
+        if outcome.failure.is_some() {
+            return Err(broken_toolchain(setup, &outcome, limits));
+        }
+        outcome.products.write_into(&folder)?;
+        let names = files_in(&folder).flatten().map(|(name, _)| name);
+        Ok(SharedProducts { names: names.filter(|it| (step.is_product)(it)).collect(), folder })
+    }
+}
+
+impl SharedProducts {
+    fn link_into(&self, build: &Path) -> Result<()> {
+        let folders = self.names.iter().map(|name| parent(name).to_owned()).collect();
+        Files { folders, ..Files::default() }.write_into(build)?;
+        let link = |name| symlink(self.folder.join(name), build.join(name));
+        self.names.iter().try_for_each(link).map_err(|cause| Error::unwritable(build, cause))
+    }
+}
+
+/// `later`, with the messages and the time of `earlier`.
+fn after(earlier: &Outcome, mut later: Outcome) -> Outcome {
+    later.add_time_of(earlier);
+    later.messages.splice(..0, earlier.messages.iter().copied());
+    later
+}
+
+/// The regular files in a folder, each with its name there.
+fn files_in(folder: &Path) -> impl Iterator<Item = io::Result<(String, PathBuf)>> + use<> {
+    let root = folder.to_owned();
+    let is_wanted = |it: &Result<walkdir::DirEntry, walkdir::Error>| {
+        it.as_ref().map_or(true, |it| it.file_type().is_file())
+    };
+    WalkDir::new(folder).into_iter().filter(is_wanted).map(move |entry| {
+        let path = entry?.into_path();
+        Ok((path.strip_prefix(&root).unwrap_or(&path).to_string_lossy().into_owned(), path))
+    })
+}
+
+fn read_products(folder: &Path, is_product: impl Fn(&str) -> bool) -> Result<Files, StepFailure> {
+    let unreadable = |cause: io::Error| StepFailure::UnreadableProducts(cause.kind());
+    let (mut products, mut room) = (Files::default(), MAX_EXECUTABLE_BYTES);
+    for (count, found) in files_in(folder).enumerate() {
+        let (name, path) = found.map_err(unreadable)?;
+        if count > MAX_PRODUCTS {
+            return Err(StepFailure::TooManyProducts);
+        } else if is_product(&name) {
+            let file = File::read(&path, room).map_err(unreadable)?;
+            let file = file.ok_or(StepFailure::TooManyProducts)?;
+            room -= file.bytes.len() as u64;
+            products.by_name.insert(name, file);
+        }
+    }
+    Ok(products)
+}
+
+/// For a program of our own that failed to build.
+pub fn broken_toolchain(setup: &LanguageSetup, outcome: &Outcome, limits: Limits) -> Error {
+    let said = match String::from_utf8_lossy(&Excerpt::head(&outcome.messages, 600).text.0).trim() {
+        "" => outcome.failure.map(|it| it.words(limits)).unwrap_or_default(),
+        said => said.to_owned(),
+    };
+    Error::Fault(format!(
+        "the {} toolchain cannot build even an empty program; install {}. It said: {said}",
+        setup.name,
+        setup.language.facts().what_to_install(),
+    ))
+}
+
+fn is_nearly_full(folder: &Path) -> bool {
+    let is_low = |it: rustix::fs::StatVfs| it.f_bavail.saturating_mul(it.f_frsize) < 512 * MIB;
+    rustix::fs::statvfs(folder).is_ok_and(is_low)
+}

@@ -1,0 +1,64 @@
+//! The staff's files and choices, none of which changes what is run.
+
+use super::{
+    exceptions::ExceptionFiles,
+    gradebook::GradebookFile,
+    out_folder::{EXCEPTIONS, OutFolder},
+    sheet::Document,
+};
+use crate::model::Result;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Paperwork {
+    pub gradebook: Option<GradebookFile>,
+    pub exceptions: ExceptionFiles,
+    pub never_lower: bool,
+}
+
+/// Where the command line says that they are.
+#[derive(Debug, Clone)]
+pub struct PaperworkSources {
+    pub gradebook: Option<PathBuf>,
+    pub column: Option<String>,
+    pub id_column: Option<String>,
+    pub exceptions: Option<PathBuf>,
+    pub never_lower: bool,
+}
+
+impl PaperworkSources {
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.gradebook.iter().chain(&self.exceptions).cloned().collect()
+    }
+
+    pub fn read(&self, out: &OutFolder) -> Result<Paperwork> {
+        let (gradebook, exceptions) =
+            (self.gradebook()?, self.exceptions(out)?.unwrap_or_default());
+        Ok(Paperwork { gradebook, exceptions, never_lower: self.never_lower })
+    }
+
+    pub fn gradebook(&self) -> Result<Option<GradebookFile>> {
+        let Some(path) = &self.gradebook else { return Ok(None) };
+        let (column, id_column) = (self.column.clone(), self.id_column.clone());
+        Ok(Some(GradebookFile { document: Document::read(path)?, column, id_column }))
+    }
+
+    /// `None` where no folder was named, and the one in `out` is absent or blank.
+    pub fn exceptions(&self, out: &OutFolder) -> Result<Option<ExceptionFiles>> {
+        let default = out.path(EXCEPTIONS);
+        let inside = default.exists().then(|| ExceptionFiles::read(&default)).transpose()?;
+        let inside = match inside {
+            Some(files) if !files.are_blank()? => Some(files),
+            _ => None,
+        };
+        let Some(named) = &self.exceptions else { return Ok(inside) };
+        let mut files = ExceptionFiles::read(named)?;
+        if inside.is_some() && named.canonicalize().ok() != default.canonicalize().ok() {
+            let note =
+                format!("{} was not applied, since --exceptions was given", default.display());
+            files.unread.push(note);
+        }
+        Ok(Some(files))
+    }
+}

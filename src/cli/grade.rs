@@ -1,0 +1,112 @@
+//! `casemark grade`: grades a class.
+
+use super::{
+    options::{Common, Sanitize},
+    outputs::Outputs,
+    paperwork::PaperworkFlags,
+};
+use crate::class::{Basis, Class, Intake, OutFolder, Shard};
+use crate::grade::Options;
+use crate::model::{Exit, Result};
+use crate::project::Source;
+use crate::report::Console;
+use crate::store::CountedRuns;
+use crate::workflow::{DEFAULT_OUT, Publisher, Setup};
+use encoding_rs::Encoding;
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "Examples:
+  casemark grade examples/class
+  casemark grade submissions.zip --gradebook export.csv --column HW3
+  casemark grade submissions.zip --shard 2/8 --out parts/2";
+
+/// Grade a class: scores, the filled gradebook and everyone's feedback
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A folder with one file or folder per student, or a download from Canvas, Moodle or Blackboard
+    class: PathBuf,
+    /// Where the results go; grading into it again runs only what changed
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
+    out: PathBuf,
+    /// Run everything again, whatever is recorded
+    #[arg(long)]
+    fresh: bool,
+    /// Grade only the Kth of N shares of the class, for `casemark merge`
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Try the class on some cases only, into an --out of their own; may be repeated
+    #[arg(long = "case", value_name = "PATTERN", requires = "out")]
+    #[arg(conflicts_with_all = ["gradebook", "shard"])]
+    patterns: Vec<String>,
+    #[command(flatten)]
+    sanitize: Sanitize,
+    /// The encoding of file names that are not UTF-8, such as gbk [default: a zip's own CP437]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    zip_encoding: Option<&'static Encoding>,
+    #[command(flatten)]
+    paperwork: PaperworkFlags,
+    #[command(flatten)]
+    outputs: Outputs,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Exit> {
+    let (paperwork, delivery) = (args.paperwork.sources(), args.outputs.delivery());
+    let profile = args.sanitize.profile();
+    let out = OutFolder::open(&args.out)?;
+    if !args.patterns.is_empty() {
+        out.begin_trial()?;
+    }
+    let ours = [vec![args.out.clone()], paperwork.files(), delivery.files()?].concat();
+    let hidden = [ours.clone(), vec![args.class.clone()]].concat();
+    let (setup, whole) = Setup::with_suite(&args.common.options(), &hidden, console)?;
+    let assignment = &setup.assignment;
+    let selected = (!args.patterns.is_empty()).then(|| whole.select(&args.patterns)).transpose()?;
+    let suite = selected.as_ref().unwrap_or(&whole);
+    setup.require_sandbox()?;
+
+    let root = &assignment.root;
+    let staffs = [ours, vec![root.clone(), root.join("reference"), assignment.cases_dir.clone()]];
+    let class = Class::open(&args.class, args.zip_encoding, &staffs.concat())?;
+    let layout = class.layout;
+    let mut intake = Intake::read(class, paperwork.read(&out)?)?;
+    let shard = args.shard.map(|shard| Ok((shard, intake.narrow(shard)?))).transpose()?;
+    let mut basis = Basis::of(assignment, suite, profile)?;
+    out.withdraw_shard()?;
+    intake.stage(&out)?;
+
+    let runs = CountedRuns::open(&out.runs(), args.fresh)?;
+    let results = {
+        let grader = setup.recording_grader_for(&whole, Some(&runs))?;
+        if assignment.derived_time.is_some() {
+            basis.add_derived_time(grader.runner.limits().cpu);
+        }
+        let programs: Vec<_> = intake.programs().collect();
+        let resolve = |(id, path): &(&str, &Path)| grader.resolve(id, &Source::Path(path.into()));
+        let submissions = grader.stages.run("Reading submissions", &programs, resolve);
+        grader.grade(suite, &submissions, &Options { profile, ..Options::default() })?
+    };
+    let opening = Publisher::opening(layout, runs.close()?, console);
+    let graded = intake.graded(results, basis);
+
+    let publisher = Publisher { out: &out, delivery: &delivery, console, opening };
+    match shard {
+        _ if !graded.results.complete => publisher.interrupted(&graded.results),
+        Some((shard, class)) => publisher.shard(graded, shard, class),
+        None => publisher.class(graded, paperwork.exceptions.is_none()),
+    }
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    let windows = match name.to_lowercase().as_str() {
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" => "euc-kr",
+        "cp950" => "big5",
+        _ => name,
+    };
+    let known = Encoding::for_label(windows.as_bytes()).filter(|it| it.is_ascii_compatible());
+    known.ok_or("try gbk, big5, shift_jis, euc-kr, cp866 or windows-1252; CP437 needs no option")
+}

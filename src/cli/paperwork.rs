@@ -1,0 +1,31 @@
+//! The options that `grade` and `merge` share: the gradebook and the exceptions.
+
+use crate::class::PaperworkSources;
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Gradebook and exceptions")]
+pub struct PaperworkFlags {
+    /// The LMS's export, or any CSV of students; a filled copy is written as gradebook.csv
+    #[arg(long, value_name = "FILE")]
+    gradebook: Option<PathBuf>,
+    /// The heading of the column to fill [default: the only assignment]
+    #[arg(long, value_name = "NAME", requires = "gradebook")]
+    column: Option<String>,
+    /// The heading of the column that holds the students' ids [default: the LMS's own]
+    #[arg(long, value_name = "NAME", requires = "gradebook")]
+    id_column: Option<String>,
+    /// The late penalty, extensions, overrides and repaired copies [default: exceptions in --out]
+    #[arg(long, value_name = "DIR")]
+    exceptions: Option<PathBuf>,
+    /// Let an unchanged submission keep a higher score from the last grading
+    #[arg(long)]
+    never_lower: bool,
+}
+
+impl PaperworkFlags {
+    pub fn sources(&self) -> PaperworkSources {
+        let Self { gradebook, column, id_column, exceptions, never_lower } = self.clone();
+        PaperworkSources { gradebook, column, id_column, exceptions, never_lower }
+    }
+}

@@ -1,0 +1,11 @@
+//! Why something failed: hints on outputs, crashes, limits and warnings. Never changes a verdict.
+
+mod crash;
+mod ending;
+mod output;
+mod warning;
+
+pub use crash::{crash_hint, lost_a_thread, ran_out_of_memory, read_crash, untraced_failure};
+pub use ending::{deadlock_hint, ending_hint, overflowed_stack};
+pub use output::output_hint;
+pub use warning::add_warning;

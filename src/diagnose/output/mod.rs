@@ -1,0 +1,78 @@
+//! Names the one cause that explains a whole mismatch.
+//!
+//! Each guess undoes its cause and compares again. That is not enough: a wrong answer can be a
+//! prefix or a shuffle of the right one by chance, so each guess also says when to keep silent.
+
+mod amount;
+mod attempt;
+mod characters;
+mod numbers;
+mod order;
+mod surplus;
+#[cfg(test)]
+mod tests;
+
+use crate::model::{Comparison, Hint, HintKind};
+use attempt::{Attempt, MOST_REWRITTEN};
+
+/// `None` if the outputs match, or if no single cause is sure.
+pub fn output_hint(
+    comparison: &Comparison,
+    expected: &[u8],
+    stdout: &[u8],
+    stderr: &[u8],
+    input: &[u8],
+) -> Option<Hint> {
+    let input = &input[..input.len().min(MOST_REWRITTEN)];
+    let bytes = Attempt { comparison, expected, actual: stdout, input };
+    if bytes.is_mended_by(stdout) {
+        return None;
+    }
+    let hint = amount::wrong_stream(&bytes, stderr)
+        .or_else(|| amount::no_output(&bytes))
+        .or_else(|| characters::spacing(&bytes))
+        .or_else(|| characters::letter_case(&bytes))
+        .or_else(|| by_rewriting(&bytes))
+        .or_else(|| amount::stops_early(&bytes))
+        .or_else(|| amount::goes_on(&bytes))?;
+    if hint.kind == HintKind::Whitespace && is_another_picture(expected, stdout) {
+        return order::lines(&bytes.as_text().filter(|_| stdout.len() <= MOST_REWRITTEN)?);
+    }
+    Some(hint)
+}
+
+/// Two shapes of as many stars differ only in whitespace, but that is not the mistake.
+fn is_another_picture(expected: &[u8], actual: &[u8]) -> bool {
+    fn rows(text: &[u8]) -> impl Iterator<Item = usize> {
+        let marks = |line: &[u8]| line.iter().filter(|it| !it.is_ascii_whitespace()).count();
+        text.split(|&byte| byte == b'\n').map(marks).filter(|&marks| marks > 0)
+    }
+    let mut marks = expected.iter().filter(|it| !it.is_ascii_whitespace());
+    marks.next().is_some_and(|first| marks.all(|it| it == first))
+        && rows(actual).any(|marks| marks > 1)
+        && rows(actual).nth(1).is_some()
+        && !rows(expected).eq(rows(actual))
+}
+
+fn by_rewriting(bytes: &Attempt<[u8]>) -> Option<Hint> {
+    if bytes.expected.len().max(bytes.actual.len()) > MOST_REWRITTEN {
+        return None;
+    }
+    if let Some(hint) = characters::invisible(bytes) {
+        return Some(hint);
+    }
+    let text = bytes.as_text()?;
+    let guesses = [
+        numbers::format,
+        characters::separators,
+        characters::punctuation,
+        surplus::extra_text,
+        surplus::missing_text,
+        order::lines,
+        order::values,
+        amount::repeated,
+        amount::one_value,
+        characters::wording,
+    ];
+    guesses.iter().find_map(|guess| guess(&text))
+}

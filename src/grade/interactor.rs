@@ -1,0 +1,97 @@
+//! Runs a program in talk with an interactor, and decides whether a delay was the interactor's.
+
+use super::{
+    judge_program::JudgeProgram, protocol::Ruling, records::Key, runner::Runner, task::Task,
+};
+use crate::build::Program;
+use crate::model::{Ending, Exchange, Limits, Result, Run, Speaker, Stop, Verdict};
+use crate::sandbox::Dialogue;
+use crate::store::{Record, Row};
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// An interactor that was waiting for the program ends well within this once the program has.
+const LAST_WORDS: Duration = Duration::from_secs(2);
+
+pub struct Interaction {
+    /// The student's.
+    pub run: Run,
+    pub talk: Talk,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Talk {
+    pub ruling: Ruling,
+    pub judge_ended_first: bool,
+    pub transcript: Vec<Exchange>,
+}
+
+/// The interactor took the program's output, so the talk has that place in the row.
+impl Record for Interaction {
+    fn to_row(&self) -> Row<'_> {
+        Row {
+            output: serde_json::to_vec(&self.talk).unwrap_or_default().into(),
+            ..self.run.to_row()
+        }
+    }
+
+    fn from_row(mut row: Row) -> Option<Self> {
+        let talk = serde_json::from_slice(&std::mem::take(&mut row.output)).ok()?;
+        Some(Self { run: Run::from_row(row)?, talk })
+    }
+}
+
+/// The recorded interaction of the run with this `key`, or else a new one.
+pub fn interact(
+    runner: &Runner,
+    interactor: &JudgeProgram,
+    program: &Program,
+    task: &Task,
+    limits: Limits,
+    key: Key,
+) -> Result<Interaction> {
+    let key = key.and_answer(task)?.and(|| Ok(*interactor.program.identity.as_bytes()))?;
+    let key = key.and(|| Ok(interactor.arguments_fingerprint(task)))?;
+    if let Some(recorded) = runner.records.recall(key) {
+        return Ok(recorded);
+    }
+    let mut judge_limits = runner.staff_limits();
+    // Its wall-clock limit must outlast the student's.
+    judge_limits.cpu = judge_limits.cpu.max(limits.cpu * 2);
+    let (judge, folder) = interactor.prepare(runner, task, b"", judge_limits)?;
+    let student = runner.command(program, &task.case.args, Some(task.case), limits)?;
+    let dialogue = runner.sandbox.converse(&student, &judge, &|end| interactor.accepts(end))?;
+    let mut ruling = interactor.ruling(&dialogue.judge, &judge_limits, &folder);
+    if ruling.verdict != Verdict::GraderFault
+        && let Some(cause) = judges_delay(&dialogue, &limits)
+    {
+        ruling = Ruling::fault(cause.into());
+    }
+    let Dialogue { student: mut run, judge_ended_first, transcript, .. } = dialogue;
+    run.stderr = program.names.tidy(&run.stderr);
+    let is_ours =
+        ruling.verdict == Verdict::GraderFault || run.ending == Ending::Stopped(Stop::Starved);
+    let interaction = Interaction { run, talk: Talk { ruling, judge_ended_first, transcript } };
+    if !is_ours {
+        runner.records.record(key, &interaction);
+    }
+    Ok(interaction)
+}
+
+/// Why a program that ran out of time while waiting was kept waiting by the interactor.
+fn judges_delay(dialogue: &Dialogue, limits: &Limits) -> Option<&'static str> {
+    let waited = dialogue.student.ending == Ending::Stopped(Stop::Wall)
+        && dialogue.student.cpu <= limits.cpu
+        && !dialogue.judge_ended_first;
+    let owed_a_reply = !dialogue.student_mid_line
+        && dialogue.transcript.last().is_none_or(|last| last.from == Speaker::Student);
+    if waited && dialogue.judge.cpu > limits.wall() / 2 {
+        Some("the interactor was so slow that the program ran out of time waiting for it")
+    } else if waited && owed_a_reply && dialogue.judge_spoke_late {
+        Some("the interactor's output arrived only when it ended; it must flush after each line")
+    } else if waited && owed_a_reply && dialogue.judge.wall > dialogue.student.wall + LAST_WORDS {
+        Some("the interactor stalled: it was neither reading nor answering")
+    } else {
+        None
+    }
+}

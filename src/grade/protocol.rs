@@ -1,0 +1,111 @@
+//! The ICPC and testlib protocols: how a checker's or an interactor's ending is read.
+
+use super::shortfall::last_words;
+use crate::assignment::Credit;
+use crate::model::{Points, Run, Verdict};
+use crate::store::{Record, Row};
+use serde::{Deserialize, Serialize};
+
+/// What a checker or an interactor decided. A pass needs an explicit accept.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub message: Option<String>,
+    pub staff_message: Option<String>,
+    pub score: Option<Score>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub enum Score {
+    Share(f64),
+    Reported(f64),
+}
+
+impl Ruling {
+    pub fn fault(reason: String) -> Self {
+        Self::plain(Verdict::GraderFault, reason)
+    }
+
+    pub fn plain(verdict: Verdict, reason: String) -> Self {
+        Self { verdict, reason, message: None, staff_message: None, score: None }
+    }
+
+    pub fn credit(&self) -> Credit {
+        let exact = |value| Points::from_decimal(value).unwrap_or_default();
+        match self.score {
+            Some(Score::Share(share)) => Credit::Share(exact(share)),
+            Some(Score::Reported(score)) => Credit::Reported(exact(score)),
+            None if self.verdict == Verdict::Passed => Credit::Full,
+            None => Credit::Nothing,
+        }
+    }
+}
+
+impl Record for Ruling {
+    fn to_row(&self) -> Row<'_> {
+        Row { output: serde_json::to_vec(self).unwrap_or_default().into(), ..Row::default() }
+    }
+
+    fn from_row(row: Row) -> Option<Self> {
+        serde_json::from_slice(&row.output).ok()
+    }
+}
+
+/// `feedback` reads a file of its feedback folder. An error follows the program's name.
+pub fn icpc(code: i32, feedback: impl Fn(&str) -> Option<Vec<u8>>) -> Result<Ruling, String> {
+    let read = |name| feedback(name).map(|bytes| last_words(&bytes).unwrap_or_default());
+    let score = match (read("score.txt"), read("score_multiplier.txt")) {
+        _ if code != 42 => None,
+        (Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
+        (Some(text), None) => Some(Score::Reported(number(&text)?)),
+        (None, Some(text)) => Some(Score::Share(number(&text)?)),
+        (None, None) => None,
+    };
+    let (verdict, reason) = match code {
+        42 if read("nextpass.in").is_some() => {
+            return Err("asks for another pass; multi-pass problems are not supported".into());
+        }
+        42 => (Verdict::Passed, "accepted, for part of the points"),
+        43 => (Verdict::WrongAnswer, "wrong answer"),
+        _ => {
+            return Err(format!(
+                "exited with code {code}, where the ICPC protocol wants 42 (accept) or 43 (reject); \
+                 if it accepts with 0, use --checker-protocol testlib"
+            ));
+        }
+    };
+    let [message, staff_message] =
+        ["teammessage.txt", "judgemessage.txt"].map(|name| read(name).filter(|it| !it.is_empty()));
+    Ok(Ruling { verdict, reason: reason.into(), message, staff_message, score })
+}
+
+pub fn testlib(code: i32, run: &Run) -> Result<Ruling, String> {
+    let message = last_words(&run.stderr);
+    let said = String::from_utf8_lossy(run.stderr.trim_ascii_start());
+    let partly = said.strip_prefix("partially correct (").and_then(|rest| rest.split(')').next());
+    let points = match (code, partly) {
+        (_, Some(points)) => Some(number(points)?),
+        (7, None) => Some(number(said.strip_prefix("points").unwrap_or(&said))?),
+        _ => None,
+    };
+    let (verdict, reason) = match code {
+        _ if points.is_some() => (Verdict::WrongAnswer, "partly right"),
+        0 => (Verdict::Passed, ""),
+        1 => (Verdict::WrongAnswer, "wrong answer"),
+        2 | 4 | 8 => (Verdict::WrongAnswer, "the output is not in the expected form"),
+        3 => return Err("reported a failure of its own".into()),
+        _ => return Err(format!("exited with code {code}, which testlib does not define")),
+    };
+    Ok(Ruling {
+        message,
+        score: points.map(Score::Reported),
+        ..Ruling::plain(verdict, reason.into())
+    })
+}
+
+fn number(text: &str) -> Result<f64, String> {
+    let word = text.split_whitespace().next().unwrap_or_default();
+    let finite = word.parse().ok().filter(|value: &f64| value.is_finite());
+    finite.ok_or_else(|| format!("gave {word:?} as the score, which is not a number"))
+}

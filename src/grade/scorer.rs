@@ -1,0 +1,165 @@
+//! Turns judged cases into scores and results.
+
+use super::{
+    judged::Judged,
+    sheet::{Marked, Sheet},
+    submission::Submission,
+    task::Task,
+};
+use crate::assignment::{Assignment, Credit, Judge, Suite};
+use crate::model::{
+    Excerpt, Failure, ItemInfo, ItemKind, ItemPoints, ItemResult, Points, Protection,
+    RESULTS_FORMAT, Result, Results, Status, SubmissionResult, Verdict,
+};
+use std::{
+    collections::HashSet,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+    time::Duration,
+};
+
+const INPUT_SHOWN: usize = 1500;
+
+pub struct Scorer<'a> {
+    suite: &'a Suite,
+    /// What each case can earn.
+    worths: Vec<ItemPoints>,
+    /// Students who fail alike share one record of it.
+    failures: Mutex<HashSet<Arc<Failure>>>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(suite: &'a Suite) -> Self {
+        let worths = suite.scoring.worths().iter().map(|it| ItemPoints(it.to_f64())).collect();
+        Self { suite, worths, failures: Mutex::default() }
+    }
+
+    pub fn mark(&self, case: usize, mut judged: Judged) -> Marked {
+        let mut share = None;
+        if judged.credit != Credit::Nothing {
+            match self.suite.scoring.share(case, &judged.credit) {
+                Ok(all) if all == Points::one() => {
+                    (judged.verdict, judged.failure) = (Verdict::Passed, None)
+                }
+                Ok(part) => share = Some(part.to_f64()),
+                Err(reason) => judged = Judged::without_run(Verdict::GraderFault, Some(reason)),
+            }
+        }
+        let result = ItemResult {
+            name: self.suite.cases[case].name.clone(),
+            kind: ItemKind::Case,
+            verdict: judged.verdict,
+            // It depends on the rest of its group.
+            points: None,
+            max_points: self.worths[case],
+            cpu_ms: milliseconds(judged.cpu),
+            wall_ms: milliseconds(judged.wall),
+            memory_kib: judged.memory_kib,
+            partial: share,
+            hint: judged.hint,
+            failure: judged.failure.map(|failure| self.shared(failure)),
+        };
+        let partial = share.map(|_| Box::new(judged.credit));
+        Marked { result, ending: judged.ending, settled: false, partial }
+    }
+
+    pub fn results(
+        &self,
+        assignment: &Assignment,
+        sandbox: Protection,
+        tasks: &[Task],
+        graded: &[Submission],
+        sheets: Vec<Sheet>,
+        complete: bool,
+    ) -> Result<Results> {
+        let submissions: Vec<SubmissionResult> = graded
+            .iter()
+            .zip(sheets)
+            .map(|(it, sheet)| self.submission(it, sheet, complete))
+            .collect();
+        let cases = tasks.iter().enumerate().map(|(index, task)| {
+            let failed = submissions.iter().any(|it| it.cases[index].failure.is_some());
+            // In an interactive case the input is the interactor's secret.
+            let input = (failed && !matches!(assignment.judge, Judge::Interactor(_)))
+                .then(|| task.input())
+                .transpose()?;
+            Ok(ItemInfo {
+                name: task.case.name.clone(),
+                group: task.case.group.clone(),
+                kind: ItemKind::Case,
+                max_points: self.worths[index],
+                secret: task.case.secret,
+                input: input.map(|bytes| Excerpt::head(&bytes, INPUT_SHOWN)),
+                args: task.case.args.clone(),
+                advice: task.case.advice.clone(),
+            })
+        });
+        let mut results = Results {
+            format: RESULTS_FORMAT,
+            assignment: assignment.name.clone(),
+            max_score: self.suite.scoring.max_score(),
+            complete,
+            sandbox,
+            groups: self.suite.scoring.groups(),
+            cases: cases.collect::<Result<_>>()?,
+            submissions,
+        };
+        results.share_out_points();
+        Ok(results)
+    }
+
+    fn submission(
+        &self,
+        submission: &Submission,
+        sheet: Sheet,
+        complete: bool,
+    ) -> SubmissionResult {
+        let Sheet { mut status, mut reason, build, program, cases: slots } = sheet;
+        let resolved = submission.project().into_iter().flat_map(|it| it.guesses());
+        let guesses = resolved.chain(program.iter().flat_map(|it| &it.guesses)).cloned().collect();
+        let is_final = |slot: &OnceLock<Marked>| {
+            slot.get().is_some_and(|it| it.result.verdict != Verdict::TimeLimit || it.settled)
+        };
+        let unfinished = !complete && !slots.iter().all(is_final);
+        let mut marks = slots.into_iter().map(OnceLock::into_inner);
+        let (credits, cases): (Vec<Credit>, Vec<ItemResult>) = (0..self.suite.cases.len())
+            .map(|case| {
+                let skipped = || self.mark(case, Judged::without_run(Verdict::Skipped, None));
+                let Marked { result, partial, .. } = marks.next().flatten().unwrap_or_else(skipped);
+                let whole =
+                    if result.verdict == Verdict::Passed { Credit::Full } else { Credit::Nothing };
+                (partial.map_or(whole, |credit| *credit), result)
+            })
+            .unzip();
+        if let Some(case) = cases.iter().find(|case| case.verdict == Verdict::GraderFault) {
+            let cause = case.failure.as_ref().map_or("", |failure| &failure.reason);
+            (status, reason) = (Status::GraderFault, Some(format!("on {}: {cause}", case.name)));
+        } else if unfinished {
+            (status, reason) = (Status::GraderFault, Some("interrupted".into()));
+        }
+        let (score, groups) = self.suite.scoring.score(&credits);
+        SubmissionResult {
+            id: submission.id.clone(),
+            status,
+            score: (!matches!(status, Status::GraderFault | Status::Missing)).then_some(score),
+            reason,
+            build,
+            guesses,
+            groups,
+            cases,
+            record: Default::default(),
+        }
+    }
+
+    fn shared(&self, failure: Failure) -> Arc<Failure> {
+        let mut known = self.failures.lock().unwrap_or_else(PoisonError::into_inner);
+        known.get(&failure).cloned().unwrap_or_else(|| {
+            let failure = Arc::new(failure);
+            known.insert(failure.clone());
+            failure
+        })
+    }
+}
+
+fn milliseconds(duration: Duration) -> f64 {
+    duration.as_micros() as f64 / 1000.0
+}

@@ -1,0 +1,171 @@
+//! The part of [`Language`] that is the same for C and C++.
+
+use super::{
+    building::{self, HEADER_EXTENSIONS, is_header},
+    reading::{self, Unit},
+    sanitizer, warning,
+};
+use crate::files::{File, Files, extension, is_among, joined, parent, relative_to};
+use crate::language::{
+    code::{Code, SourceChoice},
+    crash::{Crash, Suspicion},
+    facts::Facts,
+    file_roles::{is_backup, is_in_test_folder},
+    interface::Language,
+    outline::Outline,
+    source_names::SourceNames,
+    step::{BuildRequest, Commands, SharedStep, Step},
+    syntax::words_in,
+};
+use crate::model::{Diagnostic, Guess, GuessKind};
+use std::{collections::BTreeMap, sync::Arc};
+
+pub const FAMILY_FACTS: Facts = Facts {
+    header_extensions: HEADER_EXTENSIONS,
+    product_extensions: "o obj gch pch d",
+    litter: "*.gch *.dSYM CMakeFiles cmake-build-*",
+    generated_folder_marks: "CMakeCache.txt",
+    imports_from_root: true,
+    includes_text: true,
+    builds_only_listed: true,
+    standard_flag: Some("-std="),
+    sanitize: "-g -O0 -fno-omit-frame-pointer -fsanitize=address,undefined \
+               -fno-sanitize-recover=all -fsanitize-recover=signed-integer-overflow,shift \
+               -D_GLIBCXX_ASSERTIONS",
+    exit_code_advice: Some("declare `int main` and `return 0`"),
+    ..Facts::NONE
+};
+
+const SOURCE_EXTENSIONS: &str = "c cpp cc cxx c++ cp";
+/// Unit-test frameworks that bring a `main` of their own.
+const FRAMEWORKS: &str = "gtest gmock catch2 criterion CUnit cppunit CppUTest cmocka.h catch.hpp";
+
+/// A language of the family gives its facts, and what else is its own.
+pub struct CFamily {
+    pub facts: Facts,
+    /// As [`Language::claims`].
+    pub claims: fn(&Files, &str) -> bool,
+    /// As [`Language::shared_steps`].
+    pub shared_steps: fn(&Commands, &[&Code]) -> Vec<Option<Arc<SharedStep>>>,
+}
+
+impl Language for CFamily {
+    fn facts(&self) -> &Facts {
+        &self.facts
+    }
+
+    fn outline(&self, name: &str, text: &str) -> Arc<Outline> {
+        Unit::of(name, text).outline.clone()
+    }
+
+    fn claims(&self, files: &Files, name: &str) -> bool {
+        (self.claims)(files, name)
+    }
+
+    fn starts(&self, files: &Files, sources: &[String]) -> Vec<String> {
+        let headers: Vec<_> = files.names().filter(|it| is_header(it)).collect();
+        reading::with_main(files, sources, &headers)
+    }
+
+    fn starts_though_imported(&self, _: &Files, _: &str, _: &[String]) -> bool {
+        false
+    }
+
+    /// Every source that is not included by another, less other programs, backups and tests.
+    fn sources(&self, choice: &SourceChoice) -> Vec<String> {
+        let SourceChoice { files, entry, all, starts, given, .. } = *choice;
+        let has_driver = given.contains(entry);
+        let own = all.iter().filter(|it| !given.contains(*it)).count();
+        let is_the_work = |it: &String| has_driver && own == 1 && !given.contains(it);
+        let holds_entry = |it: &&str| relative_to(it, entry).is_some();
+        let rivals = starts.iter().map(|it| parent(it)).filter(|it| !holds_entry(it));
+        let elsewhere: Vec<_> = rivals.filter(|_| !has_driver).collect();
+        let needs_framework = |name: &str| {
+            let imports = &Unit::of(name, &files.text(name)).outline.imports;
+            imports.iter().any(|it| is_among(FRAMEWORKS, it.name.split('/').next().unwrap_or("")))
+        };
+        let is_spare = |it: &String| {
+            is_backup(it, all)
+                || is_in_test_folder(it) && !is_in_test_folder(entry)
+                || needs_framework(it)
+        };
+        let mut sources = choice.unimported.to_vec();
+        sources.retain(|it| is_the_work(it) || !choice.is_rival(it));
+        sources.retain(|it| !elsewhere.contains(&parent(it)));
+        sources.retain(|it| given.contains(it) || !is_spare(it));
+        sources
+    }
+
+    fn adapt(&self, code: &mut Code) -> Result<(), Vec<String>> {
+        answer_includes_in_any_case(code);
+        Ok(())
+    }
+
+    fn shared_steps(&self, commands: &Commands, class: &[&Code]) -> Vec<Option<Arc<SharedStep>>> {
+        (self.shared_steps)(commands, class)
+    }
+
+    fn build(&self, request: &BuildRequest) -> Step {
+        building::whole(request)
+    }
+
+    fn build_in_steps(&self, request: &BuildRequest) -> Option<Step> {
+        building::in_steps(request)
+    }
+
+    fn tidy_messages(&self, messages: Vec<u8>) -> Vec<u8> {
+        building::tidy_messages(messages)
+    }
+
+    fn reports_no_main(&self, messages: &str) -> bool {
+        building::reports_no_main(messages)
+    }
+
+    fn seems_to_need(&self, messages: &str, name: &str, text: &str) -> bool {
+        let references = messages.split("undefined reference to ").skip(1);
+        let mut undefined = references.flat_map(|it| words_in(it).next());
+        let is_source = is_among(SOURCE_EXTENSIONS, &extension(name));
+        messages.contains(&format!("{name}: No such file"))
+            || is_source && {
+                let outline = self.outline(name, text);
+                !outline.starts && undefined.any(|it| outline.words.contains(it))
+            }
+    }
+
+    fn read_crash(&self, stderr: &str, names: &SourceNames) -> Option<Crash> {
+        sanitizer::read_crash(stderr, names)
+    }
+
+    fn is_out_of_memory(&self, line: &str) -> bool {
+        sanitizer::is_out_of_memory(line)
+    }
+
+    fn suspicion(&self, diagnostics: &[Diagnostic]) -> Option<Suspicion> {
+        warning::suspicion(diagnostics)
+    }
+}
+
+/// On Windows and macOS, `#include "Stack.h"` finds `stack.h`.
+pub fn answer_includes_in_any_case(code: &mut Code) {
+    let files = &code.files;
+    let by_lower: BTreeMap<_, _> = files.names().map(|it| (it.to_lowercase(), it)).collect();
+    let is_code = |it: &&str| is_header(it) || is_among(SOURCE_EXTENSIONS, &extension(it));
+    let mut aliases = BTreeMap::new();
+    for name in files.names().filter(is_code).filter(|_| cfg!(target_os = "linux")) {
+        for import in
+            Unit::of(name, &files.text(name)).outline.imports.iter().filter(|it| !it.is_system)
+        {
+            if let Some(wanted) = joined(parent(name), &import.name).filter(|it| !files.has(it))
+                && let Some(real) = by_lower.get(&wanted.to_lowercase())
+            {
+                aliases.insert(wanted, (*real).to_owned());
+            }
+        }
+    }
+    for (wanted, real) in aliases {
+        let text = format!("{real} was included as {wanted}, as it would be on Windows.");
+        code.guesses.push(Guess::new(GuessKind::Renamed, [&*real], text));
+        let up = "../".repeat(wanted.matches('/').count());
+        code.files.by_name.insert(wanted, File::text(&format!("#include \"{up}{real}\"\n")));
+    }
+}

@@ -1,0 +1,257 @@
+//! The one trait through which the rest of casemark meets a language.
+
+use super::{
+    code::{Code, SourceChoice},
+    crash::{Crash, Suspicion},
+    diagnostics,
+    facts::Facts,
+    outline::Outline,
+    source_names::SourceNames,
+    step::{BuildRequest, Commands, SharedStep, Step},
+};
+use crate::files::{Files, is_among, stem};
+use crate::model::Diagnostic;
+use std::{
+    collections::BTreeSet,
+    fmt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+/// Only `facts` and `outline` are required. The other methods stand in the order in which a
+/// submission meets them, and their defaults suit a language with one compiler command.
+pub trait Language: Sync {
+    fn facts(&self) -> &Facts;
+
+    // Reading source.
+
+    fn outline(&self, name: &str, text: &str) -> Arc<Outline>;
+
+    /// The files that an import in the file `importer` may stand for; most will not exist.
+    fn files_for_import(&self, _importer: &str, import: &str) -> Vec<String> {
+        vec![import.to_owned()]
+    }
+
+    /// Whether this is a file of its standard library, and so not the student's to write.
+    fn is_standard_module(&self, _file: &str) -> bool {
+        false
+    }
+
+    // Resolving a submission.
+
+    /// Whether a file is in this language, although its extension belongs to another.
+    fn claims(&self, _files: &Files, _name: &str) -> bool {
+        false
+    }
+
+    /// The file, such as a Makefile, whose folder is the top of the project. `governed` are the
+    /// sources in the languages that it [governs](Facts::governs), and `drivers` are the
+    /// assignment's programs in those.
+    fn project_file(&self, _: &Files, _governed: &[String], _drivers: &[String]) -> Option<String> {
+        None
+    }
+
+    /// The folder that the files must be moved into for their imports to work.
+    fn missing_top_folder(&self, _files: &Files) -> Option<String> {
+        None
+    }
+
+    /// The files beside the code that its build reads or remakes, by their names.
+    fn build_needs(&self, _files: &Files) -> BuildNeeds {
+        BuildNeeds::default()
+    }
+
+    fn is_called_main(&self, name: &str) -> bool {
+        let stem = stem(name).to_lowercase();
+        stem == "main" || is_among(self.facts().main_names, &stem)
+    }
+
+    /// Those of the `sources` that could start a program.
+    fn starts(&self, files: &Files, sources: &[String]) -> Vec<String> {
+        sources.iter().filter(|it| self.outline(it, &files.text(it)).starts).cloned().collect()
+    }
+
+    /// Whether a file that others import may be the entry point all the same.
+    fn starts_though_imported(&self, _: &Files, name: &str, _sources: &[String]) -> bool {
+        self.is_called_main(name)
+    }
+
+    /// The files to give to the build command.
+    fn sources(&self, choice: &SourceChoice) -> Vec<String> {
+        choice.reachable.to_vec()
+    }
+
+    /// Whether a file that is not UTF-8 says what it is in, so that it must stay as it is.
+    fn declares_encoding(&self, _text: &str) -> bool {
+        false
+    }
+
+    /// Mends what the toolchain would refuse for no fault in the program, such as a file's name.
+    /// An error lists entry points of which none stands out.
+    fn adapt(&self, _code: &mut Code) -> Result<(), Vec<String>> {
+        Ok(())
+    }
+
+    // Building.
+
+    /// Looks over a class, and gives each program the work that it can share with others.
+    fn shared_steps(&self, _: &Commands, class: &[&Code]) -> Vec<Option<Arc<SharedStep>>> {
+        vec![None; class.len()]
+    }
+
+    /// The whole build. Its outcome is the one that counts.
+    fn build(&self, request: &BuildRequest) -> Step {
+        request.step(&request.arguments())
+    }
+
+    /// The same build in smaller steps, which other builds can reuse. It is tried first.
+    fn build_in_steps(&self, _request: &BuildRequest) -> Option<Step> {
+        None
+    }
+
+    /// Takes out of a build's messages what only our way of building put there.
+    fn tidy_messages(&self, messages: Vec<u8>) -> Vec<u8> {
+        messages
+    }
+
+    fn diagnostics(&self, messages: &str, names: &SourceNames) -> Vec<Diagnostic> {
+        diagnostics::in_usual_form(messages, names)
+    }
+
+    /// What the machine lacks, if a failed build's messages say so.
+    fn missing_tool(&self, _messages: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether a failed build's messages say that there is no `main`.
+    fn reports_no_main(&self, _messages: &str) -> bool {
+        false
+    }
+
+    /// Whether a failed build's messages suggest that it needs this file, which was left out.
+    fn seems_to_need(&self, _messages: &str, _name: &str, _text: &str) -> bool {
+        false
+    }
+
+    /// The name of the related language that a file says it is in, if that is not this one.
+    fn other_dialect(&self, _text: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// Why a program that did build has nothing to start.
+    fn nothing_to_start(&self, _code: &Code) -> Option<&'static str> {
+        None
+    }
+
+    // Running.
+
+    fn run_needs(&self, _code: &Code) -> RunNeeds {
+        RunNeeds::default()
+    }
+
+    /// Where among the build's products the program also looks for this data file.
+    fn resource_place(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    // Typed commands.
+
+    /// Whether a command of this language's program builds, so that every case would pay for that.
+    fn command_builds(&self, _args: &[String]) -> bool {
+        false
+    }
+
+    /// The arguments to put before the typed ones. May also take some of our `flags` out.
+    fn complete_command(&self, _args: &[String], _flags: &mut Vec<String>) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What a word of its runtime's command is, up to the one that names the program.
+    fn argument(&self, _previous: &str, word: &str) -> Argument {
+        if word.starts_with('-') { Argument::Option } else { Argument::Script }
+    }
+
+    // Finding the toolchain.
+
+    /// The real program behind a version manager's `shim`. `ask` runs a command for a path.
+    fn behind_shim(&self, _shim: &Path, _ask: Ask) -> Option<PathBuf> {
+        None
+    }
+
+    /// The environment of installed packages that a program at this path belongs to.
+    fn environment(&self, _program: &Path) -> Option<Environment> {
+        None
+    }
+
+    // Explaining a failure.
+
+    fn read_crash(&self, _stderr: &str, _names: &SourceNames) -> Option<Crash> {
+        None
+    }
+
+    /// Whether this line of standard error is its runtime giving up for want of memory.
+    fn is_out_of_memory(&self, _line: &str) -> bool {
+        false
+    }
+
+    /// Whether a thread died, which leaves the exit code 0.
+    fn lost_a_thread(&self, _stderr: &str) -> bool {
+        false
+    }
+
+    /// The warning that most likely explains a failure.
+    fn suspicion(&self, _diagnostics: &[Diagnostic]) -> Option<Suspicion> {
+        None
+    }
+}
+
+impl fmt::Debug for dyn Language {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.facts().name)
+    }
+}
+
+pub type Ask<'a> = &'a dyn Fn(&Path, &[&str]) -> Option<PathBuf>;
+
+#[derive(Default)]
+pub struct BuildNeeds {
+    /// The extensions of files that it reads, whether or not the code names them.
+    pub extensions: &'static str,
+    /// Files that it makes. A stale copy would make it think that all is done.
+    pub remakes: BTreeSet<String>,
+    /// It may write into folders that were handed in empty.
+    pub empty_folders: bool,
+}
+
+#[derive(Default)]
+pub struct RunNeeds {
+    /// The words that start it, in the place of the entry point's path.
+    pub entry_words: Option<Vec<String>>,
+    /// Its runtime must look for modules from the top of the project.
+    pub modules_from_root: bool,
+    /// It looks for its own code in the working folder.
+    pub code_in_working_folder: bool,
+}
+
+pub enum Argument {
+    /// An option or its value. A file that it names comes along.
+    Option,
+    /// A list of folders and files with `:` between. Of a folder, the files with these extensions come.
+    CodePath(&'static str),
+    /// The program's file, which must exist.
+    Script,
+    /// The program's name, or else a file that holds it.
+    Name,
+    /// The program's text or module, with the files that it may load from the current folder.
+    Inline(Vec<String>),
+}
+
+/// Packages that were installed apart from the toolchain, as in a Python virtual environment.
+#[derive(Debug, Clone)]
+pub struct Environment {
+    /// The program of the toolchain itself.
+    pub program: PathBuf,
+    pub packages: Vec<PathBuf>,
+    /// The variable that tells the runtime of them.
+    pub variable: &'static str,
+}

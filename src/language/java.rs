@@ -1,0 +1,335 @@
+//! Java: a file is named for its public class, and a class is started by its full name.
+
+use super::{
+    code::{Code, SourceChoice},
+    crash::{BY_ZERO, Causes, Crash, ENDLESS, NO_FILE, NO_MEMORY, NOT_A_NUMBER},
+    facts::{Facts, Runtime},
+    file_roles::is_test,
+    interface::{Argument, Language},
+    outline::{Outline, ReadFiles},
+    source_names::SourceNames,
+    step::OUT,
+    syntax::{MOST_PLACED, Syntax, Token, has_any, starts_with, words_in, words_of},
+};
+use crate::files::{Files, extension, is_among, joined, parent, stem};
+use crate::model::{Guess, GuessKind};
+use std::{collections::BTreeMap, sync::Arc};
+
+static FACTS: Facts = Facts {
+    name: "java",
+    extensions: "java",
+    product_extensions: "class",
+    litter: ".gradle",
+    builds_only_listed: true,
+    needs_utf8: true,
+    build: "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xmx1g \
+            -J-Xss64m -J-XX:ActiveProcessorCount=2 -encoding UTF-8 -g -proc:none \
+            -d {out} {flags} {sources}",
+    run: "java {java_flags} -cp {out} {class}",
+    runtime: Some(Runtime {
+        flags: Some(("{java_flags}", JAVA_FLAGS)),
+        flags_variable: Some("JDK_JAVA_OPTIONS"),
+        bytecode_extension: Some("class"),
+        bundle: Some(("jar", "java -jar")),
+        implied_extensions: "class java",
+        ..Runtime::PLAIN
+    }),
+    programs: "java",
+    version_argument: "-version",
+    install: Some(("a Java Development Kit", "default-jdk-headless")),
+    trial: Some(("Main.java", "class Main { public static void main(String[] a) {} }\n")),
+    untraced_failure: Some(r"^Error: Could not find or load main class.*"),
+    ..Facts::NONE
+};
+
+/// With reserved stack pages, an overflow takes several times the stack's size to report, and
+/// would end as a memory limit.
+const JAVA_FLAGS: &str = "-Xms{first_heap_mib}m -Xmx{heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k \
+    -XX:+IgnoreUnrecognizedVMOptions -XX:StackReservedPages=0 \
+    -XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=2 -XX:-OmitStackTraceInFastThrow \
+    -Xlog:disable -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 \
+    -Duser.language=en -Duser.country=US -Djava.io.tmpdir=.";
+
+const READERS: &[&str] = &["System . in", "IO . readln"];
+const CLASS_PATH_OPTIONS: &str = "-cp -classpath --class-path";
+/// Of more classes with a `main`, none is examined for being only a helper.
+const MOST_COMPARED: usize = 20;
+
+const CAUSES: Causes = &[
+    ("ArrayIndexOutOfBounds", "uses an index outside an array"),
+    ("StringIndexOutOfBounds", "uses an index outside a string"),
+    ("IndexOutOfBounds", "uses an index outside a list"),
+    ("NullPointerException", "uses null as if it were an object"),
+    ("by zero", BY_ZERO),
+    ("StackOverflowError", ENDLESS),
+    ("InputMismatchException", "reads input that is not of the type it expects"),
+    ("NumberFormatException", NOT_A_NUMBER),
+    ("NoSuchElementException", "takes an element, or reads input, when none is left"),
+    ("EmptyStackException", "takes an element from an empty stack"),
+    ("ConcurrentModification", "loops over a collection that changes meanwhile"),
+    ("NegativeArraySize", "makes an array of negative size"),
+    ("ClassCastException", "casts a value to a type that it does not have"),
+    ("FileNotFoundException", NO_FILE),
+    ("OutOfMemoryError", NO_MEMORY),
+];
+
+pub struct Java;
+
+impl Language for Java {
+    fn facts(&self) -> &Facts {
+        &FACTS
+    }
+
+    fn outline(&self, _: &str, text: &str) -> Arc<Outline> {
+        Unit::of(text).outline.clone()
+    }
+
+    fn starts(&self, files: &Files, sources: &[String]) -> Vec<String> {
+        let starts = sources.iter().filter(|it| Unit::of(&files.text(it)).outline.starts);
+        without_helpers(files, sources, starts.cloned().collect())
+    }
+
+    fn sources(&self, choice: &SourceChoice) -> Vec<String> {
+        needed(choice.files, choice.entry, choice.all)
+    }
+
+    fn adapt(&self, code: &mut Code) -> Result<(), Vec<String>> {
+        code.rename_sources("which Java requires for its class", |name, text| {
+            let unit = Unit::of(text);
+            let public_type = unit.public_type.as_deref().filter(|it| it.len() < 200);
+            joined(parent(name), &format!("{}.java", public_type.unwrap_or(stem(name))))
+        });
+        let unit = Unit::of(&code.files.text(&code.entry));
+        code.class = unit.main_class(stem(&code.entry))?;
+        if unit.with_main.len() > 1 {
+            let text = format!("Of the classes with a `main`, {} was started.", code.class);
+            let guess = Guess::new(GuessKind::EntryPoint, [code.students_name(&code.entry)], text);
+            code.guesses.push(guess);
+        }
+        Ok(())
+    }
+
+    fn seems_to_need(&self, messages: &str, name: &str, _: &str) -> bool {
+        extension(name) == "java" && words_in(messages).any(|word| word == stem(name))
+    }
+
+    /// Only where that is sure: `main` may also be inherited.
+    fn nothing_to_start(&self, code: &Code) -> Option<&'static str> {
+        let words = &Unit::of(&code.files.text(&code.entry)).outline.words;
+        (!words.contains("main") && !words.contains("extends"))
+            .then_some("no class has a `public static void main(String[] args)`")
+    }
+
+    /// `getResource` looks for a data file at its place below the root of the sources.
+    fn resource_place(&self, name: &str) -> Option<String> {
+        let roots =
+            ["src/main/resources/", "src/main/java/", "main/resources/", "resources/", "src/"];
+        let below = roots.iter().find_map(|root| name.strip_prefix(root)).unwrap_or(name);
+        Some(format!("{OUT}/{below}"))
+    }
+
+    fn complete_command(&self, args: &[String], flags: &mut Vec<String>) -> Vec<String> {
+        // The JVM refuses to start if our -Xms, the first size of the heap, is above a typed -Xmx.
+        if args.iter().any(|it| it.starts_with("-Xmx")) {
+            flags.retain(|it| !it.starts_with("-Xms"));
+        }
+        let says_where = |it: &String| {
+            is_among(CLASS_PATH_OPTIONS, it) || it == "-jar" || extension(it) == "java"
+        };
+        if args.iter().any(says_where) { Vec::new() } else { vec!["-cp".into(), ".".into()] }
+    }
+
+    fn argument(&self, previous: &str, word: &str) -> Argument {
+        if is_among(CLASS_PATH_OPTIONS, previous) {
+            Argument::CodePath("class jar properties")
+        } else if word.starts_with('-') {
+            Argument::Option
+        } else {
+            Argument::Name
+        }
+    }
+
+    fn read_crash(&self, stderr: &str, names: &SourceNames) -> Option<Crash> {
+        let (_, trace) = stderr.split_once("Exception in thread \"")?;
+        let (_, trace) = trace.rsplit_once("\nCaused by: ").or(trace.split_once("\" "))?;
+        let message = trace.lines().next()?;
+        let message = ["java.lang.", "java.util.", "java.io."]
+            .iter()
+            .find_map(|it| message.strip_prefix(it))
+            .unwrap_or(message);
+        let mut frames =
+            trace.lines().filter(|it| it.starts_with("\tat ") && !it.contains("java.base/"));
+        Some(Crash::traced(frames.find_map(|line| names.place(line)), message, CAUSES))
+    }
+
+    fn is_out_of_memory(&self, line: &str) -> bool {
+        line.contains("java.lang.OutOfMemoryError") && !line.contains("native thread")
+    }
+
+    fn lost_a_thread(&self, stderr: &str) -> bool {
+        stderr.contains("Exception in thread")
+    }
+}
+
+/// A Java class that another one uses often has a `main` only to try itself out.
+fn without_helpers(files: &Files, sources: &[String], starts: Vec<String>) -> Vec<String> {
+    if !(2..=MOST_COMPARED).contains(&starts.len()) {
+        return starts;
+    }
+    let reads_input = |name: &str| Unit::of(&files.text(name)).outline.reads_input;
+    let mut kept = starts.clone();
+    for user in starts.iter().filter(|it| !is_test(it)) {
+        let used = needed(files, user, sources);
+        let outranks = |other: &str| {
+            !Java.is_called_main(other)
+                && (Java.is_called_main(user) || reads_input(user) && !reads_input(other))
+        };
+        kept.retain(|other| !(used.contains(other) && outranks(other)));
+    }
+    kept
+}
+
+/// `entry` and the files whose types it names, directly or not. Unit tests and abandoned
+/// drafts, which often do not compile, are thus left out.
+fn needed(files: &Files, entry: &str, sources: &[String]) -> Vec<String> {
+    let mut unused: BTreeMap<_, _> =
+        sources.iter().map(|name| (name.as_str(), Unit::of(&files.text(name)))).collect();
+    let mut found: Vec<_> = unused.remove_entry(entry).into_iter().collect();
+    // Of two copies of a class, the one beside the entry point is met first.
+    let mut unused: Vec<_> = unused.into_iter().collect();
+    unused.sort_by_key(|(name, it)| {
+        (parent(name) != parent(entry), it.top_types.iter().all(|own| own != stem(name)))
+    });
+    let mut next = 0;
+    while next < found.len() {
+        for (name, other) in std::mem::take(&mut unused) {
+            let is_known = |own: &String| {
+                found
+                    .iter()
+                    .any(|(_, it)| it.package == other.package && it.top_types.contains(own))
+            };
+            if other
+                .top_types
+                .iter()
+                .any(|it| found[next].1.outline.words.contains(it) && !is_known(it))
+            {
+                found.push((name, other));
+            } else {
+                unused.push((name, other));
+            }
+        }
+        next += 1;
+    }
+    found.into_iter().map(|(name, _)| name.to_owned()).collect()
+}
+
+/// One file, as it was read.
+#[derive(Default)]
+struct Unit {
+    outline: Arc<Outline>,
+    package: String,
+    public_type: Option<String>,
+    top_types: Vec<String>,
+    /// The classes with a `static main(String[])`, as the launcher spells them: `Outer$Inner`.
+    with_main: Vec<String>,
+    /// It has a `main` outside any class, which makes the whole file a class since Java 25.
+    is_one_class: bool,
+}
+
+impl Unit {
+    fn of(text: &str) -> Arc<Self> {
+        static READ: ReadFiles<Unit> = ReadFiles::new();
+        READ.get(text, |text| {
+            let syntax = Syntax::parse(tree_sitter_java::LANGUAGE, text);
+            let tokens = syntax.tokens();
+            let mut unit = Self { package: package(&tokens), ..Self::default() };
+            let places = |is_wanted: fn(&[Token], usize) -> bool| {
+                let tokens = &tokens;
+                (0..tokens.len()).filter(move |&at| is_wanted(tokens, at)).take(MOST_PLACED)
+            };
+            places(declares_type).for_each(|at| unit.add_type(&tokens, at));
+            places(declares_main).for_each(|at| unit.add_main(&syntax, &tokens, at));
+            unit.outline = Arc::new(Outline {
+                starts: places(declares_main).next().is_some(),
+                reads_input: has_any(&tokens, READERS),
+                imports: Vec::new(),
+                words: words_of(&tokens),
+            });
+            unit
+        })
+    }
+
+    fn add_type(&mut self, tokens: &[Token], at: usize) {
+        if tokens[at].ancestors().any(|it| it.kind().ends_with("body") || it.kind() == "block") {
+            return;
+        }
+        let name = tokens[at + 1].text;
+        self.top_types.push(name.into());
+        if modifiers(&tokens[..at]).any(|it| it == "public") {
+            self.public_type.get_or_insert(name.into());
+        }
+    }
+
+    fn add_main(&mut self, syntax: &Syntax, tokens: &[Token], at: usize) {
+        let mut around = tokens[at].ancestors().filter(|it| it.kind() != "method_declaration");
+        self.is_one_class |=
+            around.next().is_some_and(|it| it.kind() == "program" && !it.has_error());
+        // An anonymous class has no name, and so cannot be started.
+        let bodies = tokens[at].ancestors().filter(|it| it.kind().ends_with("_body"));
+        let names = bodies.map(|body| body.parent()?.child_by_field_name("name"));
+        let path: Option<Vec<_>> = names.map(|name| Some(syntax.text_of(name?))).collect();
+        let is_classic = modifiers(&tokens[..at]).any(|it| it == "static")
+            && parameters(&tokens[at..]).any(|it| it == "String");
+        if let Some(path) = path.filter(|it| is_classic && !it.is_empty()) {
+            self.with_main.push(path.into_iter().rev().collect::<Vec<_>>().join("$"));
+        }
+    }
+
+    /// The class to start, or the candidates if the file has several and none stands out.
+    fn main_class(&self, file_stem: &str) -> Result<String, Vec<String>> {
+        let own = self.public_type.as_deref().unwrap_or(file_stem);
+        let class = match &self.with_main[..] {
+            _ if self.is_one_class => file_stem,
+            [] => self.public_type.as_ref().or(self.top_types.first()).map_or(own, String::as_str),
+            [only] => only,
+            several => [own, "Main"]
+                .into_iter()
+                .find(|wanted| several.iter().any(|it| it == wanted))
+                .ok_or_else(|| several.to_vec())?,
+        };
+        Ok(if self.package.is_empty() { class.into() } else { format!("{}.{class}", self.package) })
+    }
+}
+
+fn package(tokens: &[Token]) -> String {
+    let name = tokens.iter().map(|it| it.text).skip_while(|it| *it != "package").skip(1);
+    name.take_while(|it| *it != ";").take(200).collect()
+}
+
+fn declares_type(tokens: &[Token], at: usize) -> bool {
+    let is_keyword = match &tokens[at..] {
+        [keyword, name, after, ..] if name.is_word() => {
+            is_among("class interface @interface enum", keyword.text)
+                || keyword.text == "record" && is_among("( <", after.text)
+        }
+        _ => false,
+    };
+    // `Foo.class` is a value.
+    is_keyword && tokens[..at].last().is_none_or(|it| it.text != ".")
+}
+
+fn declares_main(tokens: &[Token], at: usize) -> bool {
+    let rest = &tokens[at..];
+    starts_with(rest, "void main ( )")
+        || starts_with(rest, "void main (") && parameters(rest).any(|it| it == "String")
+}
+
+/// Of the method whose declaration starts with `void NAME (`.
+fn parameters<'a>(declaration: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
+    declaration.iter().skip(3).take(16).map(|it| it.text).take_while(|it| *it != ")")
+}
+
+/// The words before a declaration, from the nearest.
+fn modifiers<'a>(before: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
+    before.iter().rev().take(64).map(|it| it.text).take_while(|it| !is_among("{ } ;", it))
+}

@@ -1,0 +1,41 @@
+//! All that casemark knows of each language: one file a language, behind the [`Language`] trait.
+
+mod built_in;
+mod c;
+mod c_family;
+mod code;
+mod cpp;
+mod crash;
+mod custom;
+mod diagnostics;
+mod facts;
+mod file_kind;
+mod file_roles;
+mod go;
+mod imports;
+mod interface;
+mod java;
+mod javascript;
+mod make;
+mod outline;
+mod python;
+mod rust;
+mod settings;
+mod setup;
+mod source_names;
+mod step;
+mod syntax;
+
+pub use built_in::{BUILT_IN, is_interpreter, language_of_program, name_for_icpc_code, starter_of};
+pub use c_family::{DIAGNOSIS_ENV, SANITIZER_ENV};
+pub use code::{Code, SourceChoice};
+pub use crash::{Crash, Suspicion};
+pub use custom::Custom;
+pub use file_kind::{FileKind, is_generated_folder, is_ignored, is_litter, is_source};
+pub use file_roles::{is_backup, is_test};
+pub use imports::{reachable, unimported, wanted_by};
+pub use interface::{Argument, Environment, Language, RunNeeds};
+pub use settings::{LanguageOverride, LanguageSettings};
+pub use setup::{LanguageSetup, Languages};
+pub use source_names::SourceNames;
+pub use step::{BuildRequest, FOLDER, OUT, PROGRAM, SharedStep, Step, substitute, words};

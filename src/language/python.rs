@@ -1,0 +1,370 @@
+//! Python 3.
+
+use super::{
+    code::Code,
+    crash::{
+        BY_ZERO, Causes, Crash, NO_FILE, NO_INPUT, NO_KEY, NO_MEMORY, NO_MODULE, NOT_A_NUMBER,
+    },
+    diagnostics,
+    facts::{Facts, Runtime},
+    file_roles::is_test,
+    imports::wanted_by,
+    interface::{Argument, Ask, Environment, Language, RunNeeds},
+    outline::{Import, Outline, ReadFiles},
+    source_names::SourceNames,
+    syntax::{Syntax, Token, has_any, starts_with, words_of},
+};
+use crate::files::{Files, base_name, extension, is_among, parent, stem};
+use crate::model::{Diagnostic, Location, Severity};
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+use tree_sitter::Node;
+
+static FACTS: Facts = Facts {
+    name: "python",
+    aliases: "python3 py",
+    icpc_codes: "python3 python3numpy",
+    extensions: "py py3",
+    main_names: "__main__",
+    product_extensions: "pyc",
+    litter: "__pycache__ *.pyc .venv venv site-packages .mypy_cache .pytest_cache \
+             .ipynb_checkpoints",
+    generated_folder_marks: VENV_MARK,
+    imports_from_root: true,
+    needs_utf8: true,
+    build: "python3 -I -S -m py_compile {sources}",
+    is_interpreted: true,
+    run: "python3 {flags} {entry}",
+    env: &[("PYTHONHASHSEED", "0"), ("PYTHONUTF8", "1"), ("PYTHONDONTWRITEBYTECODE", "1")],
+    runtime: Some(Runtime {
+        module_path_variable: Some(MODULE_PATH),
+        implied_extensions: "py",
+        ..Runtime::PLAIN
+    }),
+    programs: "python pypy",
+    stand_ins: &[("python", "python3")],
+    install: Some(("Python 3", "python3")),
+    trial: Some(("main.py", "pass\n")),
+    untraced_failure: Some(r"^\S*python\S*: can't open file.*"),
+    ..Facts::NONE
+};
+
+const MODULE_PATH: &str = "PYTHONPATH";
+const VENV_MARK: &str = "pyvenv.cfg";
+const READERS: &[&str] = &["input (", "stdin", "fileinput", "readline", "open ( 0", "read ( 0"];
+const MISSING_MODULE: &str = "ModuleNotFoundError";
+/// In a larger project, no imported module is examined for being a program too.
+const MOST_COMPARED: usize = 50;
+
+/// The standard library, and numpy.
+const LIBRARY: &str = "\
+    __future__ abc aifc annotationlib argparse array ast asynchat asyncio asyncore atexit \
+    audioop base64 bdb binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd \
+    code codecs codeop collections colorsys compileall compression concurrent configparser \
+    contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses datetime dbm decimal \
+    difflib dis distutils doctest email encodings enum errno faulthandler fcntl filecmp \
+    fileinput fnmatch fractions ftplib functools gc getopt getpass gettext glob graphlib grp \
+    gzip hashlib heapq hmac html http imaplib imghdr imp importlib inspect io ipaddress \
+    itertools json keyword linecache locale logging lzma mailbox mailcap marshal math mimetypes \
+    mmap modulefinder msvcrt multiprocessing netrc nis nntplib numbers numpy opcode operator \
+    optparse os ossaudiodev pathlib pdb pickle pickletools pipes pkgutil platform plistlib \
+    poplib posix pprint profile pstats pty pwd py_compile pyclbr pydoc pyexpat queue quopri \
+    random re readline reprlib resource rlcompleter runpy sched secrets select selectors shelve \
+    shlex shutil signal site smtpd smtplib sndhdr socket socketserver spwd sqlite3 ssl stat \
+    statistics string stringprep struct subprocess sunau symtable sys sysconfig syslog tabnanny \
+    tarfile telnetlib tempfile termios textwrap threading time timeit tkinter token tokenize \
+    tomllib trace traceback tracemalloc tty turtle types typing unicodedata unittest urllib uu \
+    uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp \
+    zipfile zipimport zlib zoneinfo";
+
+const CAUSES: Causes = &[
+    ("IndexError: pop from", "takes an element from an empty collection"),
+    ("IndexError", "uses an index that is out of range"),
+    ("KeyError", NO_KEY),
+    ("ZeroDivisionError", BY_ZERO),
+    ("RecursionError", "recurses too deeply; check that it ends, or raise sys.setrecursionlimit"),
+    ("EOFError: EOF when reading", NO_INPUT),
+    ("ValueError: invalid literal", NOT_A_NUMBER),
+    ("ValueError: could not convert", NOT_A_NUMBER),
+    ("values to unpack", "expects another number of values than there are"),
+    ("UnboundLocalError", "uses a variable before giving it a value"),
+    ("NameError", "uses a name that is not defined"),
+    ("'NoneType'", "uses None as if it were a value"),
+    ("TypeError", "uses a value of the wrong type"),
+    ("AttributeError", "uses an attribute that the value does not have"),
+    (MISSING_MODULE, NO_MODULE),
+    ("FileNotFoundError", NO_FILE),
+    ("PermissionError", "does something that the sandbox does not allow"),
+    ("AssertionError", "fails an assertion"),
+    ("MemoryError", NO_MEMORY),
+];
+
+pub struct Python;
+
+impl Language for Python {
+    fn facts(&self) -> &Facts {
+        &FACTS
+    }
+
+    fn outline(&self, _: &str, text: &str) -> Arc<Outline> {
+        Module::of(text).outline.clone()
+    }
+
+    /// `import a.b` may load `a.py`, `a/__init__.py`, `a/b.py` and `a/b/__init__.py`.
+    fn files_for_import(&self, _: &str, module: &str) -> Vec<String> {
+        let dotted = module.trim_start_matches('.');
+        let mut path = "../".repeat((module.len() - dotted.len()).saturating_sub(1));
+        let mut names = Vec::new();
+        for part in dotted.split('.').filter(|part| !part.is_empty()).take(20) {
+            names.push(format!("{path}{part}.py"));
+            path = format!("{path}{part}/");
+            names.push(format!("{path}__init__.py"));
+        }
+        names
+    }
+
+    fn is_standard_module(&self, file: &str) -> bool {
+        is_among(LIBRARY, stem(file))
+    }
+
+    /// The package whose content the files are, as their imports name it. Unpacking takes a lone
+    /// top folder off, and an LMS may drop it.
+    fn missing_top_folder(&self, files: &Files) -> Option<String> {
+        let modules = || files.names().filter(|it| extension(it) == "py");
+        let mut wanted = modules().flat_map(|it| wanted_by(self, "", &files.text(it), &[]));
+        let named = wanted.find_map(|path| {
+            let (package, module) = path.split_once('/')?;
+            let is_there = files.has(&format!("{package}.py"))
+                || files.names().any(|it| it.split('/').next() == Some(package));
+            let is_own = !is_there && !is_among(LIBRARY, package);
+            (is_own && module != "__init__.py" && files.has(module)).then(|| package.to_owned())
+        });
+        let is_nameless =
+            || modules().any(|it| parent(it).is_empty() && imports_relatively(&files.text(it)));
+        named.or_else(|| is_nameless().then(|| "package".into()))
+    }
+
+    fn starts(&self, files: &Files, sources: &[String]) -> Vec<String> {
+        let starts = |it: &&String| {
+            base_name(it) != "__init__.py" && Module::of(&files.text(it)).outline.starts
+        };
+        sources.iter().filter(starts).cloned().collect()
+    }
+
+    /// Students often import their program from a script that only tries its functions out.
+    fn starts_though_imported(&self, files: &Files, name: &str, sources: &[String]) -> bool {
+        let others = sources.iter().filter(|it| *it != name && !is_test(it));
+        let others = others.map(|it| Module::of(&files.text(it)));
+        self.is_called_main(name)
+            || sources.len() <= MOST_COMPARED
+                && Module::of(&files.text(name)).reads_only_as_a_program(others)
+    }
+
+    fn declares_encoding(&self, text: &str) -> bool {
+        text.lines().take(2).any(|it| it.contains("coding"))
+    }
+
+    /// An error is `  File "FILE", line LINE`, the source, and then `SyntaxError: MESSAGE`.
+    fn diagnostics(&self, messages: &str, names: &SourceNames) -> Vec<Diagnostic> {
+        diagnostics::by_line(messages, |lines| {
+            let (first, mut later) = (lines.first()?, lines.iter().skip(1).take(4));
+            if first.starts_with("  File \"") {
+                let message = later.find(|it| !it.starts_with(' '))?;
+                return Some((Severity::Error, frame(first, names), (*message).to_owned()));
+            } else if let Some(message) = first.strip_prefix("Sorry: ") {
+                // The form of an IndentationError: `Sorry: MESSAGE (FILE, line LINE)`.
+                let place = message.rsplit_once(" (").map(|it| it.1.replace(", line ", ":"));
+                let location = place.and_then(|it| names.place(&it));
+                return Some((Severity::Error, location, message.to_owned()));
+            }
+            let (place, message) = first.split_once(": SyntaxWarning: ")?;
+            Some((Severity::Warning, names.place(place), message.to_owned()))
+        })
+    }
+
+    fn other_dialect(&self, text: &str) -> Option<&'static str> {
+        let first = text.lines().next()?;
+        (first.starts_with("#!") && first.contains("python2")).then_some("Python 2")
+    }
+
+    fn run_needs(&self, Code { files, entry, .. }: &Code) -> RunNeeds {
+        let is_nested = !parent(entry).is_empty();
+        let module = entry.rsplit_once('.').map_or(&**entry, |it| it.0).replace('/', ".");
+        let is_in_package = is_nested && imports_relatively(&files.text(entry));
+        RunNeeds {
+            entry_words: is_in_package.then(|| vec!["-m".into(), module]),
+            modules_from_root: is_nested,
+            // `sys.path.append("lib")` looks for modules in the working folder.
+            code_in_working_folder: files.names().any(|it| files.text(it).contains("sys.path")),
+        }
+    }
+
+    fn argument(&self, previous: &str, word: &str) -> Argument {
+        match previous {
+            "-m" => Argument::Inline(self.files_for_import("", &format!("{word}.__main__"))),
+            "-c" => Argument::Inline(wanted_by(self, "", word, &[])),
+            "-X" | "-W" => Argument::Option,
+            _ if word.starts_with('-') => Argument::Option,
+            _ => Argument::Script,
+        }
+    }
+
+    fn behind_shim(&self, shim: &Path, ask: Ask) -> Option<PathBuf> {
+        ask(shim, &["-E", "-c", "import sys; print(sys.executable)"])
+    }
+
+    fn environment(&self, program: &Path) -> Option<Environment> {
+        let venv = program.ancestors().nth(2).filter(|it| it.join(VENV_MARK).is_file())?;
+        let (venv, target) = (venv.canonicalize().ok()?, program.canonicalize().ok()?);
+        let versions = fs::read_dir(venv.join("lib")).into_iter().flatten().flatten();
+        let places = versions.filter_map(|it| it.path().join("site-packages").canonicalize().ok());
+        Some(Environment {
+            packages: places.filter(|it| it.starts_with(&venv)).collect(),
+            program: if target.starts_with(&venv) { base_python(&venv)? } else { target },
+            variable: MODULE_PATH,
+        })
+    }
+
+    fn read_crash(&self, stderr: &str, names: &SourceNames) -> Option<Crash> {
+        let (_, trace) = stderr.rsplit_once("Traceback (most recent call last):\n")?;
+        let frames = trace.lines().take_while(|line| line.starts_with(' '));
+        let location = frames.filter_map(|line| frame(line, names)).last();
+        let message = trace.lines().find(|line| !line.starts_with(' '))?;
+        let lacks_module = message.contains(MISSING_MODULE);
+        Some(Crash { lacks_module, ..Crash::traced(location, message, CAUSES) })
+    }
+
+    fn is_out_of_memory(&self, line: &str) -> bool {
+        line.starts_with("MemoryError")
+            || line.starts_with("numpy.") && line.contains("MemoryError")
+    }
+
+    fn lost_a_thread(&self, stderr: &str) -> bool {
+        stderr.contains("Exception in thread")
+    }
+}
+
+/// The student's line in `  File "main.py", line 3, in f`.
+fn frame(line: &str, names: &SourceNames) -> Option<Location> {
+    let (path, rest) = line.strip_prefix("  File \"")?.rsplit_once("\", line ")?;
+    Some(Location {
+        file: names.own(path)?.to_owned(),
+        line: rest.split(',').next()?.parse().ok()?,
+    })
+}
+
+/// The interpreter of which an environment holds a copy.
+fn base_python(venv: &Path) -> Option<PathBuf> {
+    let settings = fs::read_to_string(venv.join(VENV_MARK)).ok()?;
+    let mut pairs = settings.lines().filter_map(|line| line.split_once('='));
+    let home = Path::new(pairs.find(|(key, _)| key.trim() == "home")?.1.trim());
+    ["python3", "python"].iter().find_map(|name| home.join(name).canonicalize().ok())
+}
+
+/// Whether the file can run only as part of a package.
+fn imports_relatively(text: &str) -> bool {
+    Module::of(text).outline.imports.iter().any(|it| it.name.starts_with('.'))
+}
+
+/// One file, as it was read.
+struct Module {
+    outline: Arc<Outline>,
+    /// It has an `if __name__ == "__main__":`.
+    has_guard: bool,
+    /// Its other top-level statements.
+    blocks: Vec<Block>,
+}
+
+struct Block {
+    /// The function or class that it defines. Without one, it runs on import.
+    defines: Option<String>,
+    words: BTreeSet<String>,
+    reads_input: bool,
+}
+
+impl Module {
+    fn of(text: &str) -> Arc<Self> {
+        static READ: ReadFiles<Module> = ReadFiles::new();
+        READ.get(text, |text| {
+            let syntax = Syntax::parse(tree_sitter_python::LANGUAGE, text);
+            let (tokens, statements) = (syntax.tokens(), syntax.statements());
+            let modules = syntax.nodes().into_iter().flat_map(|node| imported(&syntax, node));
+            let outline = Outline {
+                starts: statements.iter().any(|it| acts(it)),
+                reads_input: has_any(&tokens, READERS),
+                imports: modules.map(Import::of).collect(),
+                words: words_of(&tokens),
+            };
+            let (guards, others): (Vec<_>, Vec<_>) =
+                statements.iter().partition(|it| starts_with(it, "if __name__"));
+            let blocks = others.into_iter().map(|it| Block::of(it)).collect();
+            Self { outline: Arc::new(outline), has_guard: !guards.is_empty(), blocks }
+        })
+    }
+
+    /// Whether it reads input when it is run, and not in what the `others` use of it.
+    fn reads_only_as_a_program(&self, others: impl Iterator<Item = Arc<Self>>) -> bool {
+        if !self.has_guard || !self.outline.reads_input {
+            return false;
+        }
+        let others: Vec<_> = others.collect();
+        let mut words: BTreeSet<_> = others.iter().flat_map(|it| &it.outline.words).collect();
+        let mut reads_input = others.iter().any(|it| it.outline.reads_input);
+        let mut unused: Vec<_> = self.blocks.iter().collect();
+        // Definitions seldom lead on further than this, and the rounds must stay few.
+        for _ in 0..16 {
+            let is_used = |it: &mut &Block| it.defines.as_ref().is_none_or(|it| words.contains(it));
+            for block in unused.extract_if(.., is_used).collect::<Vec<_>>() {
+                words.extend(&block.words);
+                reads_input |= block.reads_input;
+            }
+        }
+        !reads_input
+    }
+}
+
+impl Block {
+    fn of(statement: &[Token]) -> Self {
+        let defines = match statement {
+            [keyword, name, ..] if is_among("def class", keyword.text) => Some(name.text.into()),
+            _ => None,
+        };
+        Self { defines, words: words_of(statement), reads_input: has_any(statement, READERS) }
+    }
+}
+
+/// The modules that a node imports, if it is an import. `from a import b` may mean the module `a.b`.
+fn imported(syntax: &Syntax, node: Node) -> Vec<String> {
+    if !matches!(node.kind(), "import_statement" | "import_from_statement") {
+        return Vec::new();
+    }
+    let spelled = |node: Node| syntax.text_of(node).split_whitespace().collect::<String>();
+    let package = node.child_by_field_name("module_name").map(spelled).unwrap_or_default();
+    let mut cursor = node.walk();
+    let listed = node.children_by_field_name("name", &mut cursor);
+    // In `a as b` the module is `a`.
+    let names = listed.map(|it| spelled(it.child_by_field_name("name").unwrap_or(it)));
+    let dot = if package.is_empty() || package.ends_with('.') { "" } else { "." };
+    let modules: Vec<_> = names.map(|name| format!("{package}{dot}{name}")).collect();
+    if modules.is_empty() { vec![package] } else { modules }
+}
+
+/// Whether a top-level statement does more than define something.
+fn acts(statement: &[Token]) -> bool {
+    let first = statement.first().map_or("", |token| token.text);
+    if is_among("def class import from async @", first) {
+        return false;
+    }
+    let is_mark = |it: &&str| *it == "(" || it.ends_with('=');
+    match statement.iter().map(|it| it.text).find(is_mark) {
+        _ if is_among("if for while try with print", first) => true,
+        Some("(") => true,
+        // A constant is only a definition, unless it is the input.
+        Some(_) => has_any(statement, READERS) && has_any(statement, &["("]),
+        None => false,
+    }
+}

@@ -1,0 +1,63 @@
+//! What an audit found.
+
+use super::{points::Points, verdict::Verdict};
+use serde::Serialize;
+use std::sync::Arc;
+
+/// In the shape of `audit --json`. Fields are only ever added.
+#[derive(Debug, Serialize)]
+pub struct Audit {
+    pub format: u32,
+    pub assignment: String,
+    pub passed: bool,
+    pub cases: usize,
+    pub time_limit_ms: u128,
+    pub checks: Vec<Check>,
+    pub solutions: Vec<Solution>,
+}
+
+/// One question that is put to every case.
+#[derive(Debug, Serialize)]
+pub struct Check {
+    /// `inputs`, `outputs`, `deterministic` or `limits`.
+    pub name: &'static str,
+    /// False where the assignment has no program to check it with.
+    pub done: bool,
+    pub summary: String,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub case: Arc<str>,
+    pub text: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Solution {
+    pub name: String,
+    pub filed_as: String,
+    pub standing: Standing,
+    /// Why it is not as filed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    pub score: Option<Points>,
+    /// The cases that it fails.
+    pub caught_by: Vec<Catch>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Catch {
+    pub case: Arc<str>,
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    AsFiled,
+    NotAsFiled,
+    /// Its language or its folder is unknown.
+    NotChecked,
+    GraderFault,
+}

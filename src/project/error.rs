@@ -1,0 +1,40 @@
+//! Why there is nothing to build.
+
+use crate::model::Error;
+use std::{fmt::Display, path::Path};
+
+#[derive(Debug, Clone)]
+pub enum ResolveError {
+    /// In words for the student.
+    NoProgram(String),
+    /// Ours, or the command line's.
+    Error(Error),
+}
+
+impl From<Error> for ResolveError {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl ResolveError {
+    /// For a folder of the assignment's own, where any refusal is the assignment's mistake.
+    pub fn about(self, path: &Path) -> Error {
+        match self {
+            Self::NoProgram(reason) => Error::in_file(path, reason),
+            Self::Error(error) => error,
+        }
+    }
+}
+
+pub type Resolved<T> = Result<T, ResolveError>;
+
+pub fn no_program<T>(reason: impl Into<String>) -> Resolved<T> {
+    Err(ResolveError::NoProgram(reason.into()))
+}
+
+/// A file that the grader may not read is no fault of its author's.
+pub fn unreadable(path: &Path, cause: impl Display) -> ResolveError {
+    let path = path.display();
+    Error::Fault(format!("cannot read {path}: {cause}; check its permissions")).into()
+}

@@ -1,0 +1,161 @@
+//! Reads from disk the files that a program needs, and nothing that it should not see.
+
+use super::error::{ResolveError, Resolved, no_program, unreadable};
+use crate::files::{File, Files, base_name, extension, is_among};
+use crate::language::{BUILT_IN, FileKind, Languages, is_generated_folder, is_ignored};
+use crate::model::{Guess, MIB};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+use walkdir::{DirEntry, WalkDir};
+
+const MAX_DEPTH: usize = 32;
+const MAX_LISTED: usize = 50_000;
+pub const MAX_FILES: usize = 2_000;
+const MAX_SOURCE_BYTES: u64 = 16 * MIB;
+const MAX_TOTAL_BYTES: u64 = 64 * MIB;
+/// Also for all that a build leaves behind.
+pub const MAX_EXECUTABLE_BYTES: u64 = 512 * MIB;
+
+const ANSWERS: &str = "out ans a expected answer";
+
+pub fn read(path: &Path, most: u64) -> Resolved<File> {
+    File::read(path, most).map_err(|cause| unreadable(path, cause))?.ok_or_else(|| {
+        let name = path.file_name().unwrap_or_default().display();
+        ResolveError::NoProgram(format!("{name} is larger than the limit of {} MiB", most / MIB))
+    })
+}
+
+pub fn read_source(path: &Path) -> Resolved<File> {
+    let mut file = read(path, MAX_SOURCE_BYTES)?;
+    file.normalize();
+    Ok(file)
+}
+
+pub fn looks_like_an_answer(name: &str) -> bool {
+    let lower = base_name(name).to_lowercase();
+    is_among(ANSWERS, &extension(name))
+        || ["expected", "output"].iter().any(|it| lower.contains(it))
+        || base_name(name) == "casemark.toml"
+}
+
+fn is_left_out(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    // A student may hand in a whole copy of the assignment.
+    let is_the_assignments = || {
+        is_among("cases reference graded", &name)
+            && entry.path().with_file_name("casemark.toml").exists()
+    };
+    is_ignored(&name)
+        || entry.file_type().is_dir() && (is_generated_folder(entry.path()) || is_the_assignments())
+}
+
+pub struct Listed {
+    pub name: String,
+    pub path: PathBuf,
+    size: u64,
+}
+
+/// The regular files of a folder, less junk. Links are not followed.
+#[derive(Default)]
+pub struct Listing {
+    pub files: Vec<Listed>,
+    folders: BTreeSet<String>,
+}
+
+impl Listing {
+    pub fn of(root: &Path, hidden: &dyn Fn(&Path) -> bool) -> Resolved<Self> {
+        Self::walk(root, hidden, false)
+    }
+
+    /// For the staff's own folders, which often share a header by a link.
+    pub fn following_links(root: &Path) -> Resolved<Self> {
+        Self::walk(root, &|_| false, true)
+    }
+
+    fn walk(root: &Path, hidden: &dyn Fn(&Path) -> bool, follow: bool) -> Resolved<Self> {
+        let mut listing = Self::default();
+        let walk =
+            WalkDir::new(root).follow_links(follow).min_depth(1).sort_by_file_name().into_iter();
+        for (count, entry) in
+            walk.filter_entry(|it| !is_left_out(it) && !hidden(it.path())).enumerate()
+        {
+            let entry = entry.map_err(|cause| unreadable(root, cause))?;
+            if count >= MAX_LISTED {
+                return no_program(format!("the folder holds more than {MAX_LISTED} files"));
+            } else if entry.depth() > MAX_DEPTH {
+                return no_program(format!("its folders are nested more than {MAX_DEPTH} deep"));
+            }
+            let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
+            let name = relative.to_string_lossy().into_owned();
+            if entry.file_type().is_dir() {
+                listing.folders.insert(name);
+            } else if entry.file_type().is_file() {
+                let size = entry.metadata().map_err(|cause| unreadable(entry.path(), cause))?.len();
+                listing.files.push(Listed { name, size, path: entry.into_path() });
+            }
+        }
+        Ok(listing)
+    }
+
+    /// The files that `wanted` picks; `is_text` says which of them to normalize.
+    pub fn load(
+        &self,
+        wanted: impl Fn(&str) -> bool,
+        is_text: impl Fn(&str) -> bool,
+    ) -> Resolved<Files> {
+        let picked: Vec<_> = self.files.iter().filter(|it| wanted(&it.name)).collect();
+        if picked.len() > MAX_FILES {
+            return no_program(format!("the program has more than {MAX_FILES} files"));
+        } else if picked.iter().fold(0, |sum, it| it.size.saturating_add(sum)) > MAX_TOTAL_BYTES {
+            let most = MAX_TOTAL_BYTES / MIB;
+            return no_program(format!(
+                "the program's files are larger than the limit of {most} MiB"
+            ));
+        }
+        let mut files = Files::default();
+        for Listed { name, path, .. } in picked {
+            let file = if is_text(name) { read_source(path) } else { read(path, MAX_TOTAL_BYTES) };
+            files.by_name.insert(name.clone(), file?);
+        }
+        Ok(files)
+    }
+
+    /// The code, and the small files that the code names: a table to include, a list of words.
+    pub fn load_project(&self, languages: &Languages) -> Resolved<(Files, Option<Guess>)> {
+        let mut files = self.load(|name| languages.is_code(name), |_| true)?;
+        let texts: Vec<_> = files.by_name.values().map(File::as_text).collect();
+        let is_part_of_name = |it: char| it.is_alphanumeric() || "._-+".contains(it);
+        let words = texts.iter().flat_map(|text| text.split(|it| !is_part_of_name(it)));
+        let words: BTreeSet<_> = words.collect();
+        let needs: Vec<_> = BUILT_IN.iter().map(|it| it.build_needs(&files)).collect();
+        let mut room = MAX_SOURCE_BYTES;
+        let (mut named, mut refused) = (Vec::new(), Vec::new());
+        for Listed { name, path, size } in self.files.iter().filter(|it| !files.has(&it.name)) {
+            let (base, extension) = (base_name(name), extension(name));
+            let is_wanted = base.split(' ').all(|part| words.contains(part))
+                || needs.iter().any(|it| is_among(it.extensions, &extension));
+            let is_stale = FileKind::of(name) == FileKind::Product
+                || extension.is_empty() && needs.iter().any(|it| it.remakes.contains(base));
+            if !is_wanted || is_stale {
+                continue;
+            } else if looks_like_an_answer(name) || *size > room || named.len() >= MAX_FILES {
+                refused.push(name.as_str());
+                continue;
+            }
+            let file = read(path, MAX_SOURCE_BYTES)?;
+            // An old executable would make a build tool think that all is done.
+            if !(file.is_native() || extension.is_empty() && file.bytes.contains(&0)) {
+                room -= size;
+                named.push((name.clone(), file));
+            }
+        }
+        files.by_name.extend(named);
+        if needs.iter().any(|it| it.empty_folders) {
+            files.folders = self.folders.clone();
+        }
+        let why = "data is left out if it is named like an answer, or beyond the limit on its size";
+        Ok((files, Guess::set_aside(refused, why)))
+    }
+}

@@ -1,0 +1,20 @@
+//! From what a person handed in to a project in memory: its files, its language and its entry
+//! point, with every guess recorded. Each command resolves a submission here, once.
+
+mod arrange;
+mod entry_point;
+mod error;
+mod listing;
+mod neighbours;
+mod overlay;
+mod resolver;
+mod shape;
+mod source;
+
+pub use entry_point::pick;
+pub use error::{ResolveError, Resolved, no_program};
+pub use listing::{Listing, MAX_EXECUTABLE_BYTES, looks_like_an_answer, read};
+pub use neighbours::{add_with_imports, files_with_imports, missed_sibling, name_from_root};
+pub use resolver::Resolver;
+pub use shape::{Form, Project, Role, SourceProject};
+pub use source::Source;

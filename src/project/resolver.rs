@@ -1,0 +1,200 @@
+//! Looks at what a path holds: source code, an executable, an archive, a project.
+
+use super::{
+    arrange::Arranger,
+    error::{ResolveError, Resolved, no_program},
+    listing::{self, Listing, MAX_EXECUTABLE_BYTES},
+    neighbours::{with_neighbours, with_own_modules},
+    overlay::Overlay,
+    shape::{Form, Project, Role, SourceProject},
+    source::Source,
+};
+use crate::archive::{self, UnpackError};
+use crate::files::{File, Files, is_among};
+use crate::language::{Code, FileKind, LanguageSettings, LanguageSetup, Languages, starter_of};
+use crate::model::{Error, Result};
+use crate::sandbox::{Sandbox, remove_tree};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+/// From this size, equal files of several projects share their memory.
+const LEAST_SHARED_BYTES: usize = 16 << 10;
+
+pub struct Resolver<'a> {
+    sandbox: &'a Sandbox,
+    pub languages: Languages,
+    overlays: Vec<Overlay>,
+    overlay_folders: Vec<PathBuf>,
+    /// A whole class is held at once, and everyone may have handed in the same large word list.
+    large_files: Mutex<HashSet<Arc<[u8]>>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(sandbox: &'a Sandbox, settings: &LanguageSettings) -> Result<Self> {
+        let languages = Languages::new(settings)?;
+        let (mut overlays, mut overlay_folders) = (Vec::new(), Vec::new());
+        for (language, folder) in &settings.overlays {
+            let real = folder.canonicalize().map_err(|cause| Error::unreadable(folder, cause))?;
+            let listing = Listing::following_links(&real);
+            let files = listing.and_then(|it| it.load(|_| true, |name| languages.is_code(name)));
+            let files = files.map_err(|error| error.about(folder))?;
+            overlays.push(Overlay { language: language.clone(), files });
+            overlay_folders.push(real);
+        }
+        Ok(Self { sandbox, languages, overlays, overlay_folders, large_files: Mutex::default() })
+    }
+
+    pub fn has_overlays(&self) -> bool {
+        !self.overlays.is_empty()
+    }
+
+    /// With the assignment's overlays laid over it.
+    pub fn resolve(&self, source: &Source, role: Role) -> Resolved<Project> {
+        self.resolve_with(source, role, &self.overlays)
+    }
+
+    /// For a staff program, which may well be whole without the overlays.
+    pub fn resolve_bare(&self, source: &Source) -> Resolved<Project> {
+        self.resolve_with(source, Role::Staff, &[])
+    }
+
+    fn resolve_with(&self, source: &Source, role: Role, overlays: &[Overlay]) -> Resolved<Project> {
+        let arranger =
+            Arranger { languages: &self.languages, overlays, is_staff: role == Role::Staff };
+        let mut form = match source.clone() {
+            Source::Builtin(builtin) => Form::Builtin(builtin),
+            Source::Command { argv, folder } => Form::Command { argv, folder },
+            Source::Path(path) => self.at_path(&path, &arranger)?,
+        };
+        if let Form::Source(source) = &mut form {
+            self.share_large_files(&mut source.code.files);
+        }
+        Ok(Project { role, form })
+    }
+
+    fn at_path(&self, path: &Path, arranger: &Arranger) -> Resolved<Form> {
+        let real = path.canonicalize().map_err(|cause| Error::unreadable(path, cause))?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let alone = |files: Files, entry: &str| {
+            let (setup, code) = arranger.arrange(files, Some(entry))?;
+            Ok(source_form(setup, code, Some(path.to_owned())))
+        };
+        if real.is_dir() {
+            return self.in_folder(&real, arranger, false);
+        } else if !real.is_file() {
+            return no_program(format!("{name} is neither a file nor a folder"));
+        } else if let Some(setup) = self.languages.of_file(&name) {
+            if arranger.is_staff {
+                let path = std::path::absolute(path).unwrap_or(real);
+                let (files, entry) = with_neighbours(&path, setup.language)?;
+                return alone(files, &entry);
+            }
+            return alone(
+                with_own_modules(&real, &name, setup.language, &self.languages, self.sandbox)?,
+                &name,
+            );
+        } else if FileKind::of(&name) == FileKind::Header && !arranger.overlays.is_empty() {
+            return alone(Files::single(&name, listing::read_source(&real)?), &name);
+        } else if archive::is_archive(path) {
+            return self.in_archive(&real, arranger);
+        }
+        let file = listing::read(&real, MAX_EXECUTABLE_BYTES)?;
+        if self.takes_executables(arranger)
+            && (file.is_native() || file.is_script() || starter_of(&name).is_some())
+        {
+            return Ok(Form::Executable(real));
+        }
+        let takes = self.languages.allowed_names();
+        no_program(format!(
+            "{name} is not a program that can be graded; hand in source code in one of: {takes}"
+        ))
+    }
+
+    /// A list of languages would mean nothing if any executable got past it.
+    fn takes_executables(&self, arranger: &Arranger) -> bool {
+        arranger.is_staff || self.languages.iter().all(|it| it.allowed) && self.overlays.is_empty()
+    }
+
+    fn in_archive(&self, path: &Path, arranger: &Arranger) -> Resolved<Form> {
+        let folder = self.sandbox.scratch_dir()?;
+        let name = path.file_name().unwrap_or_default().display();
+        let found = match archive::unpack_submission(path, &folder) {
+            Ok(notes) => match self.in_folder(&folder, arranger, true) {
+                Err(ResolveError::NoProgram(reason)) => {
+                    no_program([vec![reason], notes].concat().join("; "))
+                }
+                found => found,
+            },
+            Err(UnpackError::Unusable(cause)) => no_program(format!("{name} {cause}")),
+            Err(UnpackError::Fault(error)) => Err(error.into()),
+        };
+        if !matches!(found, Ok(Form::Executable(_))) {
+            remove_tree(&folder).ok();
+        }
+        found
+    }
+
+    fn in_folder(&self, root: &Path, arranger: &Arranger, is_unpacked: bool) -> Resolved<Form> {
+        // In a class folder everything is hidden, though not from its own author.
+        let heeds_hidden = !self.sandbox.hides(root);
+        let hidden = |path: &Path| {
+            heeds_hidden && self.sandbox.hides(path)
+                || self.overlay_folders.iter().any(|it| it == path)
+        };
+        let listing = match arranger.is_staff {
+            true => Listing::following_links(root)?,
+            false => Listing::of(root, &hidden)?,
+        };
+        if arranger.is_staff && listing.files.iter().any(|it| is_among("build run", &it.name)) {
+            return listing.load(|_| true, |_| false).map(with_own_scripts);
+        }
+        let (files, data_left_out) = listing.load_project(&self.languages)?;
+        if files.by_name.is_empty() {
+            let few = listing.files.iter().take(100);
+            let archives: Vec<_> = few.clone().filter(|it| archive::is_archive(&it.path)).collect();
+            let starts = |path| {
+                let file = File::read(path, MAX_EXECUTABLE_BYTES).ok().flatten();
+                file.is_some_and(|it| it.is_script() || it.is_native())
+            };
+            let executables: Vec<_> =
+                few.filter(|it| self.takes_executables(arranger) && starts(&it.path)).collect();
+            match (&archives[..], &executables[..]) {
+                ([only], _) if !is_unpacked => return self.in_archive(&only.path, arranger),
+                (_, [only]) => return Ok(Form::Executable(only.path.clone())),
+                _ => {}
+            }
+        }
+        let (setup, mut code) = arranger.arrange(files, None)?;
+        code.guesses.extend(data_left_out);
+        Ok(source_form(setup, code, None))
+    }
+
+    fn share_large_files(&self, files: &mut Files) {
+        for file in files.by_name.values_mut().filter(|it| it.bytes.len() >= LEAST_SHARED_BYTES) {
+            let mut known = self.large_files.lock().unwrap_or_else(PoisonError::into_inner);
+            match known.get(&file.bytes) {
+                Some(same) => file.bytes = same.clone(),
+                None => drop(known.insert(file.bytes.clone())),
+            }
+        }
+    }
+}
+
+fn source_form(setup: Arc<LanguageSetup>, code: Code, taken_alone: Option<PathBuf>) -> Form {
+    Form::Source(Box::new(SourceProject { setup, code, taken_alone }))
+}
+
+/// A staff folder with its own `build` or `run` script.
+fn with_own_scripts(mut files: Files) -> Form {
+    for (_, script) in files.by_name.iter_mut().filter(|it| is_among("build run", it.0)) {
+        script.executable = true;
+        if script.is_script() {
+            script.normalize();
+        }
+    }
+    let setup = Arc::new(LanguageSetup::of_scripts(files.has("build")));
+    source_form(setup, Code { files, entry: "run".into(), ..Code::default() }, None)
+}

@@ -1,0 +1,54 @@
+//! What a submission turned out to be.
+
+use crate::language::{Code, LanguageSetup};
+use crate::model::Guess;
+use crate::reference::Builtin;
+use std::{ffi::OsString, path::PathBuf, sync::Arc};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Student,
+    /// A reference, checker, validator or generator: trusted to lie among hidden files.
+    Staff,
+}
+
+#[derive(Debug, Clone)]
+pub struct Project {
+    pub role: Role,
+    pub form: Form,
+}
+
+/// Only source is held in memory. The other forms leave nothing to guess, and may be very large.
+#[derive(Debug, Clone)]
+pub enum Form {
+    Source(Box<SourceProject>),
+    /// Machine code, a jar or a script with a `#!` line.
+    Executable(PathBuf),
+    /// Words as typed, with the folder that they were typed in.
+    Command {
+        argv: Vec<OsString>,
+        folder: PathBuf,
+    },
+    Builtin(&'static Builtin),
+}
+
+#[derive(Debug, Clone)]
+pub struct SourceProject {
+    pub setup: Arc<LanguageSetup>,
+    pub code: Code,
+    /// The file, if one was named and so came without most of its folder.
+    pub taken_alone: Option<PathBuf>,
+}
+
+impl Project {
+    pub fn source(&self) -> Option<&SourceProject> {
+        match &self.form {
+            Form::Source(source) => Some(source),
+            _ => None,
+        }
+    }
+
+    pub fn guesses(&self) -> &[Guess] {
+        self.source().map_or(&[], |source| &source.code.guesses)
+    }
+}

@@ -1,0 +1,93 @@
+//! The cases of a copy, each with a stored expected output, so that it needs no reference.
+
+use super::{Original, bundle::Bundle};
+use crate::assignment::{Case, Judge, Suite};
+use crate::model::{CompareMode, Error, Result};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+/// Under `cases/`, with the file names that they have, since groups follow from those.
+pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Result<()> {
+    let (assignment, folder) = (original.grader.assignment, Path::new("cases"));
+    let place = |path: &Path| Some(folder.join(path.strip_prefix(&assignment.cases_dir).ok()?));
+    let ignores_code = original.stated()?.get("ignore_exit_code") == Some(&true.into());
+    for task in original.grader.preparation.tasks(suite)? {
+        let case = task.case;
+        let beside = |extension: &str| folder.join(format!("{}.{extension}", case.name));
+        match place(&case.input) {
+            Some(name) => bundle.copy(name, &case.input)?,
+            None => bundle.write(beside("in"), ""),
+        }
+        let expected = place(&case.expected).unwrap_or_else(|| beside("out"));
+        if case.has_expected {
+            bundle.copy(expected, &case.expected)?;
+        } else if !matches!(assignment.judge, Judge::Interactor(_)) {
+            bundle.write(expected, task.expected()?);
+        }
+        if !case.args.is_empty() {
+            let line = shlex::try_join(case.args.iter().map(String::as_str));
+            let line = line.map_err(|cause| Error::in_file(&case.input, cause))?;
+            bundle.write(beside("args"), line + "\n");
+        }
+        if case.exit_code != (!ignores_code).then_some(0) {
+            let code = case.exit_code.map_or("any".into(), |code| code.to_string());
+            bundle.write(beside("exit"), code + "\n");
+        }
+        if let Some(advice) = &case.advice {
+            bundle.write(beside("hint"), format!("{advice}\n"));
+        }
+        add_working_files(bundle, &beside("files"), case)?;
+    }
+    Ok(())
+}
+
+/// A pass-fail package of these cases alone. Each carries the settings that it inherited.
+pub fn add_as_package(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Result<()> {
+    let validation = match original.grader.assignment.judge {
+        Judge::Compare => "default",
+        Judge::Checkers(_) => "custom",
+        Judge::Interactor(_) => "custom interactive",
+    };
+    bundle.write("problem.yaml", format!("validation: {validation}\n"));
+    for case in &suite.cases {
+        let beside = |extension| PathBuf::from(format!("data/{}.{extension}", case.name));
+        bundle.copy(beside("in"), &case.input)?;
+        if case.has_expected {
+            bundle.copy(beside("ans"), &case.expected)?;
+        }
+        let flags = match original.judges() {
+            [] => default_validator_flags(case),
+            _ => case.checker_args.clone(),
+        };
+        // JSON is YAML.
+        let settings =
+            json!({ "output_validator_args": flags, "args": case.args, "full_feedback": true });
+        bundle.write(beside("yaml"), format!("{settings:#}\n"));
+        if let Some(advice) = &case.advice {
+            bundle.write(beside("hint"), format!("{advice}\n"));
+        }
+        add_working_files(bundle, &beside("files"), case)?;
+    }
+    Ok(())
+}
+
+pub fn add_working_files(bundle: &mut Bundle, folder: &Path, case: &Case) -> Result<()> {
+    case.files.iter().try_for_each(|(source, name)| bundle.copy(folder.join(name), source))
+}
+
+fn default_validator_flags(case: &Case) -> Vec<String> {
+    let rule = case.comparison;
+    let minds_spaces = rule.mode == CompareMode::Icpc { space_change_sensitive: true };
+    let switches =
+        [("case_sensitive", !rule.ignore_case), ("space_change_sensitive", minds_spaces)];
+    let mut flags: Vec<String> =
+        switches.iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| (*flag).into()).collect();
+    if let Some(bounds) = rule.tolerance {
+        for (kind, bound) in [("absolute", bounds.absolute), ("relative", bounds.relative)] {
+            let words =
+                bound.map(|bound| [format!("float_{kind}_tolerance"), format!("{bound:e}")]);
+            flags.extend(words.into_iter().flatten());
+        }
+    }
+    flags
+}

@@ -1,0 +1,183 @@
+//! The students' self-check kit: all that judges the visible cases, and nothing else.
+
+use super::{
+    Original,
+    bundle::Bundle,
+    cases::{add_as_package, add_cases},
+    copy::{begin, finish},
+    settings::number,
+};
+use crate::assignment::{Pattern, Protocol, Suite, files_of, read_text};
+use crate::language::is_source;
+use crate::model::{Error, Points, Result};
+use regex_lite::Regex;
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Component, Path, PathBuf},
+};
+use toml::{Table, Value};
+
+const README: &str = include_str!("../../../templates/kit/README.md");
+const STATEMENT_STEMS: [&str; 4] = ["statement", "problem", "problem_statement", "handout"];
+const FOR_STAFF: [&str; 3] = ["solution", "answers", "editorial"];
+const DOCUMENTS: [&str; 8] = ["md", "pdf", "txt", "html", "tex", "rst", "docx", "odt"];
+
+pub struct Kit {
+    files: Bundle,
+    pub cases: usize,
+    pub has_statement: bool,
+}
+
+impl Kit {
+    pub fn of(original: &Original) -> Result<Self> {
+        let visible = visible_cases(original)?;
+        let (mut files, mut settings) = begin(original)?;
+        refuse_staff_work(original, &files)?;
+        if original.is_package() {
+            add_as_package(original, &mut files, &visible)?;
+        } else {
+            add_cases(original, &mut files, &visible)?;
+            let groups = groups(original, &visible)?;
+            settings.extend((!groups.is_empty()).then(|| ("groups".into(), groups.into())));
+        }
+        let statement = statement(&original.grader.assignment.root)?;
+        let has_statement = !statement.is_empty();
+        refuse_staff_work(original, &statement)?;
+        files.nest("", statement);
+        files.write("README.md", README);
+        finish(original, &mut files, &settings, &visible)?;
+        Ok(Self { files, cases: visible.cases.len(), has_statement })
+    }
+
+    /// What already lay in the folder would be handed out with the kit, so it must be empty.
+    pub fn write_into(&self, folder: &Path) -> Result<()> {
+        let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        if entries.any(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+            return Err(Error::in_file(folder, "is not empty; remove it, or name a new folder"));
+        }
+        self.files.write_into(folder)
+    }
+}
+
+fn visible_cases(original: &Original) -> Result<Suite> {
+    let keep: Vec<bool> = original.suite.cases.iter().map(|case| !case.secret).collect();
+    if !keep.contains(&true) {
+        let cause = "every case is secret, so a kit could check nothing; add one outside secret/";
+        return Err(Error::in_file(&original.grader.assignment.cases_dir, cause));
+    }
+    Ok(original.suite.only(&keep))
+}
+
+/// The visible cases keep their points, unless they have none: a score of 0/0 says nothing.
+fn groups(original: &Original, visible: &Suite) -> Result<Table> {
+    let stated = original.stated()?;
+    let tables = stated.get("groups").and_then(Value::as_table);
+    let Some(tables) = tables.filter(|_| original.flags.cases.is_none()) else {
+        return Ok(Table::new());
+    };
+    let rows = visible.scoring.groups();
+    let is_row = |name: &Value| {
+        name.as_str().is_some_and(|name| rows.iter().any(|row| row.name == Pattern::tidy(name)))
+    };
+    let each = visible.scoring.max_score().is_zero().then(|| worth_of_a_case(original, &stated));
+    let mut groups = Table::new();
+    for row in &rows {
+        let own = tables.iter().find(|(name, _)| Pattern::tidy(name) == row.name);
+        let mut table = own.and_then(|(_, table)| table.as_table().cloned()).unwrap_or_default();
+        if let Some(Value::Array(required)) = table.get_mut("requires") {
+            required.retain(is_row);
+        }
+        let count = visible.cases.iter().filter(|case| case.group == row.name).count();
+        let points = each.as_ref().map_or(row.max_score.clone(), |it| it * &Points::whole(count));
+        table.insert("points".into(), number(points.to_f64()));
+        groups.insert(row.name.clone(), table.into());
+    }
+    Ok(groups)
+}
+
+/// One point, unless a judge may score out of a case's own points: then the most that one has.
+fn worth_of_a_case(original: &Original, stated: &Table) -> Points {
+    let scores_in_points = match stated.get("checker_full_score") {
+        Some(scale) => scale.is_str(),
+        None => original.judges().iter().any(|judge| judge.protocol == Protocol::Icpc),
+    };
+    let worths = original.suite.scoring.groups().into_iter().map(|row| {
+        let count = original.suite.cases.iter().filter(|case| case.group == row.name).count();
+        &row.max_score / &Points::whole(count)
+    });
+    let most = worths.filter(|worth| !worth.is_zero() && worth.rounded() == *worth).max();
+    most.filter(|_| scores_in_points).unwrap_or_else(Points::one)
+}
+
+/// A checker may import the reference, and an overlay may hold it.
+fn refuse_staff_work(original: &Original, files: &Bundle) -> Result<()> {
+    let assignment = original.grader.assignment;
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let programs = (assignment.reference.iter().chain(&assignment.generator))
+        .chain(assignment.known.iter().map(|known| &known.source));
+    let secret_cases = original.suite.cases.iter().filter(|case| case.secret);
+    let secrets = programs
+        .flat_map(files_of)
+        .chain(secret_cases.flat_map(|case| [case.input.clone(), case.expected.clone()]));
+    let secrets: HashSet<PathBuf> = secrets.map(|path| real(&path)).collect();
+    // What the author named as the judge or the overlay is meant, even beside the reference.
+    let named = (original.judges().iter().flat_map(|judge| files_of(&judge.source)))
+        .chain(assignment.languages.overlays.iter().map(|(_, folder)| folder.clone()));
+    let named: HashSet<PathBuf> = named.map(|path| real(&path)).collect();
+    for source in files.sources() {
+        let path = real(source);
+        let nearest = path.ancestors().find(|it| secrets.contains(*it) || named.contains(*it));
+        if nearest.is_some_and(|it| secrets.contains(it)) {
+            let cause = "belongs to the reference, the generator, a known solution or a secret \
+                         case, but the judge, the overlay or the statement would bring it into \
+                         the kit; keep them apart";
+            return Err(Error::in_file(source, cause));
+        }
+    }
+    Ok(())
+}
+
+/// With the pictures that it shows. A README may be written for the staff, so it stays behind.
+fn statement(root: &Path) -> Result<Bundle> {
+    let mut found = Bundle::default();
+    for entry in fs::read_dir(root).map_err(|cause| Error::unreadable(root, cause))?.flatten() {
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
+        // `problem.en.md` is a statement, and `problem.solution.md` is not.
+        let (stem, kind) = match name.split('.').collect::<Vec<_>>()[..] {
+            [stem, kind] => (stem, kind),
+            [stem, language, kind] if language.split('-').all(|it| it.len() == 2) => (stem, kind),
+            _ => ("", ""),
+        };
+        if path.is_dir() && matches!(&*name, "statement" | "problem_statement" | "attachments") {
+            let mut inside = Bundle::default();
+            inside.copy("", &path)?;
+            // Packages keep the editorial, and scripts that draw figures, beside the statement.
+            let is_for_staff = |file: &&Path| {
+                let file = file.to_string_lossy().to_lowercase();
+                name != "attachments"
+                    && (FOR_STAFF.iter().any(|it| file.contains(it)) || is_source(&file))
+            };
+            for file in inside.names().filter(|file| !is_for_staff(file)) {
+                found.copy(Path::new(&entry.file_name()).join(file), &path.join(file))?;
+            }
+        } else if path.is_file() && STATEMENT_STEMS.contains(&stem) && DOCUMENTS.contains(&kind) {
+            found.copy(entry.file_name(), &path)?;
+            for picture in pictures(&read_text(&path).unwrap_or_default()) {
+                if root.join(&picture).is_file() {
+                    found.copy(&picture, &root.join(&picture))?;
+                }
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn pictures(text: &str) -> Vec<PathBuf> {
+    let Ok(link) = Regex::new(r#"(?i)[("{](?:\./)?([^\s()"{}]+\.(?:png|jpe?g|gif|svg|webp))"#)
+    else {
+        return Vec::new();
+    };
+    let paths = link.captures_iter(text).filter_map(|it| Some(PathBuf::from(it.get(1)?.as_str())));
+    paths.filter(|path| path.components().all(|it| matches!(it, Component::Normal(_)))).collect()
+}

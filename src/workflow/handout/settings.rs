@@ -1,0 +1,48 @@
+//! The `casemark.toml` of a copy: the original's, with the flags worked in.
+
+use super::Original;
+use crate::model::{CompareMode, MIB, Result};
+use toml::{Table, Value};
+
+/// Only keys that are known to give nothing away.
+#[rustfmt::skip]
+const CARRIED_OVER: [&str; 7] = [
+    "compare", "float_tolerance", "ignore_case", "ignore_exit_code", "checker_full_score",
+    "sandbox", "language",
+];
+
+/// All but the points and the programs.
+pub fn settings(original: &Original) -> Result<Table> {
+    let (assignment, limits) = (original.grader.assignment, original.grader.runner.limits());
+    let mut table = original.stated()?;
+    table.retain(|key, _| CARRIED_OVER.contains(&key));
+    if original.flags.compare == Some(CompareMode::Exact) && !original.is_package() {
+        table.retain(|key, _| !matches!(key, "float_tolerance" | "ignore_case"));
+    }
+    let mode = original.flags.compare.map(|mode| match mode {
+        CompareMode::Exact => "exact",
+        CompareMode::Lines => "lines",
+        CompareMode::Tokens | CompareMode::Icpc { .. } => "tokens",
+    });
+    let mebibytes = |bytes: u64| number(bytes as f64 / MIB as f64);
+    let building = assignment.languages.build_time_limit;
+    let values = [
+        ("format", Some(1.into())),
+        ("name", Some(assignment.name.as_str().into())),
+        ("time_limit", Some(number(limits.cpu.as_secs_f64()))),
+        ("build_time_limit", building.map(|limit| number(limit.as_secs_f64()))),
+        ("memory_limit", Some(mebibytes(limits.memory_bytes))),
+        ("output_limit", assignment.output_limit_stated.then(|| mebibytes(limits.output_bytes))),
+        ("compare", mode.map(Value::from)),
+        ("float_tolerance", original.flags.float_tolerance.map(Value::from)),
+        ("ignore_case", original.flags.ignore_case.then_some(true.into())),
+        ("languages", assignment.languages.allowed.clone().map(Value::from)),
+    ];
+    table.extend(values.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
+    Ok(table)
+}
+
+/// `2` rather than `2.0`.
+pub fn number(value: f64) -> Value {
+    if value.fract() == 0.0 { (value as i64).into() } else { value.into() }
+}

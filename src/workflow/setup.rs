@@ -1,0 +1,151 @@
+//! What a command that runs programs sets up first: the assignment, the workers and the sandbox.
+
+use crate::assignment::{Assignment, Overrides, Suite};
+use crate::grade::Grader;
+use crate::model::{Error, Event, Result};
+use crate::report::Console;
+use crate::sandbox::Sandbox;
+use crate::store::RecordStore;
+use std::{num::NonZero, path::PathBuf, sync::OnceLock};
+
+/// Where `grade` puts its results unless told otherwise.
+pub const DEFAULT_OUT: &str = "graded";
+
+#[derive(Debug, Clone, Default)]
+pub struct SetupOptions {
+    pub overrides: Overrides,
+    /// `None` is one for each core.
+    pub jobs: Option<u16>,
+    pub no_sandbox: bool,
+}
+
+pub struct Setup<'a> {
+    pub assignment: Assignment,
+    pub sandbox: Sandbox,
+    pub console: &'a Console,
+    events: Box<dyn Fn(Event) + Sync + 'a>,
+    no_sandbox: bool,
+}
+
+impl<'a> Setup<'a> {
+    /// No run will read the assignment's secrets, nor `also_hidden`.
+    pub fn open(
+        options: &SetupOptions,
+        also_hidden: &[PathBuf],
+        console: &'a Console,
+    ) -> Result<Self> {
+        Ok(Self::open_while(options, also_hidden, console, |_| ())?.0)
+    }
+
+    /// Reads the cases while the sandbox is probed.
+    pub fn with_suite(
+        options: &SetupOptions,
+        also_hidden: &[PathBuf],
+        console: &'a Console,
+    ) -> Result<(Self, Suite)> {
+        let (setup, suite) = Self::open_while(options, also_hidden, console, Assignment::suite)?;
+        let suite = setup.with_warnings(suite?);
+        Ok((setup, suite))
+    }
+
+    fn open_while<T: Send>(
+        options: &SetupOptions,
+        also_hidden: &[PathBuf],
+        console: &'a Console,
+        meanwhile: impl FnOnce(&Assignment) -> T + Send,
+    ) -> Result<(Self, T)> {
+        let assignment = Assignment::open(&options.overrides)?;
+        assignment.warnings.iter().for_each(|warning| console.warn(warning));
+        start_workers(options.jobs)?;
+        let results = [assignment.root.join(DEFAULT_OUT), DEFAULT_OUT.into()];
+        let hidden = [&assignment.secrets, also_hidden, &results].concat();
+        let isolate = !options.no_sandbox;
+        let (sandbox, done) =
+            rayon::join(|| Sandbox::new(&hidden, isolate), || meanwhile(&assignment));
+        let events = Box::new(|event: Event| console.show(event));
+        Ok((
+            Self { assignment, sandbox: sandbox?, console, events, no_sandbox: options.no_sandbox },
+            done,
+        ))
+    }
+
+    pub fn suite(&self) -> Result<Suite> {
+        Ok(self.with_warnings(self.assignment.suite()?))
+    }
+
+    fn with_warnings(&self, suite: Suite) -> Suite {
+        suite.warnings.iter().for_each(|warning| self.console.warn(warning));
+        suite
+    }
+
+    /// For running the assignment's own programs.
+    pub fn grader(&self) -> Result<Grader<'_>> {
+        Grader::new(&self.sandbox, &self.assignment, &self.events, None)
+    }
+
+    /// For judging submissions: where the time limit is not stated, it follows from `suite`.
+    pub fn grader_for(&self, suite: &Suite) -> Result<Grader<'_>> {
+        self.recording_grader_for(suite, None)
+    }
+
+    /// The runs from which a time limit follows are recorded too, so a regrade derives the same.
+    pub fn recording_grader_for<'s>(
+        &'s self,
+        suite: &Suite,
+        store: Option<&'s dyn RecordStore>,
+    ) -> Result<Grader<'s>> {
+        let grader = Grader::new(&self.sandbox, &self.assignment, &self.events, store)?;
+        grader.derive_time_limit(suite)?;
+        Ok(grader)
+    }
+
+    /// For someone's own program: a weak sandbox is worth a line.
+    pub fn note_weak_sandbox(&self) {
+        if !self.no_sandbox && !self.sandbox.protection().answers_hidden {
+            self.console.note("this machine cannot hide the answers or your files from programs; see `casemark doctor`");
+        }
+    }
+
+    /// For other people's programs: a weak sandbox must have been accepted.
+    pub fn require_sandbox(&self) -> Result<()> {
+        if self.no_sandbox || self.sandbox.protection().answers_hidden {
+            return Ok(());
+        }
+        let problem = "this machine cannot hide the answers from submissions";
+        if self.assignment.sandbox_optional {
+            self.console.warn(&format!("{problem}; see `casemark doctor`"));
+            return Ok(());
+        }
+        let exposed = self.sandbox.exposed_secrets().next();
+        let remedy = match exposed.filter(|_| self.sandbox.protection().layers.separate_user) {
+            Some(path) => format!("close {} to other users (chmod o-rwx)", path.display()),
+            None => "see `casemark doctor`".into(),
+        };
+        Err(Error::Invalid(format!(
+            "{problem}, so nothing was graded; {remedy}, or accept that with --no-sandbox or \
+             `sandbox = \"preferred\"` in casemark.toml"
+        )))
+    }
+}
+
+/// The standard library's count respects both CPU affinity and a container's quota.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+fn start_workers(jobs: Option<u16>) -> Result<()> {
+    static STARTED: OnceLock<Result<()>> = OnceLock::new();
+    let start = || {
+        // Each worker holds a dozen descriptors, and many systems start a process with 256 or 1024.
+        let files = rustix::process::Resource::Nofile;
+        let limit = rustix::process::getrlimit(files);
+        let current = Some(limit.maximum.unwrap_or(u64::MAX).min(10_000)).max(limit.current);
+        let _ = rustix::process::setrlimit(files, rustix::process::Rlimit { current, ..limit });
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or_else(cores, usize::from));
+        pool.build_global().map_err(|cause| {
+            Error::Fault(format!("cannot start the workers: {cause}; try a smaller --jobs"))
+        })
+    };
+    STARTED.get_or_init(start).clone()
+}
