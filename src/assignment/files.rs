@@ -1,7 +1,6 @@
 //! Reads an assignment's files, however they were saved.
 
-use super::Case;
-use crate::model::{CompareMode, Error, MIB, Result, decode, without_bom};
+use crate::model::{Error, MIB, Result, decode, without_bom};
 use std::{
     fs,
     io::Read,
@@ -9,61 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const MAX_CASE_BYTES: u64 = 1024 * MIB;
 const MAX_SETTINGS_BYTES: u64 = 4 * MIB;
-
-/// The input of a case that gives only arguments.
-pub const NO_INPUT: &str = "/dev/null";
-
-impl Case {
-    pub fn read_input(&self) -> Result<Vec<u8>> {
-        if self.input == Path::new(NO_INPUT) {
-            return Ok(Vec::new());
-        }
-        let input = self.read(&self.input)?;
-        Ok(if self.verbatim || self.keeps_line_ends() {
-            input
-        } else {
-            without_lone_returns(input)
-        })
-    }
-
-    pub fn read_expected(&self) -> Result<Vec<u8>> {
-        let expected = self.read(&self.expected)?;
-        // In an output a CR may be meant, unless it ends the lines of the input too.
-        let is_old_mac = !(self.verbatim || self.keeps_line_ends())
-            && has_lone_returns(&expected)
-            && self.read(&self.input).is_ok_and(|input| has_lone_returns(&input));
-        Ok(if is_old_mac { without_lone_returns(expected) } else { expected })
-    }
-
-    /// One of its working files as a clean one would be, if it is text and not clean already.
-    pub fn cleaned_file(&self, path: &Path) -> Result<Option<Vec<u8>>> {
-        if self.verbatim || !path.is_file() {
-            return Ok(None);
-        }
-        let saved = read_at_most(path, MAX_CASE_BYTES)?;
-        let cleaned = self.clean(saved.clone());
-        let is_text = !cleaned.contains(&0) && str::from_utf8(&cleaned).is_ok();
-        Ok((cleaned != saved && is_text).then_some(cleaned))
-    }
-
-    fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        Ok(self.clean(read_at_most(path, MAX_CASE_BYTES)?))
-    }
-
-    fn clean(&self, bytes: Vec<u8>) -> Vec<u8> {
-        match (self.verbatim, self.keeps_line_ends()) {
-            (true, _) => bytes,
-            (false, true) => without_bom(bytes),
-            (false, false) => clean_text(bytes),
-        }
-    }
-
-    fn keeps_line_ends(&self) -> bool {
-        self.comparison.mode == CompareMode::Exact
-    }
-}
 
 /// Text as UTF-8 with LF line ends and no BOM. Data that holds a NUL is binary, and is untouched.
 pub fn clean_text(bytes: Vec<u8>) -> Vec<u8> {
@@ -84,12 +29,12 @@ pub fn clean_text(bytes: Vec<u8>) -> Vec<u8> {
 }
 
 /// Old Mac programs end lines with CR alone.
-fn has_lone_returns(text: &[u8]) -> bool {
+pub fn has_lone_returns(text: &[u8]) -> bool {
     memchr::memchr2(b'\n', 0, text).is_none()
         && str::from_utf8(text).is_ok_and(|it| it.contains('\r'))
 }
 
-fn without_lone_returns(mut text: Vec<u8>) -> Vec<u8> {
+pub fn without_lone_returns(mut text: Vec<u8>) -> Vec<u8> {
     if has_lone_returns(&text) {
         text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
@@ -106,7 +51,7 @@ pub fn read_text(path: &Path) -> Result<String> {
     }
 }
 
-fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>> {
+pub fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>> {
     let unreadable = |cause| Error::unreadable(path, cause);
     // Without the flag, opening a named pipe would wait for a writer.
     let file = fs::File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path);

@@ -1,8 +1,9 @@
 //! How the parts of an assignment are spelled in stored hashes; see [`Fingerprint`].
 
 use super::{
-    DerivedTime, Protocol,
+    judge::Protocol,
     scoring::{Accepted, Combine, Group, Part, Reports, Requirement, Scoring, Stake},
+    settings::DerivedTime,
 };
 use crate::store::fingerprint::{Fingerprint, record, tuple};
 

@@ -2,9 +2,9 @@
 
 use super::{
     Case,
+    pattern::Pattern,
     scoring::{Group, Reports, Requirement, Scoring, Stake},
-    select::Pattern,
-    settings::{GroupSettings, SettingsFile},
+    settings_file::{GroupSettings, SettingsFile},
 };
 use crate::model::{Points, Result, did_you_mean, some_of};
 use std::collections::{BTreeSet, HashMap};
@@ -48,7 +48,7 @@ pub fn scoring(
     }
     let unlisted = rows.iter().filter(|row| row.table.is_none()).flat_map(|row| &row.cases);
     let unlisted: Vec<_> = unlisted.map(|&case| &cases[case].name).collect();
-    if !unlisted.is_empty() && file.settings.groups.values().any(|table| table.points.is_some()) {
+    if !unlisted.is_empty() && file.keys.groups.values().any(|table| table.points.is_some()) {
         let (file, names) = (file.path().display(), some_of(&unlisted));
         warnings.push(format!("{file}: in no group, and so worth one point each: {names}"));
     }
@@ -57,7 +57,7 @@ pub fn scoring(
 
 fn rows<'a>(cases: &[Case], file: &'a SettingsFile) -> Result<Vec<Row<'a>>> {
     let mut tables = Vec::new();
-    for (name, table) in &file.settings.groups {
+    for (name, table) in &file.keys.groups {
         tables.push((name, table, matching(name, cases, file)?));
     }
     // The narrowest table that matches a case has it.

@@ -1,6 +1,5 @@
 //! From what each case earned to a score, in exact arithmetic.
 
-use super::Credit;
 use crate::model::{GroupInfo, GroupScore, Points};
 
 #[derive(Debug, Clone)]
@@ -8,6 +7,17 @@ pub struct Scoring {
     /// One for each case of the suite, in its order.
     pub(super) stakes: Vec<Stake>,
     pub(super) root: Group,
+}
+
+/// What one case earned, before the rules of its group.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Credit {
+    Nothing,
+    Full,
+    /// A part of the case's points, from 0 to 1.
+    Share(Points),
+    /// The number that a checker reported; the assignment knows its scale.
+    Reported(Points),
 }
 
 /// What one case is worth.

@@ -1,297 +1,145 @@
-//! `casemark.toml`: its keys, the values that they may take, and errors that name the line.
+//! What one source says of an assignment, and the one merge of such layers.
+//!
+//! From the highest, the layers are the command line, `casemark.toml` and an ICPC package. What
+//! none of them states has its default.
 
-use super::{Filed, Protocol, files::read_text};
-use crate::language::LanguageOverride;
-use crate::model::{CompareMode, Error, Result, Verdict, did_you_mean};
-use serde::{Deserialize, Deserializer, de};
-use std::{
-    collections::BTreeMap,
-    fmt::{self, Display},
-    path::{Path, PathBuf},
-    time::Duration,
-};
-use toml::Spanned;
+use super::judge::{Checker, Judge, Protocol};
+use crate::model::{CompareMode, Comparison, Result, Tolerance};
+use crate::project::Source;
+use std::time::Duration;
 
-pub const FILE_NAME: &str = "casemark.toml";
-const FORMAT: i64 = 1;
+/// `None` leaves it to the layers below. A wrong value is an error only if no layer above replaces it.
+pub type Stated<T> = Option<Result<T>>;
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Debug, Clone, Default)]
 pub struct Settings {
-    format: Option<i64>,
     pub name: Option<String>,
-    pub cases: Option<Spanned<String>>,
-    pub time_limit: Option<Seconds>,
-    pub build_time_limit: Option<Seconds>,
-    pub memory_limit: Option<Mebibytes>,
-    pub output_limit: Option<Mebibytes>,
-    pub compare: Option<Compare>,
-    pub float_tolerance: Option<Amount>,
-    pub ignore_case: bool,
+    pub time_limit: Stated<TimeLimit>,
+    pub memory_bytes: Stated<u64>,
+    pub output_bytes: Stated<u64>,
+    pub build_time_limit: Stated<Duration>,
+    pub comparing: Comparing,
     pub ignore_exit_code: bool,
-    pub reference: Option<Spanned<String>>,
-    pub generator: Option<Spanned<String>>,
-    pub validator: Option<Spanned<String>>,
-    pub checker: Option<Spanned<String>>,
-    pub interactor: Option<Spanned<String>>,
-    pub checker_protocol: Option<Protocol>,
-    pub checker_full_score: Option<Spanned<toml::Value>>,
-    pub sandbox: Sandbox,
-    pub overlay: Option<Spanned<String>>,
-    pub languages: Option<Spanned<Vec<String>>>,
-    pub language: BTreeMap<Spanned<String>, LanguageOverride>,
-    pub groups: BTreeMap<Spanned<String>, GroupSettings>,
-    pub submissions: BTreeMap<Spanned<String>, Label>,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table such as [groups.\"secret/large\"]")]
-pub struct GroupSettings {
-    pub points: Option<Amount>,
-    pub all_or_nothing: bool,
-    pub requires: Vec<Spanned<String>>,
-}
-
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Compare {
-    Exact,
-    Lines,
-    Tokens,
-}
-
-impl From<Compare> for CompareMode {
-    fn from(compare: Compare) -> Self {
-        match compare {
-            Compare::Exact => Self::Exact,
-            Compare::Lines => Self::Lines,
-            Compare::Tokens => Self::Tokens,
-        }
-    }
-}
-
-#[derive(Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Sandbox {
-    #[default]
-    Required,
-    Preferred,
-}
-
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Label {
-    Passed,
-    WrongAnswer,
-    TimeLimit,
-    MemoryLimit,
-    OutputLimit,
-    Crashed,
-    BuildFailed,
-}
-
-impl From<Label> for Filed {
-    fn from(label: Label) -> Self {
-        let (label, verdict) = match label {
-            Label::Passed => ("passed", Verdict::Passed),
-            Label::WrongAnswer => ("wrong_answer", Verdict::WrongAnswer),
-            Label::TimeLimit => ("time_limit", Verdict::TimeLimit),
-            Label::MemoryLimit => ("memory_limit", Verdict::MemoryLimit),
-            Label::OutputLimit => ("output_limit", Verdict::OutputLimit),
-            Label::Crashed => ("crashed", Verdict::Crashed),
-            Label::BuildFailed => return Self::BuildFailed,
-        };
-        // A program that crashes or hangs on some cases often answers others wrongly.
-        let mut permitted = vec![Verdict::Passed, verdict];
-        if verdict != Verdict::Passed {
-            permitted.push(Verdict::WrongAnswer);
-        }
-        permitted.dedup();
-        Self::Verdicts { label: label.into(), permitted, required: vec![verdict] }
-    }
-}
-
-/// The numbers that a kind of setting may take.
-#[derive(Clone, Copy)]
-pub struct Bounds {
-    what: &'static str,
-    least: f64,
-    most: f64,
-}
-
-pub const SECONDS: Bounds = Bounds { what: "a number of seconds", least: 0.001, most: 86_400.0 };
-pub const MEBIBYTES: Bounds = Bounds { what: "a number of MiB", least: 0.001, most: 1_048_576.0 };
-pub const AMOUNT: Bounds = Bounds { what: "a number", least: 0.0, most: 1e9 };
-pub const FACTOR: Bounds = Bounds { what: "a factor", least: 0.01, most: 1000.0 };
-
-impl Bounds {
-    pub fn check(self, value: f64) -> Result<f64, String> {
-        if (self.least..=self.most).contains(&value) {
-            // Adding zero turns -0 into 0.
-            Ok(value + 0.0)
-        } else {
-            Err(format!("expected {self}, not {value:?}"))
-        }
-    }
-}
-
-impl Display for Bounds {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} from {} to {}", self.what, self.least, self.most)
-    }
-}
-
-impl de::Visitor<'_> for Bounds {
-    type Value = f64;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{self}, without quotes or a unit")
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<f64, E> {
-        self.visit_f64(value as f64)
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<f64, E> {
-        self.check(value).map_err(E::custom)
-    }
+    pub judge: Option<NamedJudge>,
+    pub protocol: Option<Protocol>,
+    pub reference: Stated<Source>,
+    pub generator: Stated<Source>,
+    pub validator: Stated<Source>,
+    /// Those that students may use.
+    pub languages: Stated<Vec<String>>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Seconds(pub Duration);
+pub enum TimeLimit {
+    Fixed(Duration),
+    Derived(DerivedTime),
+}
 
-/// In bytes.
+/// The limit is the slowest accepted run times `multiplier`, rounded up to `resolution`.
 #[derive(Debug, Clone, Copy)]
-pub struct Mebibytes(pub u64);
-
-#[derive(Debug, Clone, Copy)]
-pub struct Amount(pub f64);
-
-pub fn mebibytes(count: f64) -> u64 {
-    (count * crate::model::MIB as f64) as u64
+pub struct DerivedTime {
+    pub multiplier: f64,
+    pub resolution: Duration,
 }
 
-impl<'de> Deserialize<'de> for Seconds {
-    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        source.deserialize_f64(SECONDS).map(Duration::from_secs_f64).map(Self)
-    }
+/// What a layer says of the comparison.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Comparing {
+    pub mode: Option<CompareMode>,
+    pub tolerance: Option<Tolerance>,
+    pub ignore_case: bool,
 }
 
-impl<'de> Deserialize<'de> for Mebibytes {
-    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        source.deserialize_f64(MEBIBYTES).map(mebibytes).map(Self)
-    }
+#[derive(Debug, Clone)]
+pub struct NamedJudge {
+    /// It is an interactor, and not one or more checkers.
+    pub interacts: bool,
+    pub programs: Result<Vec<Source>>,
+    /// Where no setting can change it.
+    pub protocol: Option<Protocol>,
 }
 
-impl<'de> Deserialize<'de> for Amount {
-    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        source.deserialize_f64(AMOUNT).map(Self)
-    }
-}
-
-/// The settings with their text, so that a later error can still name its line.
-#[derive(Debug, Default)]
-pub struct SettingsFile {
-    pub settings: Settings,
-    path: PathBuf,
-    text: String,
-}
-
-impl SettingsFile {
-    /// The defaults where the folder has no settings.
-    pub fn read(folder: &Path) -> Result<Self> {
-        let path = folder.join(FILE_NAME);
-        if path.symlink_metadata().is_err() {
-            return Ok(Self { path, ..Self::default() });
+impl Settings {
+    pub fn over(self, below: Self) -> Self {
+        // To choose a comparison is to turn a checker off. An interactor has nothing to compare.
+        let judge_below = below.judge.filter(|it| it.interacts || self.comparing.mode.is_none());
+        Self {
+            name: self.name.or(below.name),
+            time_limit: self.time_limit.or(below.time_limit),
+            memory_bytes: self.memory_bytes.or(below.memory_bytes),
+            output_bytes: self.output_bytes.or(below.output_bytes),
+            build_time_limit: self.build_time_limit.or(below.build_time_limit),
+            comparing: self.comparing.over(below.comparing),
+            ignore_exit_code: self.ignore_exit_code || below.ignore_exit_code,
+            judge: self.judge.or(judge_below),
+            protocol: self.protocol.or(below.protocol),
+            reference: self.reference.or(below.reference),
+            generator: self.generator.or(below.generator),
+            validator: self.validator.or(below.validator),
+            languages: self.languages.or(below.languages),
         }
-        let text = read_text(&path)?;
-        Self::parse(path, text)
     }
 
-    pub fn parse(path: PathBuf, text: String) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: Option<Spanned<i64>>,
-        }
-        let mut file = Self { settings: Settings::default(), path, text };
-        // The version comes first, since a newer file may have keys that are unknown here.
-        let version: Version = toml::from_str(&file.text).map_err(|error| file.explain(&error))?;
-        if let Some(format) = version.format.filter(|format| *format.get_ref() != FORMAT) {
-            let found = *format.get_ref();
-            let advice = if found > FORMAT { "upgrade casemark" } else { "write `format = 1`" };
-            let cause = format!("format is {found}, but this casemark reads format {FORMAT}");
-            return Err(file.error(&format, format!("{cause}; {advice}")));
-        }
-        file.settings = toml::from_str(&file.text).map_err(|error| file.explain(&error))?;
-        Ok(file)
+    /// Every program that it names and that exists.
+    pub fn programs(&self) -> impl Iterator<Item = &Source> {
+        let judges = self.judge.iter().flat_map(|judge| &judge.programs).flatten();
+        [&self.reference, &self.generator, &self.validator]
+            .into_iter()
+            .flatten()
+            .flatten()
+            .chain(judges)
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub fn error<T>(&self, at: &Spanned<T>, cause: impl Display) -> Error {
-        Error::at_line(&self.path, self.line_of(at.span().start), cause)
-    }
-
-    fn line_of(&self, offset: usize) -> usize {
-        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
-    }
-
-    fn explain(&self, error: &toml::de::Error) -> Error {
-        let message = error.message().trim();
-        let Some(span) = error.span() else { return Error::in_file(&self.path, message) };
-        let line = self.line_of(span.start);
-        let cause = unknown_name(message).unwrap_or_else(|| {
-            let text = self.text.lines().nth(line - 1).unwrap_or_default().trim();
-            let shown: String = text.chars().filter(|c| !c.is_control()).take(80).collect();
-            format!("{message}, in `{shown}`")
-        });
-        Error::at_line(&self.path, line, cause)
+    pub fn chosen_judge(&self) -> Result<Judge> {
+        let Some(named) = self.judge.clone() else { return Ok(Judge::Compare) };
+        let protocol = named.protocol.or(self.protocol).unwrap_or_default();
+        let mut checkers = named.programs?.into_iter().map(|source| Checker { source, protocol });
+        Ok(match named.interacts {
+            true => checkers.next().map_or(Judge::Compare, Judge::Interactor),
+            false => Judge::Checkers(checkers.collect()),
+        })
     }
 }
 
-/// Rewords serde's "unknown field `a`, expected one of `b`, `c`".
-fn unknown_name(message: &str) -> Option<String> {
-    let kind = match message.split('`').next()? {
-        "unknown field " => "key",
-        "unknown variant " => "value",
-        _ => return None,
-    };
-    let names: Vec<_> = message.split('`').skip(1).step_by(2).collect();
-    let (typed, known) = names.split_first()?;
-    let mut advice = did_you_mean(typed, known.iter().copied());
-    if kind == "key" && !known.contains(&"format") && is_top_level_key(typed) {
-        advice = "; it belongs above the first [table]".into();
-    } else if advice.is_empty() {
-        advice = format!("; the {kind}s are {}", known.join(", "));
+impl Comparing {
+    /// `tolerance` is a bound on the absolute or the relative error.
+    pub fn new(mode: Option<CompareMode>, tolerance: Option<f64>, ignore_case: bool) -> Self {
+        let tolerance = tolerance.map(|it| Tolerance { absolute: Some(it), relative: Some(it) });
+        Self { mode, tolerance, ignore_case }
     }
-    Some(format!("unknown {kind} `{}`{advice}", typed.escape_debug()))
-}
 
-fn is_top_level_key(key: &str) -> bool {
-    let table = toml::Table::from_iter([(key.to_owned(), toml::Value::Boolean(true))]);
-    table.try_into::<Settings>().err().is_none_or(|error| !error.message().starts_with("unknown"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::SettingsFile;
-    use proptest::{prelude::*, test_runner::RngSeed};
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
-        #[test]
-        fn any_number_is_a_sane_limit_or_an_error_with_its_line(value in proptest::num::f64::ANY) {
-            let text = format!("\ntime_limit = {value:?}\n").to_lowercase();
-            match SettingsFile::parse("casemark.toml".into(), text) {
-                Ok(file) => {
-                    let limit = file.settings.time_limit.unwrap().0.as_secs_f64();
-                    prop_assert!(limit > 0.0 && (limit - value).abs() < 1e-6);
-                }
-                Err(error) => prop_assert!(error.to_string().starts_with("casemark.toml:2: ")),
-            }
+    pub fn over(self, mut below: Self) -> Self {
+        match (self.mode, below.mode) {
+            // `exact` means byte for byte, whatever a lower layer would forgive.
+            (Some(CompareMode::Exact), _) => below = Self::default(),
+            // Ignoring case is a rule of the ICPC comparison, and goes with it.
+            (Some(_), Some(CompareMode::Icpc { .. })) => below.ignore_case = false,
+            _ => {}
         }
+        Self {
+            mode: self.mode.or(below.mode),
+            tolerance: self.tolerance.or(below.tolerance),
+            ignore_case: self.ignore_case || below.ignore_case,
+        }
+    }
+
+    pub fn comparison(self) -> Comparison {
+        let Self { mode, tolerance, ignore_case } = self;
+        Comparison { mode: mode.unwrap_or_default(), tolerance, ignore_case }
+    }
+}
+
+impl From<Comparison> for Comparing {
+    fn from(Comparison { mode, tolerance, ignore_case }: Comparison) -> Self {
+        Self { mode: Some(mode), tolerance, ignore_case }
+    }
+}
+
+impl NamedJudge {
+    /// The interactor if there is one, else the checker.
+    pub fn either(interactor: Stated<Source>, checker: Stated<Source>) -> Option<Self> {
+        let interacts = interactor.is_some();
+        let programs = interactor.or(checker)?.map(|program| vec![program]);
+        Some(Self { interacts, programs, protocol: None })
     }
 }

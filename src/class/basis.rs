@@ -14,7 +14,9 @@ use walkdir::WalkDir;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Basis {
     /// By a name that reads well before "changed". The names are stored, so they must stay.
+    #[serde(rename = "settings")]
     pub settings: BTreeMap<String, String>,
+    #[serde(rename = "cases")]
     pub cases: BTreeMap<String, String>,
 }
 
@@ -24,12 +26,7 @@ pub const DERIVED_TIME: &str = "the derived time limit";
 impl Basis {
     pub fn of(assignment: &Assignment, suite: &Suite, profile: Profile) -> Result<Self> {
         let mut judge = Digest::default();
-        let checkers = match &assignment.judge {
-            Judge::Compare => &[],
-            Judge::Checkers(checkers) => checkers.as_slice(),
-            Judge::Interactor(interactor) => std::slice::from_ref(interactor),
-        };
-        for checker in checkers {
+        for checker in assignment.judge.programs() {
             judge.value((checker.protocol, matches!(assignment.judge, Judge::Interactor(_))));
             add_program(&mut judge, &checker.source)?;
         }

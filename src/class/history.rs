@@ -11,29 +11,41 @@ use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fs, path::Path};
 
 const FORMAT: u32 = 1;
+/// Stored in the place of a score, so it must stay as it is.
 const FAULT: &str = "grader fault";
 const NAMES_SHOWN: usize = 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct History {
+    #[serde(rename = "format")]
     format: u32,
+    #[serde(rename = "basis")]
     basis: Basis,
+    #[serde(rename = "cases")]
     cases: Vec<String>,
+    #[serde(rename = "max_score")]
     max_score: String,
+    #[serde(rename = "students")]
     students: BTreeMap<String, Entry>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
     /// As it was shown; where there is none, why not.
+    #[serde(rename = "score")]
     score: String,
     /// The exact share of the maximum before penalties and overrides, and the files that earned it.
+    #[serde(rename = "earned")]
     earned: Option<(String, Option<String>)>,
+    #[serde(rename = "digest")]
     digest: Option<String>,
     /// A letter for each case: passed, failed or not judged.
+    #[serde(rename = "marks")]
     marks: String,
+    #[serde(rename = "adjustments")]
     adjustments: Vec<String>,
     /// For a repaired copy, the upload that it was first graded in place of.
+    #[serde(rename = "repair_of")]
     repair_of: Option<String>,
 }
 

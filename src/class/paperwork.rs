@@ -12,8 +12,11 @@ use std::path::PathBuf;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Paperwork {
+    #[serde(rename = "gradebook")]
     pub gradebook: Option<GradebookFile>,
+    #[serde(rename = "exceptions")]
     pub exceptions: ExceptionFiles,
+    #[serde(rename = "never_lower")]
     pub never_lower: bool,
 }
 

@@ -16,12 +16,18 @@ use std::collections::{HashMap, HashSet};
 /// A class, or a shard of one, after its programs have run.
 #[derive(Serialize, Deserialize)]
 pub struct Graded {
+    #[serde(rename = "layout")]
     pub layout: Layout,
+    #[serde(rename = "basis")]
     pub basis: Basis,
     /// One for each of the results' submissions, in their order.
+    #[serde(rename = "students")]
     pub students: Vec<Student>,
+    #[serde(rename = "results")]
     pub results: Results,
+    #[serde(rename = "notes")]
     pub notes: Vec<String>,
+    #[serde(rename = "paperwork")]
     pub paperwork: Paperwork,
 }
 

@@ -26,7 +26,9 @@ const MOST_SHARDS: u32 = 10_000;
 /// The `number`th of `count`, from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
+    #[serde(rename = "number")]
     number: u32,
+    #[serde(rename = "count")]
     count: u32,
 }
 
@@ -60,12 +62,17 @@ impl Shard {
 /// What a shard leaves for `merge`.
 #[derive(Serialize, Deserialize)]
 pub struct Part {
+    #[serde(rename = "format")]
     format: u32,
+    #[serde(rename = "shard")]
     shard: Shard,
     /// A hash of the whole class's ids and files.
+    #[serde(rename = "class")]
     class: String,
     /// The results' points once more, since they are written rounded.
+    #[serde(rename = "fractions")]
     fractions: Vec<String>,
+    #[serde(rename = "graded")]
     pub graded: Graded,
 }
 

@@ -5,15 +5,21 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Student {
+    #[serde(rename = "id")]
     pub id: String,
     /// Another id that a gradebook may know them by.
+    #[serde(rename = "alias")]
     pub alias: Option<String>,
     /// What their feedback must be called for the LMS to take it.
+    #[serde(rename = "feedback_name")]
     pub feedback_name: Option<String>,
     /// A hash of their sources alone, whatever the files are called.
+    #[serde(rename = "sources")]
     pub sources: Option<String>,
+    #[serde(rename = "repaired")]
     pub repaired: bool,
     /// The digest of the upload that a repaired copy stands in for; empty if there was none.
+    #[serde(rename = "replaced")]
     pub replaced: Option<String>,
     /// Moves into their result once they are graded.
     #[serde(skip)]

@@ -18,10 +18,15 @@ const DATA_UNDER_HOME: &str =
 
 #[derive(Serialize, Deserialize)]
 struct Record {
+    #[serde(rename = "format")]
     format: u64,
+    #[serde(rename = "finished")]
     finished: String,
+    #[serde(rename = "names")]
     names: Sides<String>,
+    #[serde(rename = "scores")]
     scores: Sides<u8>,
+    #[serde(rename = "moves")]
     moves: Vec<[usize; 2]>,
 }
 

@@ -9,7 +9,9 @@ use colored::{ColoredString, Colorize};
 /// Something that each side has one of.
 #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Sides<T> {
+    #[serde(rename = "x")]
     pub x: T,
+    #[serde(rename = "o")]
     pub o: T,
 }
 

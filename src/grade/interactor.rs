@@ -21,8 +21,11 @@ pub struct Interaction {
 
 #[derive(Serialize, Deserialize)]
 pub struct Talk {
+    #[serde(rename = "ruling")]
     pub ruling: Ruling,
+    #[serde(rename = "judge_ended_first")]
     pub judge_ended_first: bool,
+    #[serde(rename = "transcript")]
     pub transcript: Vec<Exchange>,
 }
 

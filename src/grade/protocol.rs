@@ -9,16 +9,23 @@ use serde::{Deserialize, Serialize};
 /// What a checker or an interactor decided. A pass needs an explicit accept.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Ruling {
+    #[serde(rename = "verdict")]
     pub verdict: Verdict,
+    #[serde(rename = "reason")]
     pub reason: String,
+    #[serde(rename = "message")]
     pub message: Option<String>,
+    #[serde(rename = "staff_message")]
     pub staff_message: Option<String>,
+    #[serde(rename = "score")]
     pub score: Option<Score>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub enum Score {
+    #[serde(rename = "Share")]
     Share(f64),
+    #[serde(rename = "Reported")]
     Reported(f64),
 }
 

@@ -12,8 +12,8 @@ pub use listing::Listing;
 pub use sidecars::{advice, working_files};
 
 use super::{
-    Case, ValidatorArgs,
-    files::{NO_INPUT, children, name_of, real},
+    case::{Case, NO_INPUT},
+    files::{children, name_of, real},
 };
 use crate::language::is_source;
 use crate::model::{Comparison, Error, Result, natural_order, some_of};
@@ -336,25 +336,4 @@ fn inputs_of_arguments_alone(files: &[&str], sidecars: &[&str]) -> Vec<String> {
         .collect();
     stems.retain(|(stem, _)| !inputs.contains(&loose(stem)));
     stems.into_iter().map(|(stem, _)| format!("{stem}.in")).collect()
-}
-
-impl Case {
-    pub(super) fn blank(comparison: Comparison) -> Self {
-        Self {
-            name: "".into(),
-            group: String::new(),
-            secret: false,
-            input: PathBuf::new(),
-            expected: PathBuf::new(),
-            has_expected: false,
-            verbatim: false,
-            comparison,
-            args: Vec::new(),
-            files: Vec::new(),
-            exit_code: Some(0),
-            advice: None,
-            checker_args: Vec::new(),
-            validator_args: ValidatorArgs::new(),
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! The arguments of the default output validator.
 
-use crate::assignment::settings::AMOUNT;
+use crate::assignment::bounds::AMOUNT;
 use crate::model::{CompareMode, Comparison, Tolerance, did_you_mean};
 
 const FLAGS: [&str; 5] = [

@@ -1,37 +1,39 @@
 //! What a package's cases and groups are worth.
 
-use super::{Package, Version, data::Inherited, yaml::Yaml};
+use super::{
+    inherited::{Inherited, settings_above},
+    package::{Package, Version},
+    yaml::Yaml,
+};
 use crate::assignment::{
     Case,
+    bounds::AMOUNT,
     scoring::{Accepted, Combine, Group, Part, Reports, Requirement, Scoring, Stake},
-    settings::AMOUNT,
 };
 use crate::model::{Error, Points, Result};
 
 const UNBOUNDED: &str = "scores with no maximum";
 
-impl Package {
-    /// Also puts each case in the group that it is shown in.
-    pub(super) fn scoring(&self, cases: &mut [Case]) -> Result<Scoring> {
-        let legacy = match self.version {
-            Version::Legacy => true,
-            Version::Draft => self.root.join("data/secret/testdata.yaml").exists(),
-            Version::Current => false,
-        };
-        let reports = if legacy { Reports::Ignored } else { Reports::Refused };
-        let mut stakes = vec![Stake::new(Points::one(), reports); cases.len()];
-        let all: Vec<_> = (0..cases.len()).collect();
-        let mut planner = Planner { package: self, cases, stakes: &mut stakes };
-        let root = match (self.scored, legacy) {
-            (false, _) => planner.pass_fail(),
-            (true, true) => planner.legacy("", &all, false)?,
-            (true, false) => planner.current(&all)?,
-        };
-        for row in root.rows() {
-            row.cases().into_iter().for_each(|case| cases[case].group.clone_from(&row.name));
-        }
-        Ok(Scoring { stakes, root })
+/// Also puts each case in the group that it is shown in.
+pub fn scoring(package: &Package, cases: &mut [Case]) -> Result<Scoring> {
+    let legacy = match package.version {
+        Version::Legacy => true,
+        Version::Draft => package.root.join("data/secret/testdata.yaml").exists(),
+        Version::Current => false,
+    };
+    let reports = if legacy { Reports::Ignored } else { Reports::Refused };
+    let mut stakes = vec![Stake::new(Points::one(), reports); cases.len()];
+    let all: Vec<_> = (0..cases.len()).collect();
+    let mut planner = Planner { package: package, cases, stakes: &mut stakes };
+    let root = match (package.scored, legacy) {
+        (false, _) => planner.pass_fail(),
+        (true, true) => planner.legacy("", &all, false)?,
+        (true, false) => planner.current(&all)?,
+    };
+    for row in root.rows() {
+        row.cases().into_iter().for_each(|case| cases[case].group.clone_from(&row.name));
     }
+    Ok(Scoring { stakes, root })
 }
 
 struct Planner<'a> {
@@ -64,7 +66,7 @@ impl Planner<'_> {
     }
 
     fn legacy(&mut self, folder: &str, members: &[usize], inside_row: bool) -> Result<Group> {
-        let settings = self.package.settings_above(folder)?;
+        let settings = settings_above(self.package, folder)?;
         let mut group = Group::sum(folder, Vec::new());
         let ignore_sample = grader(&settings, &mut group)? && folder.is_empty();
         let runs = self.split(folder, members);
@@ -140,7 +142,7 @@ impl Planner<'_> {
         let samples = all.partition_point(|&case| self.cases[case].name.starts_with("sample/"));
         let (samples, secret) = all.split_at(samples);
         let mut earlier = vec![self.uncounted("sample", samples)];
-        let settings = self.package.settings_above("secret")?;
+        let settings = settings_above(self.package, "secret")?;
         let runs = self.split("secret", secret);
         let data = self.package.root.join("data");
         let is_group = |name: &String| data.join(name).join("test_group.yaml").exists();
@@ -162,7 +164,7 @@ impl Planner<'_> {
     }
 
     fn current_group(&mut self, name: &str, members: &[usize], earlier: &[Group]) -> Result<Group> {
-        let settings = self.package.settings_above(name)?;
+        let settings = settings_above(self.package, name)?;
         let unbounded = || {
             let cause = format!("needs a `max_score`: casemark does not support {UNBOUNDED}");
             Error::in_file(

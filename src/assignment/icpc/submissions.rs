@@ -1,6 +1,9 @@
 //! A package's example submissions, and what each must get.
 
-use super::{Package, Version, programs_in, source_languages, yaml::Yaml};
+use super::{
+    package::{Package, Version, programs_in, source_languages},
+    yaml::Yaml,
+};
 use crate::assignment::{
     Demand, Filed, KnownSubmission, ScoreDemand,
     files::{children, name_of},
@@ -18,81 +21,79 @@ const KEYS: &[&str] = &[
 const ANY: &str = "AC WA TLE RTE";
 const MOST_ALTERNATIVES: usize = 1000;
 
-impl Package {
-    pub(super) fn submissions(
-        &self,
-        languages: &LanguageSettings,
-        warnings: &mut Vec<String>,
-    ) -> Result<Vec<KnownSubmission>> {
-        let home = self.programs().join("submissions");
-        let rules = Yaml::read(&home.join("submissions.yaml"), |text| text)?;
-        let mut known = Vec::new();
-        for folder in children(&home).into_iter().filter(|path| path.is_dir()) {
-            let label = name_of(&folder);
-            let usual = self.usual_demand(&label);
-            let (mut permitted, mut required) =
-                usual.map_or((codes(ANY), Vec::new()), |(may, must)| (codes(may), codes(must)));
-            if let Some(replacement) = rules.get(&label) {
-                permitted = verdicts(replacement, "permitted")?.unwrap_or(permitted);
-                required = verdicts(replacement, "required")?.unwrap_or(required);
-            }
-            for path in programs_in(&folder) {
-                let name = format!("{label}/{}", name_of(&path));
-                let mut also = demands(&rules, &name, warnings)?;
-                if label == "partially_accepted" {
-                    also.push(Demand { score: Some(ScoreDemand::Partial), ..Demand::default() });
-                }
-                let filed_as = match usual.is_some() || !also.is_empty() {
-                    true => Filed::Verdicts {
-                        label: label.clone(),
-                        permitted: permitted.clone(),
-                        required: required.clone(),
-                    },
-                    false => Filed::Unknown { label: label.clone() },
-                };
-                let foreign_language =
-                    stated(&rules, &name, "language")?.map(name_for_icpc_code).filter(|it| {
-                        !source_languages().contains(it.as_str())
-                            && !languages.overrides.contains_key(it)
-                    });
-                // A Java entry point names a class, not a file, and is found in the usual way.
-                let entry = stated(&rules, &name, "entrypoint")?.map(|entry| path.join(entry));
-                let source = Source::Path(entry.filter(|it| it.is_file()).unwrap_or(path));
-                let sets_time_limit = match stated(&rules, &name, "use_for_time_limit")? {
-                    Some("false" | "False" | "upper") => false,
-                    Some("lower") => true,
-                    _ => permitted == [Verdict::Passed],
-                };
-                known.push(KnownSubmission {
-                    name,
-                    source,
-                    filed_as,
-                    also,
-                    foreign_language,
-                    sets_time_limit,
-                });
-            }
+pub fn submissions(
+    package: &Package,
+    languages: &LanguageSettings,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<KnownSubmission>> {
+    let home = package.programs().join("submissions");
+    let rules = Yaml::read(&home.join("submissions.yaml"), |text| text)?;
+    let mut known = Vec::new();
+    for folder in children(&home).into_iter().filter(|path| path.is_dir()) {
+        let label = name_of(&folder);
+        let usual = usual_demand(package, &label);
+        let (mut permitted, mut required) =
+            usual.map_or((codes(ANY), Vec::new()), |(may, must)| (codes(may), codes(must)));
+        if let Some(replacement) = rules.get(&label) {
+            permitted = verdicts(replacement, "permitted")?.unwrap_or(permitted);
+            required = verdicts(replacement, "required")?.unwrap_or(required);
         }
-        warnings.dedup();
-        Ok(known)
+        for path in programs_in(&folder) {
+            let name = format!("{label}/{}", name_of(&path));
+            let mut also = demands(&rules, &name, warnings)?;
+            if label == "partially_accepted" {
+                also.push(Demand { score: Some(ScoreDemand::Partial), ..Demand::default() });
+            }
+            let filed_as = match usual.is_some() || !also.is_empty() {
+                true => Filed::Verdicts {
+                    label: label.clone(),
+                    permitted: permitted.clone(),
+                    required: required.clone(),
+                },
+                false => Filed::Unknown { label: label.clone() },
+            };
+            let foreign_language =
+                stated(&rules, &name, "language")?.map(name_for_icpc_code).filter(|it| {
+                    !source_languages().contains(it.as_str())
+                        && !languages.overrides.contains_key(it)
+                });
+            // A Java entry point names a class, not a file, and is found in the usual way.
+            let entry = stated(&rules, &name, "entrypoint")?.map(|entry| path.join(entry));
+            let source = Source::Path(entry.filter(|it| it.is_file()).unwrap_or(path));
+            let sets_time_limit = match stated(&rules, &name, "use_for_time_limit")? {
+                Some("false" | "False" | "upper") => false,
+                Some("lower") => true,
+                _ => permitted == [Verdict::Passed],
+            };
+            known.push(KnownSubmission {
+                name,
+                source,
+                filed_as,
+                also,
+                foreign_language,
+                sets_time_limit,
+            });
+        }
     }
+    warnings.dedup();
+    Ok(known)
+}
 
-    /// The verdicts that a folder permits, and those of which it requires one.
-    fn usual_demand(&self, folder: &str) -> Option<(&'static str, &'static str)> {
-        let current = self.version == Version::Current;
-        Some(match folder {
-            "accepted" => ("AC", ""),
-            "partially_accepted" => (ANY, ""),
-            "rejected" => (ANY, "WA TLE RTE"),
-            "brute_force" => ("AC TLE RTE", "TLE RTE"),
-            "wrong_answer" => ("AC WA", "WA"),
-            "time_limit_exceeded" | "time_limit" if current => ("AC TLE", "TLE"),
-            "time_limit_exceeded" | "time_limit" => ("AC WA TLE", "TLE"),
-            "run_time_error" | "runtime_error" if current => ("AC RTE", "RTE"),
-            "run_time_error" | "runtime_error" => (ANY, "RTE"),
-            _ => return None,
-        })
-    }
+/// The verdicts that a folder permits, and those of which it requires one.
+fn usual_demand(package: &Package, folder: &str) -> Option<(&'static str, &'static str)> {
+    let current = package.version == Version::Current;
+    Some(match folder {
+        "accepted" => ("AC", ""),
+        "partially_accepted" => (ANY, ""),
+        "rejected" => (ANY, "WA TLE RTE"),
+        "brute_force" => ("AC TLE RTE", "TLE RTE"),
+        "wrong_answer" => ("AC WA", "WA"),
+        "time_limit_exceeded" | "time_limit" if current => ("AC TLE", "TLE"),
+        "time_limit_exceeded" | "time_limit" => ("AC WA TLE", "TLE"),
+        "run_time_error" | "runtime_error" if current => ("AC RTE", "RTE"),
+        "run_time_error" | "runtime_error" => (ANY, "RTE"),
+        _ => return None,
+    })
 }
 
 /// What the last rule that covers `submission` says for `key`.

@@ -1,6 +1,6 @@
 //! YAML with the line of each value, so that an error can name it.
 
-use crate::assignment::{files::read_text, settings::Bounds};
+use crate::assignment::{bounds::Bounds, files::read_text};
 use crate::model::{Error, Result, did_you_mean};
 use std::{collections::HashMap, fmt::Display, path::Path, sync::Arc};
 use yaml_rust2::{

@@ -22,12 +22,16 @@ pub const REPAIRED: &str = "repaired";
 /// As they were read.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ExceptionFiles {
+    #[serde(rename = "late")]
     late: Option<Document>,
+    #[serde(rename = "extensions")]
     extensions: Option<Document>,
+    #[serde(rename = "overrides")]
     overrides: Option<Document>,
     #[serde(skip)]
     pub(super) repaired: Option<PathBuf>,
     /// Files that are none of these, and may be a misnamed one.
+    #[serde(rename = "unread")]
     pub unread: Vec<String>,
 }
 

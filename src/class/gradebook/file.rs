@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct GradebookFile {
+    #[serde(rename = "document")]
     pub document: Document,
+    #[serde(rename = "column")]
     pub column: Option<String>,
+    #[serde(rename = "id_column")]
     pub id_column: Option<String>,
 }

@@ -23,12 +23,16 @@ const MOST_STUDENTS: usize = 50_000;
 const DEEPEST_WRAPPING: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
 pub enum Layout {
+    #[serde(rename = "plain")]
     Plain,
+    #[serde(rename = "canvas")]
     Canvas,
+    #[serde(rename = "moodle")]
     Moodle,
+    #[serde(rename = "blackboard")]
     Blackboard,
+    #[serde(rename = "clones")]
     Clones,
 }
 

@@ -28,7 +28,9 @@ const TITLE_ROWS: usize = 50;
 /// A file of the staff's, held whole so that a shard can pass it on.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Document {
+    #[serde(rename = "name")]
     name: String,
+    #[serde(rename = "bytes")]
     pub bytes: Text,
 }
 

@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Result<()> {
     let (assignment, folder) = (original.grader.assignment, Path::new("cases"));
     let place = |path: &Path| Some(folder.join(path.strip_prefix(&assignment.cases_dir).ok()?));
-    let ignores_code = original.stated()?.get("ignore_exit_code") == Some(&true.into());
     for task in original.grader.preparation.tasks(suite)? {
         let case = task.case;
         let beside = |extension: &str| folder.join(format!("{}.{extension}", case.name));
@@ -29,7 +28,7 @@ pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Res
             let line = line.map_err(|cause| Error::in_file(&case.input, cause))?;
             bundle.write(beside("args"), line + "\n");
         }
-        if case.exit_code != (!ignores_code).then_some(0) {
+        if case.exit_code != assignment.exit_code {
             let code = case.exit_code.map_or("any".into(), |code| code.to_string());
             bundle.write(beside("exit"), code + "\n");
         }

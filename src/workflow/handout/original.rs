@@ -1,6 +1,6 @@
 //! The assignment that is exported.
 
-use crate::assignment::{Checker, Judge, Origin, Overrides, SETTINGS_FILE, Suite, read_text};
+use crate::assignment::{Checker, Origin, Overrides, SETTINGS_FILE, Suite, read_text};
 use crate::grade::Grader;
 use crate::model::{Error, Result};
 use crate::sandbox::Sandbox;
@@ -28,11 +28,7 @@ impl Original<'_> {
     }
 
     pub(super) fn judges(&self) -> &[Checker] {
-        match &self.grader.assignment.judge {
-            Judge::Compare => &[],
-            Judge::Checkers(checkers) => checkers,
-            Judge::Interactor(interactor) => std::slice::from_ref(interactor),
-        }
+        self.grader.assignment.judge.programs()
     }
 
     /// The settings file as its author wrote it.

@@ -1,25 +1,19 @@
-//! The `casemark.toml` of a copy: the original's, with the flags worked in.
+//! The `casemark.toml` of a copy: the original's settings as they were merged.
 
 use super::Original;
 use crate::model::{CompareMode, MIB, Result};
 use toml::{Table, Value};
 
 /// Only keys that are known to give nothing away.
-#[rustfmt::skip]
-const CARRIED_OVER: [&str; 7] = [
-    "compare", "float_tolerance", "ignore_case", "ignore_exit_code", "checker_full_score",
-    "sandbox", "language",
-];
+const CARRIED_OVER: [&str; 3] = ["checker_full_score", "sandbox", "language"];
 
 /// All but the points and the programs.
 pub fn settings(original: &Original) -> Result<Table> {
     let (assignment, limits) = (original.grader.assignment, original.grader.runner.limits());
     let mut table = original.stated()?;
     table.retain(|key, _| CARRIED_OVER.contains(&key));
-    if original.flags.compare == Some(CompareMode::Exact) && !original.is_package() {
-        table.retain(|key, _| !matches!(key, "float_tolerance" | "ignore_case"));
-    }
-    let mode = original.flags.compare.map(|mode| match mode {
+    let comparing = assignment.stated_comparing;
+    let mode = comparing.mode.map(|mode| match mode {
         CompareMode::Exact => "exact",
         CompareMode::Lines => "lines",
         CompareMode::Tokens | CompareMode::Icpc { .. } => "tokens",
@@ -34,8 +28,9 @@ pub fn settings(original: &Original) -> Result<Table> {
         ("memory_limit", Some(mebibytes(limits.memory_bytes))),
         ("output_limit", assignment.output_limit_stated.then(|| mebibytes(limits.output_bytes))),
         ("compare", mode.map(Value::from)),
-        ("float_tolerance", original.flags.float_tolerance.map(Value::from)),
-        ("ignore_case", original.flags.ignore_case.then_some(true.into())),
+        ("float_tolerance", comparing.tolerance.and_then(|it| it.absolute).map(Value::from)),
+        ("ignore_case", comparing.ignore_case.then_some(true.into())),
+        ("ignore_exit_code", assignment.exit_code.is_none().then_some(true.into())),
         ("languages", assignment.languages.allowed.clone().map(Value::from)),
     ];
     table.extend(values.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));

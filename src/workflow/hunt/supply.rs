@@ -8,7 +8,6 @@ use crate::model::{CompareMode, Error, Example, Excerpt, Original, Result, Text,
 use crate::reference::Shrinker;
 use std::{
     collections::{HashMap, HashSet},
-    path::PathBuf,
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
@@ -50,19 +49,10 @@ impl<'a> InputSupply<'a> {
         let model = suite.and_then(|suite| suite.cases.last());
         let case = Case {
             name: "generated".into(),
-            group: String::new(),
-            secret: false,
-            input: PathBuf::new(),
-            expected: PathBuf::new(),
             has_expected: true,
             verbatim: model.is_some_and(|case| case.verbatim),
-            comparison: assignment.comparison,
-            args: Vec::new(),
-            files: Vec::new(),
-            exit_code: assignment.exit_code(),
-            advice: None,
-            checker_args: assignment.checker_args.clone(),
             validator_args: model.map(|case| case.validator_args.clone()).unwrap_or_default(),
+            ..assignment.blank_case()
         };
         let generator = grader.staff.build(source, "generator")?;
         Ok(Self { grader, sequence, case, generator, kept: Mutex::default() })

@@ -1,34 +1,15 @@
-//! Picks cases by name, folder or pattern.
+//! An assignment's cases, and a choice among them.
 
-use super::{Case, Suite};
+use super::{case::Case, pattern::Pattern, scoring::Scoring};
 use crate::model::{Error, Result, did_you_mean};
-use wildmatch::WildMatch;
 
-/// A case's name, a folder or a glob.
-pub struct Pattern {
-    text: String,
-    glob: Option<WildMatch>,
-}
-
-impl Pattern {
-    pub fn new(text: &str) -> Self {
-        let text = Self::tidy(text);
-        Self { glob: text.contains(['*', '?']).then(|| WildMatch::new(&text)), text }
-    }
-
-    pub fn tidy(text: &str) -> String {
-        text.replace('\\', "/").trim_start_matches("./").trim_end_matches('/').to_owned()
-    }
-
-    pub fn covers(&self, case: &Case) -> bool {
-        let inside = |path: &str| {
-            path.strip_prefix(&self.text)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        inside(&case.name)
-            || inside(&case.group)
-            || self.glob.as_ref().is_some_and(|glob| glob.matches(&case.name))
-    }
+/// The cases in their order, with the rules for their points.
+#[derive(Debug, Clone)]
+pub struct Suite {
+    /// Never empty.
+    pub cases: Vec<Case>,
+    pub scoring: Scoring,
+    pub warnings: Vec<String>,
 }
 
 impl Suite {

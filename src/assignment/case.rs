@@ -1,0 +1,109 @@
+//! One case, and its files as a program gets them.
+
+use super::files::{clean_text, has_lone_returns, read_at_most, without_lone_returns};
+use crate::model::{CompareMode, Comparison, MIB, Result, without_bom};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+const MAX_CASE_BYTES: u64 = 1024 * MIB;
+
+/// The input of a case that gives only arguments.
+pub const NO_INPUT: &str = "/dev/null";
+
+#[derive(Debug, Clone)]
+pub struct Case {
+    pub name: Arc<str>,
+    /// The row or column that it is shown in.
+    pub group: String,
+    pub secret: bool,
+    pub input: PathBuf,
+    /// Where the expected output is, or would be written.
+    pub expected: PathBuf,
+    pub has_expected: bool,
+    /// The files are used byte for byte, with no change of encoding or line ends.
+    pub verbatim: bool,
+    pub comparison: Comparison,
+    pub args: Vec<String>,
+    /// For the working folder: (source, relative name).
+    pub files: Vec<(PathBuf, PathBuf)>,
+    /// `None` accepts any.
+    pub exit_code: Option<i32>,
+    pub advice: Option<String>,
+    pub checker_args: Vec<String>,
+    pub validator_args: ValidatorArgs,
+}
+
+/// The arguments of a package's input validators, by their paths.
+pub type ValidatorArgs = BTreeMap<PathBuf, Vec<String>>;
+
+impl Case {
+    pub fn blank(comparison: Comparison) -> Self {
+        Self {
+            name: "".into(),
+            group: String::new(),
+            secret: false,
+            input: PathBuf::new(),
+            expected: PathBuf::new(),
+            has_expected: false,
+            verbatim: false,
+            comparison,
+            args: Vec::new(),
+            files: Vec::new(),
+            exit_code: Some(0),
+            advice: None,
+            checker_args: Vec::new(),
+            validator_args: ValidatorArgs::new(),
+        }
+    }
+
+    pub fn read_input(&self) -> Result<Vec<u8>> {
+        if self.input == Path::new(NO_INPUT) {
+            return Ok(Vec::new());
+        }
+        let input = self.read(&self.input)?;
+        Ok(if self.verbatim || self.keeps_line_ends() {
+            input
+        } else {
+            without_lone_returns(input)
+        })
+    }
+
+    pub fn read_expected(&self) -> Result<Vec<u8>> {
+        let expected = self.read(&self.expected)?;
+        // In an output a CR may be meant, unless it ends the lines of the input too.
+        let is_old_mac = !(self.verbatim || self.keeps_line_ends())
+            && has_lone_returns(&expected)
+            && self.read(&self.input).is_ok_and(|input| has_lone_returns(&input));
+        Ok(if is_old_mac { without_lone_returns(expected) } else { expected })
+    }
+
+    /// One of its working files as a clean one would be, if it is text and not clean already.
+    pub fn cleaned_file(&self, path: &Path) -> Result<Option<Vec<u8>>> {
+        if self.verbatim || !path.is_file() {
+            return Ok(None);
+        }
+        let saved = read_at_most(path, MAX_CASE_BYTES)?;
+        let cleaned = self.clean(saved.clone());
+        let is_text = !cleaned.contains(&0) && str::from_utf8(&cleaned).is_ok();
+        Ok((cleaned != saved && is_text).then_some(cleaned))
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        Ok(self.clean(read_at_most(path, MAX_CASE_BYTES)?))
+    }
+
+    fn clean(&self, bytes: Vec<u8>) -> Vec<u8> {
+        match (self.verbatim, self.keeps_line_ends()) {
+            (true, _) => bytes,
+            (false, true) => without_bom(bytes),
+            (false, false) => clean_text(bytes),
+        }
+    }
+
+    fn keeps_line_ends(&self) -> bool {
+        self.comparison.mode == CompareMode::Exact
+    }
+}

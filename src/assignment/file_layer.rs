@@ -1,0 +1,113 @@
+//! What the keys of `casemark.toml` mean: the middle layer of the settings, and the tables beside it.
+
+use super::{
+    bounds::{AMOUNT, FACTOR},
+    files::{children, name_of, real},
+    judge::Protocol,
+    known::KnownSubmission,
+    programs,
+    settings::{Comparing, NamedJudge, Settings, TimeLimit},
+    settings_file::{FILE_NAME, SettingsFile},
+};
+use crate::language::LanguageSettings;
+use crate::model::{Points, Result};
+use crate::project::Source;
+use std::path::{Path, PathBuf};
+use toml::Spanned;
+
+/// Paths start at `root`.
+pub fn settings(file: &SettingsFile, root: &Path) -> Result<Settings> {
+    let keys = &file.keys;
+    let program = |text: &Option<Spanned<String>>| {
+        let text = text.as_ref()?;
+        Some(programs::parse(text.get_ref(), root).map_err(|cause| file.error(text, cause)))
+    };
+    if let (Some(checker), Some(_)) = (&keys.checker, &keys.interactor) {
+        return Err(file.error(checker, "give a `checker` or an `interactor`, not both"));
+    }
+    let tolerance = keys.float_tolerance.map(|amount| amount.0);
+    let languages = keys.languages.as_ref().map(|list| match list.get_ref().is_empty() {
+        true => Err(file.error(list, "`languages` is empty; name some, or leave it out for all")),
+        false => Ok(list.get_ref().clone()),
+    });
+    Ok(Settings {
+        name: keys.name.clone().filter(|name| !name.trim().is_empty()),
+        time_limit: keys.time_limit.map(|limit| Ok(TimeLimit::Fixed(limit.0))),
+        memory_bytes: keys.memory_limit.map(|limit| Ok(limit.0)),
+        output_bytes: keys.output_limit.map(|limit| Ok(limit.0)),
+        build_time_limit: keys.build_time_limit.map(|limit| Ok(limit.0)),
+        comparing: Comparing::new(keys.compare.map(Into::into), tolerance, keys.ignore_case),
+        ignore_exit_code: keys.ignore_exit_code,
+        judge: NamedJudge::either(program(&keys.interactor), program(&keys.checker)),
+        protocol: keys.checker_protocol,
+        reference: program(&keys.reference),
+        generator: program(&keys.generator),
+        validator: program(&keys.validator),
+        languages,
+    })
+}
+
+pub fn folder(name: &Spanned<String>, root: &Path, file: &SettingsFile) -> Result<PathBuf> {
+    let path = root.join(name.get_ref());
+    if path.is_dir() {
+        real(&path)
+    } else {
+        Err(file.error(name, format!("`{name}` is no folder")))
+    }
+}
+
+/// The `[language.NAME]` tables and the overlay.
+pub fn language_tables(file: &SettingsFile, root: &Path) -> Result<LanguageSettings> {
+    let keys = &file.keys;
+    let mut languages = LanguageSettings::default();
+    for (name, table) in &keys.language {
+        if let Some(Err(cause)) = table.time_factor.map(|factor| FACTOR.check(factor)) {
+            return Err(file.error(name, format!("time_factor of `{name}`: {cause}")));
+        }
+        languages.overrides.insert(name.get_ref().clone(), table.clone());
+    }
+    if let Some(name) = &keys.overlay {
+        languages.overlays.push((None, folder(name, root, file)?));
+    }
+    Ok(languages)
+}
+
+/// A missing one is for `audit` to report: students get the settings without the solutions.
+pub fn known(file: &SettingsFile, root: &Path) -> Vec<KnownSubmission> {
+    let known = file.keys.submissions.iter().map(|(name, label)| KnownSubmission {
+        name: name.get_ref().clone(),
+        source: Source::Path(root.join(name.get_ref())),
+        filed_as: (*label).into(),
+        also: Vec::new(),
+        foreign_language: None,
+        sets_time_limit: false,
+    });
+    known.collect()
+}
+
+/// The score with which a checker gives full marks; `None` is the case's own points.
+pub fn full_score(file: &SettingsFile, protocol: Protocol) -> Result<Option<Points>> {
+    let Some(stated) = &file.keys.checker_full_score else {
+        return Ok((protocol == Protocol::Testlib).then(Points::one));
+    };
+    let number = match stated.get_ref() {
+        toml::Value::String(word) if word == "points" => return Ok(None),
+        toml::Value::Integer(number) => Some(*number as f64),
+        other => other.as_float(),
+    };
+    let number = number.filter(|&number| number > 0.0 && AMOUNT.check(number).is_ok());
+    let cause = "checker_full_score must be \"points\" or a number above 0, up to 1000000000";
+    number.map(Points::from_decimal).ok_or_else(|| file.error(stated, cause))
+}
+
+/// Notepad adds `.txt`, and settings that are silently not read would change grades.
+pub fn misnamed_settings(root: &Path) -> Vec<String> {
+    if root.join(FILE_NAME).exists() {
+        return Vec::new();
+    }
+    let misnamed = children(root).into_iter().filter(|path| {
+        let name = name_of(path).to_lowercase();
+        matches!(name.strip_prefix("casemark."), Some("toml" | "toml.txt" | "yaml" | "yml" | "tml"))
+    });
+    misnamed.map(|path| format!("{} is not read; name it casemark.toml", path.display())).collect()
+}
