@@ -1,6 +1,6 @@
 //! Runs built-in programs as the grader does.
 
-use super::{Streams, find};
+use super::{builtins::find, streams::Streams};
 use std::{fs, path::Path};
 
 #[derive(Debug)]

@@ -1,10 +1,13 @@
 //! The interactive assignment `four-by-four-player`: play a whole game and do not lose.
 
-use super::{Board, Computer, Square, Strategy};
+use super::{
+    board::{Board, Square},
+    players::{Computer, Strategy},
+};
 use crate::reference::{
-    Streams,
     dice::Dice,
     mark::Mark,
+    streams::Streams,
     text::{self, Refusal, quoted},
 };
 use std::{

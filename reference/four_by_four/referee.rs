@@ -1,10 +1,13 @@
 //! The batch assignment `four-by-four-referee`: judge attempted moves and keep the score.
 
-use super::{Board, Computer, SQUARES, Square, Strategy};
+use super::{
+    board::{Board, SQUARES, Square},
+    players::{Computer, Strategy},
+};
 use crate::reference::{
-    Streams,
     dice::Dice,
     mark::Mark,
+    streams::Streams,
     text::{self, Refusal, quoted},
 };
 use std::io;

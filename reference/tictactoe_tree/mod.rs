@@ -9,7 +9,7 @@ mod tests;
 mod tree;
 mod validate;
 
-use super::{Streams, text};
+use super::{streams::Streams, text};
 use std::io;
 
 pub use shrink::shrink;

@@ -1,7 +1,7 @@
 //! The `[groups]` of `casemark.toml`, laid over the cases.
 
 use super::{
-    Case,
+    case::Case,
     pattern::Pattern,
     scoring::{Group, Reports, Requirement, Scoring, Stake},
     settings_file::{GroupSettings, SettingsFile},

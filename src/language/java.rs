@@ -326,7 +326,12 @@ fn declares_main(tokens: &[Token], at: usize) -> bool {
 
 /// Of the method whose declaration starts with `void NAME (`.
 fn parameters<'a>(declaration: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
-    declaration.iter().skip(3).take(16).map(|it| it.text).take_while(|it| *it != ")")
+    // An annotation may have brackets of its own.
+    let mut depth = 1;
+    declaration.iter().skip(3).take(64).map(|it| it.text).take_while(move |it| {
+        depth += i32::from(*it == "(") - i32::from(*it == ")");
+        depth > 0
+    })
 }
 
 /// The words before a declaration, from the nearest.

@@ -1,6 +1,6 @@
 //! What is kept of a case that did not pass. Every part is bounded in size.
 
-use super::{Excerpt, Text};
+use super::text::{Excerpt, Text};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

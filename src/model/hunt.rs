@@ -1,6 +1,6 @@
 //! What a hunt found, in the shape of its JSON. Fields are only ever added.
 
-use super::{BuildReport, Failure, Hint, Text, Verdict};
+use super::{failure::Failure, hint::Hint, results::BuildReport, text::Text, verdict::Verdict};
 use serde::Serialize;
 
 pub const HUNT_FORMAT: u32 = 1;

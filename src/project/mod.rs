@@ -10,6 +10,8 @@ mod overlay;
 mod resolver;
 mod shape;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub use entry_point::pick;
 pub use error::{ResolveError, Resolved, no_program};

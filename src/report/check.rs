@@ -1,12 +1,10 @@
 //! The page for one submission: quiet about what passed, exact about what did not, the score last.
 
 use super::{
-    Detail,
-    failure::{barred, labelled, message_lines},
-    failure_lines, status_words,
+    escape::visible,
+    failure::{Detail, barred, failure_lines, labelled, message_lines},
     style::{Style, Tone, clip, clip_name, padding, wrap},
-    visible,
-    words::{count, group_label, how_many, is_failure},
+    words::{count, group_label, how_many, is_failure, status_words},
 };
 use crate::model::{
     BuildReport, GroupScore, HintKind, ItemInfo, ItemResult, Points, Results, Row, Severity,

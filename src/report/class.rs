@@ -1,10 +1,9 @@
 //! The page for a class: a row per student, a column per group, and the hardest cases.
 
 use super::{
-    status_words,
+    escape::visible,
     style::{Style, Tone, clip, clip_name, padding},
-    visible,
-    words::{count, group_label, is_failure},
+    words::{count, group_label, is_failure, status_words},
 };
 use crate::model::{GroupInfo, Points, Results, Status, SubmissionResult, Verdict};
 use std::{

@@ -1,10 +1,10 @@
 //! One case that did not pass, as lines of text.
 
 use super::{
-    diff_lines, status_words,
+    diff::diff_lines,
+    escape::visible,
     style::{Style, Tone, clip, wrap},
-    visible,
-    words::size,
+    words::{size, status_words},
 };
 use crate::model::{
     Excerpt, Exchange, Failure, ItemInfo, ItemResult, Speaker, SubmissionResult, Verdict,

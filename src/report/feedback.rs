@@ -1,13 +1,11 @@
 //! The text that goes back to one student.
 
 use super::{
-    Detail, Style,
     class::label,
-    failure::message_lines,
-    failure_lines, status_words,
-    style::{clip, padding, wrap},
-    visible,
-    words::{count, group_label, how_many},
+    escape::visible,
+    failure::{Detail, failure_lines, message_lines},
+    style::{Style, clip, padding, wrap},
+    words::{count, group_label, how_many, status_words},
 };
 use crate::model::{Points, Results, Severity, Status, StudentView, SubmissionResult, Verdict};
 use std::io::{self, Write};

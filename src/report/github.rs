@@ -1,9 +1,9 @@
 //! GitHub Actions: annotations for the log and Markdown for the step summary.
 
 use super::{
-    failure::obstacle_lines,
-    failure_reason, failure_text, status_words, visible,
-    words::{count, group_label, how_many},
+    escape::visible,
+    failure::{failure_reason, failure_text, obstacle_lines},
+    words::{count, group_label, how_many, status_words},
 };
 use crate::model::{Results, Status, SubmissionResult, Verdict};
 use std::io::{self, Write};

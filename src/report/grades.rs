@@ -1,6 +1,6 @@
 //! `grades.csv`: a row per student, safe to open in a spreadsheet.
 
-use super::{visible, words::how_many};
+use super::{escape::visible, words::how_many};
 use crate::model::{Points, Results, Verdict};
 use std::io::{self, Write};
 

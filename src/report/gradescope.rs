@@ -1,8 +1,8 @@
 //! Gradescope's `results.json`: one test for each case, with points that add up to the score.
 
 use super::{
-    failure::obstacle_lines,
-    failure_text, visible,
+    escape::visible,
+    failure::{failure_text, obstacle_lines},
     words::{count, group_label, how_many},
 };
 use crate::model::{Points, Results, Status, StudentView, SubmissionResult, Verdict};

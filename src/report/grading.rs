@@ -2,9 +2,9 @@
 
 use super::{
     class::{class, label},
-    status_words,
+    escape::visible,
     style::{Style, Tone},
-    visible,
+    words::status_words,
 };
 use crate::model::{Move, Results, Status, SubmissionResult};
 use std::{

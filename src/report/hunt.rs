@@ -1,11 +1,9 @@
 //! The pages of `hunt`, and its JSON.
 
 use super::{
-    Detail,
-    failure::{barred, labelled, message_lines, prose},
-    failure_lines,
+    escape::visible,
+    failure::{Detail, barred, failure_lines, labelled, message_lines, prose},
     style::{Style, Tone, clip, clip_name, padding},
-    visible,
     words::{count, size},
 };
 use crate::model::{

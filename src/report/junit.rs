@@ -1,7 +1,9 @@
 //! JUnit XML: a suite per submission, a test per case.
 
 use super::{
-    failure::obstacle_lines, failure_reason, failure_text, status_words, visible, words::how_many,
+    escape::visible,
+    failure::{failure_reason, failure_text, obstacle_lines},
+    words::{how_many, status_words},
 };
 use crate::model::{ItemInfo, ItemResult, Results, Status, SubmissionResult, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};

@@ -1,6 +1,6 @@
 //! A bar on standard error that leaves nothing behind.
 
-use super::visible;
+use super::escape::visible;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::sync::{PoisonError, RwLock};
 

@@ -1,6 +1,6 @@
 //! Results are made with the real comparer, so that what is drawn is what a run would give.
 
-use super::{class::class, github::*, *};
+use super::{class::class, diff::*, escape::visible, github::*, *};
 use crate::{compare, model::*};
 use proptest::{prelude::*, test_runner::RngSeed};
 use std::{io, sync::Arc, time::Duration};

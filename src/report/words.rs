@@ -1,6 +1,6 @@
 //! The words that all reports share.
 
-use super::visible;
+use super::escape::visible;
 use crate::model::{ItemResult, Status, Verdict};
 
 pub fn status_words(status: Status) -> &'static str {

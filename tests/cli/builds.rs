@@ -2,9 +2,9 @@
 
 use crate::{
     languages::{ADD_C, ADD_H, CALLS_ADD_C, SUM_C, SUM_PY, ends_as, passes},
-    support::{Outcome, Workspace, verdicts},
+    support::{Outcome, Workspace, have, verdicts},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::{fs, os::unix::fs::PermissionsExt};
 
 fn check_with(workspace: &Workspace, name: &str, env: &[(&str, &str)]) -> Outcome {
@@ -203,5 +203,49 @@ fn precompiled_headers_do_not_change_what_compiles() {
         let is_precompiled =
             messages.lines().any(|it| it.starts_with("! ") && it.ends_with(".gch"));
         assert!(is_precompiled || !submission["id"].to_string().contains("right"), "{messages}");
+    }
+}
+
+#[test]
+fn a_given_driver_is_compiled_once() {
+    let workspace = Workspace::with_sums();
+    // Each compilation prints the time of day, and a cached one repeats what it printed.
+    let stamped = |source: &str| format!("#pragma message \"compiled \" __TIME__\n{source}");
+    workspace.write("given/main.c", stamped(CALLS_ADD_C)).write("given/add.h", ADD_H);
+    workspace.write("casemark.toml", "overlay = 'given'\n");
+    let stamps = |name: &str, source: &str| -> Vec<String> {
+        std::thread::sleep(std::time::Duration::from_millis(1100));
+        let build = build_with_own_cache(workspace.write(name, stamped(source)), name);
+        assert_eq!(build["cached"], false);
+        let lines = build["messages"]["text"].as_str().unwrap().lines();
+        lines.filter(|it| it.contains("message: compiled")).map(str::to_owned).collect()
+    };
+    let first = stamps("ann/add.c", ADD_C);
+    let second = stamps("bob/add.c", &ADD_C.replace("a + b", "b + a"));
+    let (old, new): (Vec<_>, Vec<_>) = second.iter().partition(|it| first.contains(it));
+    assert_eq!((old.len(), new.len()), (1, 1), "{first:?} {second:?}");
+}
+
+#[test]
+fn a_compilers_error_is_read_into_its_place_and_message() {
+    let workspace = Workspace::with_sums();
+    for (tool, name, source) in [
+        ("gcc", "my hw.c", "int main(void) {\n  return missing;\n}\n"),
+        ("g++", "hw.cpp", "int main() {\n  return missing;\n}\n"),
+        ("python3", "hw.py", "\nif x\n"),
+        ("javac", "ann.java", "public class Sum {\n  int n = missing;\n}\n"),
+        ("rustc", "hw.rs", "fn main() {\n  missing();\n}\n"),
+        ("node", "hw.js", "\nif (;\n"),
+        ("go", "my_test.go", "package main\nfunc main() { missing() }\n"),
+    ] {
+        if have(tool) {
+            let result = workspace.write(name, source).check(&[name]);
+            let first = &result["build"]["diagnostics"][0];
+            assert_eq!(first["severity"], "error", "{result:#}");
+            assert_eq!(first["location"], json!({ "file": name, "line": 2 }), "{result:#}");
+            let message = first["message"].as_str().unwrap();
+            let causes = ["missing", "cannot find symbol", "SyntaxError"];
+            assert!(causes.iter().any(|it| message.contains(it)), "{message}");
+        }
     }
 }

@@ -146,6 +146,17 @@ fn submissions_are_cleaned_and_identical_sources_are_flagged() {
 }
 
 #[test]
+fn sources_that_differ_only_in_a_template_file_are_not_identical() {
+    let workspace = Workspace::with_sums();
+    for (id, body) in [("ann", RIGHT), ("bob", HALF)] {
+        workspace.write(&format!("class/{id}/main.cpp"), "#include \"stack.tpp\"\n");
+        workspace.write(&format!("class/{id}/stack.tpp"), body);
+    }
+    workspace.run(&["grade", "class"]).exits(0).never_says("Identical");
+    assert_eq!(scores(&workspace), ["ann graded 2", "bob graded 1"]);
+}
+
+#[test]
 fn feedback_shows_open_cases_and_only_the_verdicts_of_secret_ones() {
     let workspace = Workspace::new();
     workspace.case("sample/1", "1 2\n", "3\n").case("secret/1", "70001 70002\n", "140003\n");

@@ -284,3 +284,13 @@ fn shrinking_does_not_slide_from_one_exception_to_another() {
     let example = found(&hunt(&own.0, &[&Own::FLAGS, &Own::VALIDATOR, &["two.py"]]));
     assert_eq!(example["input"], "100\n", "{example:#}");
 }
+
+#[test]
+fn a_counterexample_comes_with_the_warning_that_check_gives() {
+    let Own(workspace) = Own::sums();
+    let source = "#include <stdio.h>\nint main(void) { long n = 1L << 40; printf(\"%d\", n); }";
+    workspace.write("wrong.c", source).case("1", "1\n5\n", "5\n");
+    let hint = workspace.check(&["wrong.c"])["cases"][0]["hint"].take();
+    assert_eq!(hint["location"], json!({ "file": "wrong.c", "line": 2 }), "{hint}");
+    assert_eq!(found(&hunt(&workspace, &[&Own::FLAGS, &["wrong.c"]]))["hint"], hint);
+}

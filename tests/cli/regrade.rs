@@ -167,3 +167,14 @@ fn an_upload_that_came_after_its_repair_is_listed_until_the_repair_is_renewed() 
     grade(&workspace).says(note);
     grade(workspace.write(repair, RIGHT)).never_says(note);
 }
+
+#[test]
+fn a_working_file_that_is_no_longer_cleaned_is_a_new_run() {
+    let workspace = Workspace::new();
+    workspace.case("1", "", "2\n").write("cases/1.files/data.txt", "a\r\n");
+    workspace.write("class/counts.sh", "#!/bin/sh\necho $(wc -c < data.txt)\n");
+    grade(&workspace);
+    assert_eq!(scores(&workspace), ["counts graded 1"]);
+    grade(workspace.write("casemark.toml", "compare = 'exact'\n")).says("1 new run");
+    assert_eq!(scores(&workspace), ["counts graded 0"]);
+}

@@ -1,6 +1,7 @@
 //! What an earlier release stored opens whole. The files are in `tests/released`.
 
 use crate::class::scores;
+use crate::items::assert_items_add_up;
 use crate::support::{Outcome, Workspace, repository};
 use serde_json::Value;
 use std::process::Command;
@@ -96,6 +97,11 @@ fn shards_merge_with_each_other_and_with_a_new_one() {
     workspace.run(&["merge", "--out", "old", "part-1", "part-2"]).exits(0);
     let merged = workspace.json("old/results.json");
     assert_keeps(&merged, &workspace.json("merged-results.json"), "results");
+
+    // Those shards hold no points for their items, so they are worked out.
+    for submission in merged["submissions"].as_array().unwrap() {
+        assert_items_add_up(&merged, submission);
+    }
 
     grade(&workspace, &format!("--out part-2 --shard 2/2 {PAPERWORK}"));
     workspace.run(&["merge", "--out", "mixed", "part-1", "part-2"]).exits(0);

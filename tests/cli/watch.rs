@@ -1,5 +1,6 @@
 //! `check --watch`: a new grading for every save.
 
+use crate::languages::{ADD_C, CALLS_ADD_C};
 use crate::support::{Workspace, have};
 use rustix::process::{Pid, Signal, kill_process};
 use std::{
@@ -100,6 +101,17 @@ fn a_folder_is_watched_whole() {
     let watch = Watch::start(&workspace, &["work"]);
     watch.shows("Score 1/2");
     save(&workspace, "work/lib/sums.py", RIGHT);
+    watch.shows("Score 2/2");
+}
+
+#[test]
+fn a_header_of_any_extension_is_watched() {
+    let workspace = Workspace::with_sums();
+    workspace.write("work/sum.c", CALLS_ADD_C.replace("add.h", "add.tpp"));
+    workspace.write("work/add.tpp", ADD_C.replace("a + b", "3"));
+    let watch = Watch::start(&workspace, &["work"]);
+    watch.shows("Score 1/2");
+    save(&workspace, "work/add.tpp", ADD_C);
     watch.shows("Score 2/2");
 }
 

@@ -1,7 +1,7 @@
 //! The files beside an input that give its case arguments, files, an exit code or a hint.
 
 use super::names::{is_one_of, split_extension};
-use crate::assignment::{Case, files::read_text};
+use crate::assignment::{case::Case, files::read_text};
 use crate::language::is_litter;
 use crate::model::{Error, Result};
 use std::path::{Path, PathBuf};

@@ -7,10 +7,11 @@ use super::{
     yaml::Yaml,
 };
 use crate::assignment::{
-    Case, Suite, ValidatorArgs,
+    case::{Case, ValidatorArgs},
     cases::{Listing, advice, working_files},
     files::{name_of, read_text},
     settings::Comparing,
+    suite::Suite,
 };
 use crate::model::{Error, Result, some_of};
 use std::collections::{BTreeMap, HashSet};

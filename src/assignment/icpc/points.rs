@@ -6,8 +6,8 @@ use super::{
     yaml::Yaml,
 };
 use crate::assignment::{
-    Case,
     bounds::AMOUNT,
+    case::Case,
     scoring::{Accepted, Combine, Group, Part, Reports, Requirement, Scoring, Stake},
 };
 use crate::model::{Error, Points, Result};

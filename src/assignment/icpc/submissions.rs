@@ -5,8 +5,8 @@ use super::{
     yaml::Yaml,
 };
 use crate::assignment::{
-    Demand, Filed, KnownSubmission, ScoreDemand,
     files::{children, name_of},
+    known::{Demand, Filed, KnownSubmission, ScoreDemand},
 };
 use crate::language::{LanguageSettings, name_for_icpc_code};
 use crate::model::{Result, Verdict};

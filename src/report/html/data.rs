@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     model::{GroupScore, ItemInfo, Points, Results, Status, SubmissionResult},
-    report::{status_words, words::group_label},
+    report::words::{group_label, status_words},
 };
 use serde::Serialize;
 

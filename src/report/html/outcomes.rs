@@ -3,7 +3,10 @@
 use super::text::{Quote, block, line};
 use crate::{
     model::{Failure, Hint, HintKind, ItemResult, Mismatch, Row, Speaker, Verdict},
-    report::{DiffRow, RowKind, diff_rows, failure_reason},
+    report::{
+        diff::{DiffRow, RowKind, diff_rows},
+        failure::failure_reason,
+    },
 };
 use serde::Serialize;
 use std::{collections::HashMap, ptr};

@@ -2,7 +2,7 @@
 
 use crate::{
     model::Excerpt,
-    report::{visible, words::size},
+    report::{escape::visible, words::size},
 };
 use serde::Serialize;
 

@@ -1,6 +1,6 @@
 //! The cases of a copy, each with a stored expected output, so that it needs no reference.
 
-use super::{Original, bundle::Bundle};
+use super::{bundle::Bundle, original::Original};
 use crate::assignment::{Case, Judge, Suite};
 use crate::model::{CompareMode, Error, Result};
 use serde_json::json;

@@ -1,10 +1,10 @@
 //! The autograder zip for Gradescope: two scripts, casemark, and the assignment.
 
 use super::{
-    Original,
     bundle::Bundle,
     cases::{add_cases, add_working_files},
     copy::{begin, finish},
+    original::Original,
 };
 use crate::assignment::Suite;
 use crate::build::toolchains_needed;

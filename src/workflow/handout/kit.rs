@@ -1,10 +1,10 @@
 //! The students' self-check kit: all that judges the visible cases, and nothing else.
 
 use super::{
-    Original,
     bundle::Bundle,
     cases::{add_as_package, add_cases},
     copy::{begin, finish},
+    original::Original,
     settings::number,
 };
 use crate::assignment::{Pattern, Protocol, Suite, files_of, read_text};

@@ -1,6 +1,6 @@
 //! The checker or interactor and the overlays, which a copy needs to judge as the original does.
 
-use super::{Original, bundle::Bundle};
+use super::{bundle::Bundle, original::Original};
 use crate::assignment::{Judge, Protocol, files_of};
 use crate::model::{Error, Result};
 use crate::project::{Source, files_with_imports};

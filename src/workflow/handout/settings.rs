@@ -1,6 +1,6 @@
 //! The `casemark.toml` of a copy: the original's settings as they were merged.
 
-use super::Original;
+use super::original::Original;
 use crate::model::{CompareMode, MIB, Result};
 use toml::{Table, Value};
 

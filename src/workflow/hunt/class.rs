@@ -1,10 +1,9 @@
 //! Hunts in a whole class, and proposes the cases that its assignment lacks.
 
 use super::{
-    Hunter,
     budget::{Spending, USUAL_RUNS},
     cover::{Set, fewest},
-    hunter::unless_interrupted,
+    hunter::{Hunter, unless_interrupted},
     one_program::{build, conclude, hunt_in},
     shrink::{Symptom, Target, shrink},
     supply::Cursor,

@@ -1,9 +1,6 @@
 //! New cases for an assignment: legal, solved, and unlike any that it has.
 
-use super::{
-    InputSupply,
-    supply::{Draw, MOST_REPEATS},
-};
+use super::supply::{Draw, InputSupply, MOST_REPEATS};
 use crate::grade::in_parallel;
 use crate::model::{Example, Result};
 use std::collections::HashSet;

@@ -1,9 +1,9 @@
 //! Feeds a program the sequence of inputs until one fails or the budget is spent.
 
 use super::{
-    Hunter,
     budget::Spending,
     first_hit::first_hit,
+    hunter::Hunter,
     supply::{Cursor, Draw},
 };
 use crate::build::Program;

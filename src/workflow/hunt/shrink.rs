@@ -1,10 +1,9 @@
 //! Makes a failing input smaller while it stays legal and fails in the same way.
 
 use super::{
-    Hunter,
     edits::{Document, PASSES},
     first_hit::first_hit,
-    hunter::unless_interrupted,
+    hunter::{Hunter, unless_interrupted},
 };
 use crate::build::Program;
 use crate::grade::{Judged, in_parallel};

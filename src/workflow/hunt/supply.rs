@@ -1,6 +1,6 @@
 //! Makes inputs, and finds out whether they are legal and what their answers are.
 
-use super::Sequence;
+use super::sequence::Sequence;
 use crate::assignment::{Case, Judge, Suite, clean_text};
 use crate::build::Program;
 use crate::grade::{Grader, in_parallel};
