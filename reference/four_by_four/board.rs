@@ -11,9 +11,11 @@ const DIRECTIONS: [(u32, u16); 4] = [(1, 0x3333), (4, 0x00FF), (5, 0x0033), (3, 
 
 /// How many lines of three lie within these squares.
 pub fn count_lines(squares: u16) -> u8 {
+    // The search spends its time here, and counting one wide word is faster than four narrow ones.
     let [across, down, falling, rising] = DIRECTIONS;
-    let count = |direction| line_starts(squares, direction).count_ones() as u8;
-    count(across) + count(down) + count(falling) + count(rising)
+    let starts = |direction| u64::from(line_starts(squares, direction));
+    let all = starts(across) << 48 | starts(down) << 32 | starts(falling) << 16 | starts(rising);
+    all.count_ones() as u8
 }
 
 /// The squares, free or not, that make a line with two of these.

@@ -34,9 +34,8 @@ impl Board {
     }
 
     pub fn complete_lines(self) -> impl Iterator<Item = [usize; 3]> {
-        LINES.into_iter().filter(move |line| {
-            let [a, b, c] = line.map(|square| self.0[square]);
-            a.is_some() && a == b && b == c
+        LINES.into_iter().filter(move |&[a, b, c]| {
+            self.0[a].is_some() && self.0[a] == self.0[b] && self.0[b] == self.0[c]
         })
     }
 

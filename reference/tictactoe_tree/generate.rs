@@ -119,15 +119,16 @@ fn grow(tree: &mut Vec<Sprout>, room: usize, dice: &mut Dice) {
     while tree.len() < room
         && let Some(parent) = turn.take(&mut waiting, dice)
     {
+        if tree[parent].children.len() >= 2 {
+            continue;
+        }
         let board = tree[parent].board;
         let quiet: Vec<_> = (0..SQUARES)
             .filter(|&square| board.is_free(square))
             .flat_map(|square| Mark::BOTH.map(|mark| Move { square, mark }))
             .filter(|&played| !board.with(played).is_won())
             .collect();
-        if tree[parent].children.len() < 2
-            && let Some(played) = dice.pick(&quiet)
-        {
+        if let Some(played) = dice.pick(&quiet) {
             waiting.extend([parent, attach(tree, Some(parent), played)]);
         }
     }

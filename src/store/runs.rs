@@ -9,7 +9,7 @@ use std::{
     fs,
     io::ErrorKind,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc},
     thread,
     time::Duration,
 };
@@ -17,6 +17,8 @@ use std::{
 type Hash = [u8; 32];
 
 const FORMAT: i64 = 1;
+/// An empty output has no row.
+static NO_OUTPUT: LazyLock<Hash> = LazyLock::new(|| hash(b""));
 /// The most work that a killed grading loses.
 const COMMIT_EVERY: Duration = Duration::from_millis(100);
 
@@ -204,7 +206,7 @@ fn select(connection: &Connection, key: &Hash) -> rusqlite::Result<Option<Row<'s
 }
 
 fn output(connection: &Connection, wanted: &Hash) -> rusqlite::Result<Option<Vec<u8>>> {
-    if *wanted == hash(b"") {
+    if *wanted == *NO_OUTPUT {
         return Ok(Some(Vec::new()));
     }
     let bytes: Option<Vec<u8>> = connection

@@ -39,8 +39,9 @@ impl Publisher<'_> {
         let settled = graded.settle(earlier.as_ref())?;
         let view = self.delivery.view(&settled.results);
         let results = view.as_deref().unwrap_or(&settled.results);
-        self.write_scores(results)?;
-        self.write_feedback(&settled)?;
+        let (scores, feedback) =
+            rayon::join(|| self.write_scores(results), || self.write_feedback(&settled));
+        scores.and(feedback)?;
         out.write(REPORT, |file| report::html(results, file))?;
         if let Some(filled) = &settled.gradebook {
             out.write(GRADEBOOK, |file| io::Write::write_all(file, &filled.bytes))?;

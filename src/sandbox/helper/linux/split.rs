@@ -54,11 +54,13 @@ pub fn split(layers: Layers) -> io::Result<Half> {
 
 /// The kernel maps many pages of a file at one page fault, but never past the end of a mapping.
 /// Advice on every other stretch cuts the mappings up, so the server stays as small as a program.
+/// Only code is cut: each cut takes time, and most of the constants are grammars that it never reads.
 fn keep_faults_small() {
     const STRETCH: usize = 16 << 10;
     let stretch = STRETCH.max(rustix::param::page_size());
     let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
-    let files = maps.lines().filter(|line| line.contains('/')).filter_map(|line| {
+    let is_code = |line: &&str| line.contains(" r-xp ") && line.contains('/');
+    let files = maps.lines().filter(is_code).filter_map(|line| {
         let (start, end) = line.split(' ').next()?.split_once('-')?;
         Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
     });
