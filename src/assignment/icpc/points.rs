@@ -24,7 +24,7 @@ pub fn scoring(package: &Package, cases: &mut [Case]) -> Result<Scoring> {
     let reports = if legacy { Reports::Ignored } else { Reports::Refused };
     let mut stakes = vec![Stake::new(Points::one(), reports); cases.len()];
     let all: Vec<_> = (0..cases.len()).collect();
-    let mut planner = Planner { package: package, cases, stakes: &mut stakes };
+    let mut planner = Planner { package, cases, stakes: &mut stakes };
     let root = match (package.scored, legacy) {
         (false, _) => planner.pass_fail(),
         (true, true) => planner.legacy("", &all, false)?,

@@ -46,8 +46,11 @@ pub struct CFamily {
     /// As [`Language::claims`].
     pub claims: fn(&Files, &str) -> bool,
     /// As [`Language::shared_steps`].
-    pub shared_steps: fn(&Commands, &[&Code]) -> Vec<Option<Arc<SharedStep>>>,
+    pub shared_steps: SharedSteps,
 }
+
+/// For each of the programs, a step that it can share with others.
+type SharedSteps = fn(&Commands, &[&Code]) -> Vec<Option<Arc<SharedStep>>>;
 
 impl Language for CFamily {
     fn facts(&self) -> &Facts {

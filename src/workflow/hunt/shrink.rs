@@ -87,7 +87,7 @@ pub fn shrink(
     let is_slow = targets.iter().any(|target| target.symptom.is_time_out());
     let deadline = Instant::now() + if is_slow { LONGEST_FOR_TIME_OUTS } else { LONGEST };
     let (best, tried) = (start.clone(), HashSet::from([blake3::hash(&start.input.0)]));
-    let mut shrink = Shrink { hunter: hunter, targets, best, tried, deadline, cut_short: false };
+    let mut shrink = Shrink { hunter, targets, best, tried, deadline, cut_short: false };
     let ending = match unless_interrupted(shrink.run(origin))? {
         Some(_) if !hunter.supply.has_validator() => Shrinking::GeneratorOnly,
         Some(_) if !shrink.cut_short => Shrinking::Finished,
