@@ -2,10 +2,7 @@
 //!
 //! `rand` may alter its ranges and shuffles between versions; ChaCha's stream is fixed for ever.
 
-use rand_chacha::{
-    ChaCha8Rng,
-    rand_core::{Rng, SeedableRng},
-};
+use rand::{Rng, SeedableRng, rngs::ChaCha8Rng};
 
 pub struct Dice(ChaCha8Rng);
 

@@ -1,8 +1,7 @@
 //! A seeded property: whatever changed since the last grading, a regrade equals `--fresh`.
 
 use crate::support::Workspace;
-use rand::{SeedableRng, seq::SliceRandom};
-use rand_chacha::ChaCha8Rng;
+use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 use serde_json::Value;
 use std::{collections::BTreeMap, fs, os::unix::fs::PermissionsExt};
 
