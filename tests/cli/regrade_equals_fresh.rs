@@ -67,7 +67,7 @@ const CHANGES: &[Change] = &[
     Write("cases/1.out", "Sum 3.001\n"),
     Write("cases/1.args", "word"),
     Write("cases/1.hint", "Mind the blanks."),
-    Write("cases/1.files/data.txt", "b\r\n"),
+    Write("cases/2.files/data.txt", "b\r\n"),
     Write("cases/2.exit", "any"),
     Write("cases/secret/3.in", "3\n"),
     Write("reference/main.sh", "#!/bin/sh\necho Sum 3.001\n"),
@@ -79,7 +79,7 @@ const CHANGES: &[Change] = &[
     Write("graded/exceptions/repaired/script.sh", "#!/bin/sh\necho sum 3\n"),
     Remove("cases/2.out"),
     Remove("class/mirror/table.txt"),
-    Mode("cases/1.files/data.txt", 0o755),
+    Mode("cases/2.files/data.txt", 0o755),
     Flags("--compare tokens --memory-limit 100"),
     Flags("--compare exact"),
     Flags(""),
@@ -96,7 +96,8 @@ impl Course {
         let workspace = Workspace::new();
         workspace.case("1", "1 2\r\n", "sum 3\n").case("2", "2 1\n", "sum 3\n");
         for (name, text) in [
-            ("cases/1.files/data.txt", "a\r\n"),
+            // Beside a clean input, so that nothing else makes this case a new run under `exact`.
+            ("cases/2.files/data.txt", "a\r\n"),
             ("reference/main.sh", "#!/bin/sh\necho sum 3\n"),
             ("judge/main.sh", "#!/bin/sh\ngrep -q Sum && exit 42 || exit 43\n"),
             ("given/size.h", "#define SIZE 4\n"),
