@@ -1,6 +1,7 @@
 //! One file's content.
 
-use crate::model::without_bom;
+use crate::model::{decode, without_bom};
+use encoding_rs::UTF_8;
 use std::{
     borrow::Cow,
     fs,
@@ -36,7 +37,7 @@ impl File {
 
     /// For reading its structure, where a byte that is not UTF-8 does not matter.
     pub fn as_text(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(&self.bytes)
+        decode(&self.bytes, Some(UTF_8)).text
     }
 
     /// Machine code of the kind that this system runs.

@@ -2,7 +2,7 @@
 //! in `c_family`.
 
 use super::{
-    c_family::{CFamily, FAMILY_FACTS, PRECOMPILED, Unit, includes, is_for_the_linker},
+    c_family::{CFamily, FAMILY_FACTS, PRECOMPILED, Unit, directives, is_for_the_linker, marked},
     code::Code,
     facts::Facts,
     outline::Import,
@@ -122,12 +122,12 @@ fn leading(code: &Code) -> HeaderSet {
 }
 
 fn leading_in(text: &str) -> HeaderSet {
-    let start = &text[..text.floor_char_boundary(LEADING_BYTES)];
-    let syntax = Syntax::parse(tree_sitter_cpp::LANGUAGE, start);
-    let tokens = syntax.tokens();
+    let start = marked(&text[..text.floor_char_boundary(LEADING_BYTES)]);
+    let syntax = Syntax::parse(tree_sitter_cpp::LANGUAGE, &start);
+    let first_code = syntax.tokens().first().map_or(start.len(), |it| it.node.start_byte());
     let mut headers = HeaderSet::new();
-    for line in tokens.chunks(2) {
-        let include = includes(&syntax, line).next().filter(|it| it.is_system);
+    for directive in directives(&syntax).iter().take_while(|it| it.at < first_code) {
+        let include = directive.include().filter(|it| it.is_system);
         let Some(Import { name, .. }) = include else { break };
         match COSTS.iter().find(|it| it.1 == name) {
             Some(&(_, known, _)) => drop(headers.insert(known)),
@@ -187,6 +187,7 @@ mod tests {
     fn anything_that_could_change_a_header_ends_the_leading_run() {
         let text = "// hi\n#include <cstdio>\n#include<map>\n#define int long\n#include <set>\n";
         assert_eq!(leading_in(text), ["map"].into());
+        assert_eq!(leading_in("#include <map>\nint set;\n#include <set>\n"), ["map"].into());
         assert_eq!(leading_in("// \\\n#include <map>\n"), [].into());
         assert_eq!(leading_in("#include \"mine.h\"\n#include <map>\n"), [].into());
     }

@@ -7,11 +7,12 @@ use super::{
     interface::{Argument, Ask, Language},
     outline::{Import, Outline, ReadFiles},
     source_names::SourceNames,
-    syntax::{Syntax, Token, has_any, words_of},
+    syntax::{Syntax, Token, has_any, starts_with, words_of},
 };
 use crate::files::{extension, is_among};
 use crate::model::{Diagnostic, Severity};
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -70,15 +71,18 @@ impl Language for JavaScript {
         static READ: ReadFiles<Outline> = ReadFiles::new();
         READ.get(text, |text| {
             let syntax = Syntax::parse(tree_sitter_javascript::LANGUAGE, text);
-            let tokens = syntax.tokens();
+            let (tokens, statements) = (syntax.tokens(), syntax.statements());
+            let reads_input = has_any(&tokens, READERS);
+            let defined = statements.iter().filter_map(|it| defined_by(it));
+            let programs: BTreeSet<_> = defined.filter(|_| reads_input).chain(["main"]).collect();
             // Any string that looks like a path counts: `require` goes by many names.
             let strings = syntax.nodes().into_iter().filter(|it| it.kind() == "string_fragment");
             let paths = strings
                 .map(|node| syntax.text_of(node))
                 .filter(|it| it.starts_with("./") || it.starts_with("../"));
             Outline {
-                starts: syntax.statements().iter().any(|it| acts(it)),
-                reads_input: has_any(&tokens, READERS),
+                starts: statements.iter().any(|it| acts(it, &programs)),
+                reads_input,
                 // `package.json` says whether a file is a module.
                 imports: paths.chain(["package.json"]).map(Import::of).collect(),
                 words: words_of(&tokens),
@@ -132,19 +136,37 @@ fn is_error(line: &str) -> bool {
     line.split([':', ' ']).next().is_some_and(|it| it.ends_with("Error"))
 }
 
-/// Whether a top-level statement does more than define something.
-fn acts(statement: &[Token]) -> bool {
+/// The function or class that a top-level statement defines.
+fn defined_by<'a>(statement: &[Token<'a>]) -> Option<&'a str> {
+    let mut words =
+        statement.iter().map(|it| it.text).skip_while(|it| is_among("export async", it));
+    let (keyword, name) = (words.next()?, words.next()?);
+    let is_function = is_among("const let var", keyword) && has_any(statement, &["=>", "function"]);
+    (is_function || is_among("function class", keyword)).then_some(name)
+}
+
+/// Whether a top-level statement does more than define something. To call one of the `programs`
+/// is to start, even where the result is kept: `process.exitCode = main()`.
+fn acts(statement: &[Token], programs: &BTreeSet<&str>) -> bool {
     let first = statement.first().map_or("", |token| token.text);
-    if is_among("function class import export module exports async", first) {
-        return false;
+    if is_among("function class import export async", first) {
+        return starts_with(statement, "import (");
     }
     // What stands inside a function is not run yet.
-    let now = statement.split(|it| is_among("=> function", it.text)).next().unwrap_or_default();
-    let mark = statement.iter().map(|it| it.text).find(|it| is_among("= (", it));
-    if is_among("if for while do try switch", first) || mark == Some("(") {
+    let now =
+        statement.split(|it| is_among("=> function class", it.text)).next().unwrap_or_default();
+    let mark = statement.iter().position(|it| is_among("= (", it.text));
+    if is_among("if for while do try switch new", first)
+        || mark.is_some_and(|at| statement[at].text == "(")
+    {
         return true;
     }
-    // A constant is only a definition, unless it is the input.
-    let calls = now.windows(2).any(|it| it[1].text == "(" && !is_among("require =", it[0].text));
-    calls && has_any(now, READERS)
+    // A constant is only a definition, unless it is the input or a program's result.
+    let value = mark.and_then(|at| now.get(at..)).unwrap_or_default();
+    let is_call = |it: &[Token]| it[1].text == "(" && !is_among("require async =", it[0].text);
+    // In `module.exports = { main() {…} }` the brackets belong to a method.
+    let is_object = starts_with(value, "= {");
+    !is_object
+        && value.windows(2).any(is_call)
+        && (has_any(now, READERS) || value.iter().any(|it| programs.contains(it.text)))
 }

@@ -293,15 +293,19 @@ impl Module {
             let syntax = Syntax::parse(tree_sitter_python::LANGUAGE, text);
             let (tokens, statements) = (syntax.tokens(), syntax.statements());
             let modules = syntax.nodes().into_iter().flat_map(|node| imported(&syntax, node));
+            let is_guard = |it: &&Vec<Token>| {
+                starts_with(it, "if __name__") || starts_with(it, "if ( __name__")
+            };
+            let (guards, others): (Vec<_>, Vec<_>) = statements.iter().partition(is_guard);
+            let blocks: Vec<_> = others.into_iter().map(|it| Block::of(it)).collect();
+            let readers = blocks.iter().filter(|it| it.reads_input);
+            let programs = readers.filter_map(|it| it.defines.as_deref()).chain(["main"]).collect();
             let outline = Outline {
-                starts: statements.iter().any(|it| acts(it)),
+                starts: statements.iter().any(|it| acts(it, &programs)),
                 reads_input: has_any(&tokens, READERS),
                 imports: modules.map(Import::of).collect(),
                 words: words_of(&tokens),
             };
-            let (guards, others): (Vec<_>, Vec<_>) =
-                statements.iter().partition(|it| starts_with(it, "if __name__"));
-            let blocks = others.into_iter().map(|it| Block::of(it)).collect();
             Self { outline: Arc::new(outline), has_guard: !guards.is_empty(), blocks }
         })
     }
@@ -353,8 +357,9 @@ fn imported(syntax: &Syntax, node: Node) -> Vec<String> {
     if modules.is_empty() { vec![package] } else { modules }
 }
 
-/// Whether a top-level statement does more than define something.
-fn acts(statement: &[Token]) -> bool {
+/// Whether a top-level statement does more than define something. To call one of the `programs`
+/// is to start, even where the result is kept: `result = main()`.
+fn acts(statement: &[Token], programs: &BTreeSet<&str>) -> bool {
     let first = statement.first().map_or("", |token| token.text);
     if is_among("def class import from async @", first) {
         return false;
@@ -363,8 +368,11 @@ fn acts(statement: &[Token]) -> bool {
     match statement.iter().map(|it| it.text).find(is_mark) {
         _ if is_among("if for while try with print", first) => true,
         Some("(") => true,
-        // A constant is only a definition, unless it is the input.
-        Some(_) => has_any(statement, READERS) && has_any(statement, &["("]),
+        // A constant is only a definition, unless it is the input or a program's result.
+        Some(_) => {
+            has_any(statement, READERS) && has_any(statement, &["("])
+                || statement.windows(2).any(|it| programs.contains(it[0].text) && it[1].text == "(")
+        }
         None => false,
     }
 }

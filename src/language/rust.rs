@@ -71,7 +71,7 @@ impl Language for Rust {
             let tokens = syntax.tokens();
             let modules = tokens.windows(3).filter(|it| it[0].text == "mod" && it[2].text == ";");
             Outline {
-                starts: has_any(&tokens, &["fn main ("]),
+                starts: has_any(&tokens, &["fn main ( )", "! ( main", "! { main"]),
                 reads_input: has_any(&tokens, &["stdin", "Stdin"]),
                 imports: modules.map(|it| Import::of(it[1].text)).collect(),
                 words: words_of(&tokens),

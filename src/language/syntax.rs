@@ -13,8 +13,8 @@ use std::{
 };
 use tree_sitter::{Language as Grammar, Node, ParseOptions, ParseState, Parser, Tree};
 
-/// Of a longer file only the two ends are read. Its middle is then nearly always a table of data,
-/// and a tree takes a hundred times the memory of its text.
+/// Of a longer file only the two ends are read, and the lines between that mention `main`. The rest
+/// is nearly always a table of data, and a tree takes a hundred times the memory of its text.
 const MOST_BYTES_AT_EACH_END: usize = 256 << 10;
 /// Far more than any real source needs. What takes longer is read as an empty file.
 const LONGEST_PARSE: Duration = Duration::from_secs(10);
@@ -41,9 +41,20 @@ pub fn readable_part(text: &str) -> Cow<'_, str> {
     if text.len() <= 2 * MOST_BYTES_AT_EACH_END {
         return text.into();
     }
-    let head = &text[..text.floor_char_boundary(MOST_BYTES_AT_EACH_END)];
-    let tail = &text[text.ceil_char_boundary(text.len() - MOST_BYTES_AT_EACH_END)..];
-    [head, tail].concat().into()
+    let (head, rest) = text.split_at(text.floor_char_boundary(MOST_BYTES_AT_EACH_END));
+    let (middle, tail) =
+        rest.split_at(rest.ceil_char_boundary(rest.len() - MOST_BYTES_AT_EACH_END));
+    let mut kept = format!("{head}\n");
+    // The brace that makes it a definition may stand on the next line.
+    let pairs = middle.lines().zip(middle.lines().skip(1).chain([""]));
+    for (line, next) in
+        pairs.filter(|it| words_in(it.0).any(|word| word.trim_matches('_') == "main"))
+    {
+        if kept.len() + line.len() + next.len() < 2 * MOST_BYTES_AT_EACH_END {
+            kept.extend([line, "\n", next, "\n"]);
+        }
+    }
+    (kept + tail).into()
 }
 
 impl<'a> Syntax<'a> {

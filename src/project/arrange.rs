@@ -7,7 +7,8 @@ use super::{
 };
 use crate::files::{Files, common_folder, extension, is_among, parent, relative_to, stem};
 use crate::language::{
-    Code, FileKind, Language, LanguageSetup, Languages, SourceChoice, reachable, unimported,
+    Code, FileKind, Language, LanguageSetup, Languages, SourceChoice, is_test, reachable,
+    unimported,
 };
 use crate::model::{Guess, GuessKind, decode, some_of};
 use std::{collections::BTreeSet, sync::Arc};
@@ -208,13 +209,19 @@ impl<'a> Arranger<'a> {
         let unimported = unimported(language, files, &all);
         let pick = |candidates: &[String]| pick(self.languages, files, candidates.to_vec());
         let drivers: Vec<_> = starts.iter().filter(|it| given.contains(*it)).cloned().collect();
+        let unreadable = all.iter().find(|it| !is_test(it) && files.text(it).contains('\0'));
         let entry = match named {
             _ if !drivers.is_empty() => pick(&drivers)?,
             Some(named) => named.to_owned(),
+            // It may be the program. Its build says what is wrong with it; a test's output would not.
+            None if let Some(name) = unreadable.filter(|_| starts.iter().all(|it| is_test(it))) => {
+                name.clone()
+            }
             None if !starts.is_empty() => pick(&starts)?,
             None if language.facts().is_interpreted => pick(&unimported)?,
             // The compiler knows best whether `main` is missing, or only hidden from us.
-            None => pick(&all).or_else(|error| all.first().cloned().ok_or(error))?,
+            None => pick(&unimported)
+                .or_else(|error| unimported.iter().chain(&all).next().cloned().ok_or(error))?,
         };
         let mut reachable = reachable(language, files, &entry);
         reachable.retain(|it| all.contains(it));

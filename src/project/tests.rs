@@ -58,6 +58,12 @@ const C_PROGRAMS: &[&str] = &[
     "#if 0\nit's not code\n#endif\nint main() {}",
     "#warning don't\nint main() {}",
     // Macros.
+    "#define DEBUG \n\nint main() {}",
+    "#ifdef LOCAL\n#define show(x) \n#endif\nint main() {}",
+    "#define FILES \"data/*.txt\"\nint main() {}\n/* end */",
+    "#define N 5 /* goes on,\n#if 0 */\nint main() {}",
+    "/*\n#if 0\n# */ int main() {}",
+    "//#if 0\nint main() {}",
     "#define int long long\nsigned main() {}",
     "#define BEGIN {\n#define END }\nint main() BEGIN return 0; END",
     "#define START int main() {\nSTART return 0; }",
@@ -93,6 +99,15 @@ const C_MODULES: &[&str] = &[
     "int f(struct s *p) { if (p->main()) { return 1; } }",
     "#if 0\nint main() {}\n#endif",
     "#ifdef SELF_TEST\nint main() {}\n#endif",
+    "#if 0\nint main() {\n#endif",
+    "#if TEST\nint main() {}\n#endif",
+    "/* a */ #ifdef TEST\nint main() {}\n#endif",
+    "//#define TEST\n#ifdef TEST\nint main() {}\n#endif",
+    "#define QUIET \n#ifdef TEST\nint main() {}\n#endif",
+    "#ifdef TEST\nint main() {\n#ifdef V\nif (1) {\n#else\nif (2) {\n#endif\n}}\n#endif",
+    "#include <stdio.h> /* once:\nint main() {}\n*/",
+    "int main(void) __attribute__((cold));",
+    "#define GET(w) ((w).main)\nint z = sizeof(GET(w));",
     "#define TITLE \"main menu\"\nchar *title = TITLE;",
     "#define UNUSED int main() {}\nint f() { return 1; }",
 ];
@@ -135,6 +150,8 @@ fn python() {
         "def main():\n    pass\nif __name__ == '__main__':\n    main()",
         "def solve():\n    pass\nsolve()",
         "n = int(input())",
+        "def main():\n    pass\nresult = main()",
+        "class App:\n    def __init__(self):\n        input()\napp = App()",
         "import sys\nfor line in sys.stdin:\n    pass",
         "import sys; print(1)",
         "s = '\"\"\"'\nprint(s)",
@@ -152,6 +169,7 @@ fn python() {
         "# print(1)",
         "import math\nLIMIT = math.sqrt(4)\nTABLE = [\n1,\n]",
         "@staticmethod\ndef f():\n    pass\nclass A(object):\n    x = f()",
+        "def read():\n    return input()\ndef table():\n    pass\nT = table()\nask = read",
         "async def f():\n    pass",
         "def f(:\n    print(1)",
     ];
@@ -192,11 +210,13 @@ fn rust() {
         "fn f<'a>(s: &'a str) -> char { '\"' }\nfn main() {}",
         "const S: &str = r#\"\" /* \"#;\nfn main() {} /* end */",
         "macro_rules! start { () => { fn main() {} } }\nstart!();",
+        "macro_rules! start { ($it:ident) => { fn $it() {} } }\nstart!(main);",
         "fn f() { let x = (1; \nfn main() {}",
         "unsafe extern \"C\" { safe fn f(); }\nfn main() { gen { yield 1 }; }",
     ];
     let modules = [
         "pub fn f() {}",
+        "impl A { fn main(&self) {} }",
         "/* /* nested */ fn main() {} */",
         "/// ```\n/// fn main() {}\n/// ```\npub fn f() {}",
         "const S: &str = \"fn main() {}\";",
@@ -210,6 +230,12 @@ fn javascript() {
         "console.log(1);",
         "function main() {}\nmain();",
         "(async () => { console.log(1); })();",
+        "function main() {}\nprocess.exitCode = main();",
+        "class App { constructor() { process.stdin.read(); } }\nconst app = new App();",
+        "const go = () => process.stdin.read();\nconst timer = setTimeout(go, 0);",
+        "function main() {}\nmodule.parent || main();",
+        "class App {}\nnew App;",
+        "import('fs').then(() => {});",
         "const text = require('fs').readFileSync(0);",
         "const quote = /\"/; const open = /\\/*/;\nconsole.log(1); /* end */",
         "#!/usr/bin/env node\nfor await (const line of console) {}",
@@ -220,6 +246,9 @@ fn javascript() {
         "function f() { console.log(1); }\nmodule.exports = { f };",
         "const fs = require('fs');\nconst f = () => fs.readFileSync(0);",
         "const usage = `\nconsole.log(1)\n`;",
+        "const main = async () => { process.stdin.read(); };\nexports.main = main;",
+        "module.exports = { main() { return process.stdin.read(); } };",
+        "module.exports = class { read() { return process.stdin.read(); } };",
         "export class A { f() {} }",
     ];
     tells_apart("js", &programs, &modules);
@@ -247,7 +276,12 @@ fn main_is_found_beside_a_huge_table_and_under_deep_nesting() {
     let table = format!("int table[] = {{{}}};\n", "1234567,\n".repeat(100_000));
     let nested = format!("int x = {}1{};\n", "(".repeat(20_000), ")".repeat(20_000));
     let main = "int main() {}\n";
-    let programs = [[&table, main].concat(), [main, &table].concat(), [&nested, main].concat()];
+    let programs = [
+        [&table, main].concat(),
+        [main, &table].concat(),
+        [&table, "int main()\n{\n}\n", &table].concat(),
+        [&nested, main].concat(),
+    ];
     tells_apart("c", &programs.each_ref().map(String::as_str), &C_MODULES[..1]);
 }
 
@@ -259,6 +293,8 @@ fn among_several_programs() {
     let rows: &[(&[Named], &str)] = &[
         (&[("sum.py", reads), ("test_sum.py", greets)], "sum.py"),
         (&[("test_sum.py", reads)], "test_sum.py"),
+        (&[("sum.py", "p\0r\0i\0n\0t\0"), ("test_sum.py", greets)], "sum.py"),
+        (&[("z.rs", "mod a;\nwrites_main!();"), ("a.rs", "fn f() {}")], "z.rs"),
         (&[("sum.py", reads), ("sum - Copy.py", reads)], "sum.py"),
         (&[("main.py", reads), ("scratch.py", greets)], "main.py"),
         (&[("main.py", reads), ("old/sum.py", reads)], "main.py"),

@@ -1,13 +1,15 @@
 //! What C and C++ share: the preprocessor, the compiler driver, its warnings and the sanitizers.
 
 mod building;
+mod directives;
 mod language;
 mod reading;
 mod sanitizer;
 mod warning;
 
 pub use building::{PRECOMPILED, is_for_the_linker, reports_no_main, tidy_messages};
+pub use directives::{directives, marked};
 pub use language::{CFamily, FAMILY_FACTS, answer_includes_in_any_case};
-pub use reading::{Unit, includes};
+pub use reading::Unit;
 pub use sanitizer::{DIAGNOSIS_ENV, SANITIZER_ENV, read_crash};
 pub use warning::suspicion;

@@ -1,12 +1,13 @@
 //! Reads C and C++ before the preprocessor has run, so macros may hide any of its shape.
 
+use super::directives::{Branch, Directive, branches_at, directives, marked};
 use crate::files::{Files, is_among};
 use crate::language::{
-    outline::{Import, Outline, ReadFiles},
+    outline::{Outline, ReadFiles},
     syntax::{MOST_PLACED, Syntax, Token, has_any, words_in, words_of},
 };
 use std::{collections::BTreeSet, sync::Arc};
-use tree_sitter::Node;
+use tree_sitter::{Language as Grammar, Node};
 
 const READERS: &str = "stdin cin scanf scanf_s getchar gets";
 
@@ -31,25 +32,28 @@ impl Unit {
         static C: ReadFiles<Unit> = ReadFiles::new();
         static CPP: ReadFiles<Unit> = ReadFiles::new();
         match name.ends_with(".c") {
-            true => C.get(text, |it| Self::read(&Syntax::parse(tree_sitter_c::LANGUAGE, it))),
-            false => CPP.get(text, |it| Self::read(&Syntax::parse(tree_sitter_cpp::LANGUAGE, it))),
+            true => C.get(text, |it| Self::read(tree_sitter_c::LANGUAGE.into(), it)),
+            false => CPP.get(text, |it| Self::read(tree_sitter_cpp::LANGUAGE.into(), it)),
         }
     }
 
-    fn read(syntax: &Syntax) -> Self {
-        let tokens = syntax.tokens();
-        let (macros, code) = macros_and_code(&tokens);
+    fn read(grammar: Grammar, text: &str) -> Self {
+        let text = marked(text);
+        let syntax = Syntax::parse(grammar, &text);
+        let (code, directives) = (syntax.tokens(), directives(&syntax));
+        let macros: Vec<_> = directives.iter().filter_map(Macro::of).collect();
         let mains = (0..code.len()).filter(|&at| defines_main(&code, at)).take(MOST_PLACED);
         let mains = mains.filter(|&at| !is_member(&code[at]));
         let conditions: Vec<_> =
-            mains.flat_map(|at| needs_defined(syntax, &code[at], &macros)).collect();
-        let (words, top_words) = (words_of(&tokens), words_outside_braces(&code));
+            mains.flat_map(|at| needs_defined(&directives, &code[at], &macros)).collect();
+        let (mut words, top_words) = (words_of(&code), words_outside_braces(&code));
+        words.extend(macros.iter().flat_map(|it| it.body.iter().chain([&it.name])).cloned());
         let outline = Outline {
             starts: conditions.iter().any(Vec::is_empty)
                 || !names_for_main(&[&macros]).is_disjoint(&top_words),
             reads_input: words.iter().any(|it| is_among(READERS, it))
                 || has_any(&code, &["read ( 0", "read ( STDIN_FILENO"]),
-            imports: includes(syntax, &tokens).collect(),
+            imports: directives.iter().filter_map(Directive::include).collect(),
             words,
         };
         Self { outline: Arc::new(outline), conditions, macros, top_words }
@@ -84,32 +88,23 @@ fn names_for_main(macros: &[&Vec<Macro>]) -> BTreeSet<String> {
     names
 }
 
-/// Takes the `#define`s out of the tokens. The grammar keeps a macro's body as one token.
-fn macros_and_code<'a>(tokens: &[Token<'a>]) -> (Vec<Macro>, Vec<Token<'a>>) {
-    let (mut macros, mut code) = (Vec::new(), Vec::new());
-    let on_one_line = |a: &Token, b: &Token| {
-        a.node.end_position().row == b.node.start_position().row || b.node.kind() == "preproc_arg"
-    };
-    for line in tokens.chunk_by(on_one_line) {
-        let mut words = line.iter().flat_map(|token| words_in(token.text));
-        match (line[0].text.starts_with('#'), words.next(), words.next()) {
-            (true, Some("define"), Some(name)) => {
-                let mut body: BTreeSet<_> = words.map(str::to_owned).collect();
-                if body.contains("main") && !line.iter().any(has_main_as_code) {
-                    body.remove("main");
-                }
-                macros.push(Macro { name: name.into(), body });
-            }
-            (true, ..) => {}
-            (false, ..) => code.extend(line),
+impl Macro {
+    fn of(directive: &Directive) -> Option<Self> {
+        let mut words = words_in(directive.rest).map(str::to_owned);
+        let name = words.next().filter(|_| directive.keyword == "define")?;
+        let mut body: BTreeSet<_> = words.collect();
+        if body.contains("main") && !has_main_as_code(directive.rest) {
+            body.remove("main");
         }
+        Some(Self { name, body })
     }
-    (macros, code)
 }
 
 /// Not so in `#define TITLE "main menu"`, nor in a comment after the body.
-fn has_main_as_code(body: &Token) -> bool {
-    has_any(&Syntax::parse(tree_sitter_c::LANGUAGE, body.text).tokens(), &["main"])
+fn has_main_as_code(body: &str) -> bool {
+    let syntax = Syntax::parse(tree_sitter_c::LANGUAGE, body);
+    let tokens = syntax.tokens();
+    (0..tokens.len()).any(|at| is_plain_main(&tokens, at))
 }
 
 fn words_outside_braces(code: &[Token]) -> BTreeSet<String> {
@@ -121,12 +116,17 @@ fn words_outside_braces(code: &[Token]) -> BTreeSet<String> {
     words_of(&outside.collect::<Vec<_>>())
 }
 
+/// Not a member, as in `game.main`.
+fn is_plain_main(tokens: &[Token], at: usize) -> bool {
+    tokens[at].text == "main" && tokens[..at].last().is_none_or(|it| !is_among(":: . ->", it.text))
+}
+
 /// Whether the token at `at` is the `main` of a definition, and not of a prototype or a call.
 fn defines_main(tokens: &[Token], at: usize) -> bool {
-    let before = tokens[..at].last().map_or("", |it| it.text);
-    if tokens[at].text != "main" || is_among(":: . ->", before) {
+    if !is_plain_main(tokens, at) {
         return false;
     }
+    let before = tokens[..at].last().map_or("", |it| it.text);
     let mut rest =
         tokens[at + 1..].iter().take(200).skip_while(|it| it.text == ")" && before == "(");
     let mut depth = 0;
@@ -135,8 +135,9 @@ fn defines_main(tokens: &[Token], at: usize) -> bool {
         depth <= 0
     });
     // A word is `try`, `noexcept`, a parameter in the old style, or a macro for the brace.
-    last.is_some_and(|it| it.text == ")")
-        && rest.next().is_some_and(|it| is_among("{ -> -", it.text) || it.is_word())
+    let opens_body =
+        |it: &Token| is_among("{ -> -", it.text) || it.is_word() && it.text != "__attribute__";
+    last.is_some_and(|it| it.text == ")") && rest.next().is_some_and(opens_body)
 }
 
 /// A class or a namespace may have a `main` of its own. One that does not parse may have lost its
@@ -148,20 +149,13 @@ fn is_member(token: &Token) -> bool {
 
 /// The further macros that must be defined for the preprocessor to keep a token, as `TEST` must
 /// for a module's self-test. `None` under `#if 0`.
-fn needs_defined(syntax: &Syntax, token: &Token, macros: &[Macro]) -> Option<Vec<String>> {
-    let is_condition = |node: &Node| {
-        let other_branch = node.child_by_field_name("alternative");
-        is_among("preproc_if preproc_ifdef", node.kind())
-            && other_branch.is_none_or(|it| token.node.start_byte() < it.start_byte())
-    };
+fn needs_defined(directives: &[Directive], token: &Token, macros: &[Macro]) -> Option<Vec<String>> {
     let mut needed = Vec::new();
-    for condition in token.ancestors().filter(is_condition) {
-        let line = syntax.line_from(condition).split('/').next().unwrap_or_default();
-        let words = line.split(|it: char| "#()".contains(it) || it.is_whitespace());
-        match words.filter(|it| !it.is_empty()).collect::<Vec<_>>()[..] {
-            ["if", "0"] => return None,
-            ["ifdef", name] | ["if", "defined", name] => needed.push(name.to_owned()),
-            _ => {}
+    for branch in branches_at(directives, token.node.start_byte()) {
+        match branch {
+            Branch::Never => return None,
+            Branch::Needs(name) => needed.push(name.to_owned()),
+            Branch::Other => {}
         }
     }
     // Names that start with `__` are the compiler's.
@@ -171,19 +165,4 @@ fn needs_defined(syntax: &Syntax, token: &Token, macros: &[Macro]) -> Option<Vec
 
 fn is_macro(macros: &[Macro], name: &str) -> bool {
     macros.iter().any(|it| it.name == name)
-}
-
-/// Each `#include` is read from its line, since it may stand where the
-/// grammar expects none, as inside an array.
-pub fn includes<'a>(syntax: &'a Syntax, tokens: &'a [Token]) -> impl Iterator<Item = Import> + 'a {
-    let directives = tokens.iter().filter(|token| token.text.starts_with('#'));
-    directives.filter_map(|it| include_of(syntax.line_from(it.node)))
-}
-
-fn include_of(line: &str) -> Option<Import> {
-    let name = line.trim().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
-    match name.strip_prefix('<') {
-        Some(name) => Some(Import { name: name.split_once('>')?.0.into(), is_system: true }),
-        None => Some(Import::of(name.strip_prefix('"')?.split_once('"')?.0)),
-    }
 }
