@@ -251,5 +251,6 @@ fn report(
         cached: compiles && outcome.wall.is_none(),
         diagnostics: setup.language.diagnostics(&shown, names),
         messages,
+        hint: None,
     }
 }

@@ -26,6 +26,8 @@ pub enum GuessKind {
     Encoding,
     /// The language's usual standard did not build it.
     Standard,
+    /// Something that only Windows or an online judge has was given its usual meaning.
+    Habit,
 }
 
 impl Guess {

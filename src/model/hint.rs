@@ -45,4 +45,34 @@ pub enum HintKind {
     StackOverflow,
     ExitCode,
     CompilerWarning,
+
+    // Habits, each a cause that is worth counting in a class.
+    /// C or C++ uses a standard name without including its header.
+    MissingInclude,
+    /// C++ in a file that is built as C.
+    CppInC,
+    /// Python 2, where Python 3 runs.
+    OldPython,
+    /// A header, function or module that only Windows or its compilers have.
+    WindowsOnly,
+    /// A curly quote, a long dash or a no-break space in the source, outside strings and comments.
+    PastedCharacter,
+    /// It opens a file that is not there, or is there under another name.
+    MissingFile,
+    /// It opens a path of the student's own computer, such as `C:\Users\…`.
+    AbsolutePath,
+    /// It reads a file in the place of standard input.
+    InputFromFile,
+    /// It writes a file in the place of standard output.
+    OutputToFile,
+    /// A second `Scanner` or reader finds nothing, since the first took all of the input.
+    SecondReader,
+    /// The answer is printed, and then it reads once more, as for "Press Enter to exit".
+    FinalPause,
+    /// A loop keeps failing to read the same input.
+    StuckOnInput,
+    /// It counts on `fflush(stdin)` or the like to drop the rest of a line.
+    FlushesInput,
+    /// It opens a window or a dialog.
+    NeedsDisplay,
 }

@@ -3,6 +3,7 @@
 use super::{
     diagnostic::{Diagnostic, Severity},
     guess::Guess,
+    hint::Hint,
     item::{ItemInfo, ItemResult, share_out},
     points::Points,
     protection::Protection,
@@ -92,6 +93,12 @@ pub struct SubmissionResult {
     pub record: Record,
 }
 
+impl SubmissionResult {
+    pub fn build_hint(&self) -> Option<&Hint> {
+        self.build.as_ref()?.hint.as_ref()
+    }
+}
+
 /// What `grade` knows of a submission besides its runs. Elsewhere it is the default: empty.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -166,6 +173,9 @@ pub struct BuildReport {
     /// What `messages` say, one by one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub diagnostics: Vec<Diagnostic>,
+    /// The cause of a failed build, where it is a known one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<Hint>,
 }
 
 impl BuildReport {

@@ -109,6 +109,7 @@ fn build(report: &BuildReport) -> BuildReport {
         cached: report.cached,
         messages: report.messages.clone(),
         diagnostics: report.diagnostics.clone(),
+        hint: report.hint.clone(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     escape::visible,
-    failure::{Detail, barred, failure_lines, labelled, message_lines},
+    failure::{Detail, barred, build_hint_lines, failure_lines, labelled, message_lines},
     style::{Style, Tone, clip, clip_name, padding, wrap},
     words::{count, group_label, how_many, is_failure, status_words},
 };
@@ -50,6 +50,7 @@ pub fn check(
     }
     sections.push(obstacle(submission, style));
     sections.push(compiler_messages(submission, style));
+    sections.push(build_hint_lines(submission.build.as_ref(), style));
     let used: usize = sections.iter().map(|section| section.len() + 1).sum();
     sections.extend(failures(&cases, page, style, PAGE_LINES.saturating_sub(used)));
     sections.push(vec![score(results, submission, page, style)]);

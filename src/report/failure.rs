@@ -7,7 +7,8 @@ use super::{
     words::{size, status_words},
 };
 use crate::model::{
-    Excerpt, Exchange, Failure, ItemInfo, ItemResult, Speaker, SubmissionResult, Verdict,
+    BuildReport, Excerpt, Exchange, Failure, ItemInfo, ItemResult, Speaker, SubmissionResult,
+    Verdict,
 };
 
 /// The columns before the text of a labelled block.
@@ -81,8 +82,16 @@ pub(super) fn obstacle_lines(submission: &SubmissionResult) -> Vec<String> {
     let reason = submission.reason.iter().flat_map(|reason| reason.lines()).map(visible);
     let messages =
         submission.build.iter().flat_map(|build| &build.messages).flat_map(message_lines);
-    let lines = reason.chain(messages).take(MOST_LINES).map(|line| clip(&line, 400));
+    let hint = submission.build_hint().map(|hint| format!("Hint: {}", visible(&hint.text)));
+    let lines = reason.chain(hint).chain(messages).take(MOST_LINES).map(|line| clip(&line, 400));
     [status_words(submission.status).into()].into_iter().chain(lines).collect()
+}
+
+/// The cause of a failed build; nothing where none is known.
+pub(super) fn build_hint_lines(build: Option<&BuildReport>, style: Style) -> Vec<String> {
+    const MOST_LINES: usize = 8;
+    let hint = build.and_then(|build| build.hint.as_ref());
+    labelled("hint", hint.map_or(Vec::new(), |it| prose(&it.text, style, MOST_LINES)), style)
 }
 
 /// What the program and its judge said.

@@ -3,7 +3,7 @@
 use super::{
     class::label,
     escape::visible,
-    failure::{Detail, failure_lines, message_lines},
+    failure::{Detail, build_hint_lines, failure_lines, message_lines},
     style::{Style, clip, padding, wrap},
     words::{count, group_label, how_many, status_words},
 };
@@ -77,7 +77,9 @@ fn obstacle(submission: &SubmissionResult) -> Vec<String> {
         status => (format!("✗ {}", status_words(status)), submission.reason.as_deref()),
     };
     let reason = wrap(reason.unwrap_or_default(), STYLE.room(2));
-    [title].into_iter().chain(reason.iter().map(|line| format!("  {}", visible(line)))).collect()
+    let reason = reason.iter().map(|line| format!("  {}", visible(line)));
+    let hint = build_hint_lines(submission.build.as_ref(), STYLE);
+    [title].into_iter().chain(reason).chain(hint).collect()
 }
 
 fn groups(results: &Results, submission: &SubmissionResult) -> Vec<String> {

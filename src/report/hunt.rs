@@ -2,7 +2,7 @@
 
 use super::{
     escape::visible,
-    failure::{Detail, barred, failure_lines, labelled, message_lines, prose},
+    failure::{Detail, barred, build_hint_lines, failure_lines, labelled, message_lines, prose},
     style::{Style, Tone, clip, clip_name, padding},
     words::{count, size},
 };
@@ -176,7 +176,8 @@ fn obstacle(hunted: &Hunted, style: Style) -> Vec<String> {
         .take(ERROR_LINES)
         .map(|line| barred(&clip(line, 3 * style.room(4)), style));
     let body = reason.into_iter().chain(messages).map(|line| format!("  {line}"));
-    [style.paint(title, Tone::Bad)].into_iter().chain(body).collect()
+    let hint = build_hint_lines(hunted.build.as_ref(), style);
+    [style.paint(title, Tone::Bad)].into_iter().chain(body).chain(hint).collect()
 }
 
 /// A line for each submission that is really wrong, or that the grader failed on.

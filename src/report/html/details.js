@@ -81,6 +81,7 @@ const obstacle = (student) =>
   student.status !== "graded" && [
     el("p.verdict", student.status_words),
     student.reason && el("p.prose", student.reason),
+    student.build_hint && el("p.hint", el("b", "Hint "), student.build_hint),
   ];
 
 const showInGrid = (group, words) =>
