@@ -29,6 +29,7 @@ pub struct Overrides {
     pub compare: Option<CompareMode>,
     pub float_tolerance: Option<f64>,
     pub ignore_case: bool,
+    pub hide_secret: bool,
 }
 
 impl Overrides {

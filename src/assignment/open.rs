@@ -52,6 +52,8 @@ pub struct Assignment {
     pub secrets: Vec<PathBuf>,
     /// `grade` goes on with a warning where answers cannot be hidden.
     pub sandbox_optional: bool,
+    /// No message may say more of a secret case than its name.
+    pub hide_secret: bool,
     /// Things worth a line on standard error.
     pub warnings: Vec<String>,
     cases: CaseSource,
@@ -132,6 +134,7 @@ impl Assignment {
             known: file_layer::known(&file, &root),
             secrets,
             sandbox_optional: file.keys.sandbox == Sandbox::Preferred,
+            hide_secret: flags.hide_secret,
             warnings,
             cases: CaseSource {
                 full_score: file_layer::full_score(&file, settings.protocol.unwrap_or_default())?,

@@ -1,6 +1,6 @@
 //! One student, or one team, as the download names them.
 
-use crate::model::Record;
+use crate::model::{Record, is_control};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -56,7 +56,7 @@ impl Student {
 /// The id as the name of a file. Ids that need changing get a hash, so that no two meet.
 pub fn file_name(id: &str) -> String {
     const LONGEST: usize = 200;
-    let is_safe = |letter: char| letter != '/' && !letter.is_control();
+    let is_safe = |letter: char| letter != '/' && !is_control(letter);
     if id.chars().all(is_safe) && !id.is_empty() && !id.starts_with('.') && id.len() <= LONGEST {
         return id.to_owned();
     }

@@ -60,7 +60,8 @@ fn check(args: &Args, console: &Console, round: Option<&watch::Round>) -> Result
     let source = args.subject.source()?;
     let delivery =
         Delivery { submission: args.subject.submission.clone(), ..args.outputs.delivery() };
-    let (setup, whole) = Setup::with_suite(&args.common.options(), &delivery.files()?, console)?;
+    let setup_options = args.outputs.setup_options(&args.common);
+    let (setup, whole) = Setup::with_suite(&setup_options, &delivery.files()?, console)?;
     let selected = (!args.patterns.is_empty()).then(|| whole.select(&args.patterns)).transpose()?;
     setup.note_weak_sandbox();
     let options = Options {

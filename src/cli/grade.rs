@@ -61,7 +61,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     }
     let ours = [vec![args.out.clone()], paperwork.files(), delivery.files()?].concat();
     let hidden = [ours.clone(), vec![args.class.clone()]].concat();
-    let (setup, whole) = Setup::with_suite(&args.common.options(), &hidden, console)?;
+    let setup_options = args.outputs.setup_options(&args.common);
+    let (setup, whole) = Setup::with_suite(&setup_options, &hidden, console)?;
     let assignment = &setup.assignment;
     let selected = (!args.patterns.is_empty()).then(|| whole.select(&args.patterns)).transpose()?;
     let suite = selected.as_ref().unwrap_or(&whole);

@@ -102,6 +102,7 @@ impl Common {
             }),
             float_tolerance: self.float_tolerance,
             ignore_case: self.ignore_case,
+            hide_secret: false,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The options that ask for reports besides the terminal page.
 
-use crate::workflow::Delivery;
+use super::options::Common;
+use crate::workflow::{Delivery, SetupOptions};
 use std::path::PathBuf;
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -18,6 +19,13 @@ pub struct Outputs {
 }
 
 impl Outputs {
+    /// With `--hide-secret` passed on, since an error can give a secret case away too.
+    pub fn setup_options(&self, common: &Common) -> SetupOptions {
+        let mut options = common.options();
+        options.overrides.hide_secret = self.hide_secret;
+        options
+    }
+
     pub fn delivery(&self) -> Delivery {
         let Self { json, junit, hide_secret } = self.clone();
         Delivery { json, junit, hide_secret, submission: None }

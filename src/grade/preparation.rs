@@ -71,6 +71,10 @@ impl<'a> Preparation<'a> {
         } else {
             let output =
                 self.staff.solve(&case.read_input()?, Some(case))?.map_err(|complaint| {
+                    let complaint = match case.secret && assignment.hide_secret {
+                        true => "fails on this secret case; run without --hide-secret to see how",
+                        false => &complaint,
+                    };
                     Error::in_file(
                         &case.input,
                         format!("has no expected output, and the reference {complaint}"),

@@ -21,6 +21,7 @@ mod protection;
 mod regrade;
 mod results;
 mod run;
+mod secret_cases;
 mod student_view;
 mod suggest;
 mod text;
@@ -52,7 +53,8 @@ pub use results::{
     Results, Status, SubmissionResult,
 };
 pub use run::{Ending, Run, Stop};
+pub use secret_cases::hide_secret_cases;
 pub use student_view::StudentView;
 pub use suggest::{did_you_mean, some_of};
-pub use text::{Excerpt, Text, character_start};
+pub use text::{Excerpt, Text, character_start, is_control};
 pub use verdict::Verdict;

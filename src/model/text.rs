@@ -64,3 +64,13 @@ pub fn character_start(bytes: &[u8], index: usize) -> usize {
         .find(|&at| bytes.get(at).is_none_or(|byte| byte & 0xC0 != 0x80))
         .unwrap_or(index)
 }
+
+/// Whether the character steers a terminal, or turns or hides the text around it. The joiners that
+/// Persian names and emoji need do not.
+pub fn is_control(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter,
+            '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}'
+            | '\u{e0000}'..='\u{e007f}')
+}

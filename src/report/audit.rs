@@ -1,6 +1,6 @@
 //! The page and the JSON of an audit.
 
-use super::{escape::visible, style::Style};
+use super::{escape::visible, json::write_json, style::Style};
 use crate::model::audit::{Audit, Check, Solution, Standing};
 use colored::Colorize;
 use std::io::{self, Write};
@@ -9,7 +9,7 @@ const FINDINGS_SHOWN: usize = 10;
 const CATCHES_SHOWN: usize = 3;
 
 pub fn audit_json(audit: &Audit, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{}", serde_json::to_string_pretty(audit)?)
+    write_json(audit, out)
 }
 
 pub fn audit(audit: &Audit, style: Style, out: &mut dyn Write) -> io::Result<()> {

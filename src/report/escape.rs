@@ -1,5 +1,6 @@
 //! Makes anybody's bytes safe and legible as one line of a terminal, a CI log or an XML file.
 
+use crate::model::is_control;
 use unicode_normalization::char::is_combining_mark;
 use unicode_width::UnicodeWidthChar;
 
@@ -17,6 +18,11 @@ pub fn visible(bytes: impl AsRef<[u8]>) -> String {
     let text: String = glyphs(bytes.as_ref()).into_iter().map(|glyph| glyph.shown).collect();
     // GitHub Actions obeys a line that starts with `::`, however far it is indented.
     if text.trim_start().starts_with("::") { text.replacen(':', "\\x3a", 1) } else { text }
+}
+
+/// For a name that may be matched against another list: only its controls become escapes.
+pub(super) fn without_controls(text: &str) -> String {
+    text.chars().map(|it| if is_control(it) { escape(it) } else { it.into() }).collect()
 }
 
 pub(super) fn glyphs(bytes: &[u8]) -> Vec<Glyph> {

@@ -13,6 +13,8 @@ const MOST_PROBLEMS: usize = 10;
 /// With clipped cells, this keeps a summary well under GitHub's 1 MiB.
 const MOST_ROWS: usize = 500;
 const CELL_CHARACTERS: usize = 100;
+/// The runner keeps this many UTF-16 units of an annotation, and drops the rest unannounced.
+const ANNOTATION_UNITS: usize = 4096;
 
 struct Problem {
     title: String,
@@ -28,7 +30,7 @@ pub fn github_annotations(
     let file = file.map(|file| format!("file={},", property(&visible(file)))).unwrap_or_default();
     let (problems, more) = problems(results);
     for Problem { title, text } in problems {
-        writeln!(out, "::error {file}title={}::{}", property(&title), data(&text))?;
+        writeln!(out, "::error {file}title={}::{}", property(&title), data(&fitted(text)))?;
     }
     let title = property(&visible(&results.assignment));
     let more =
@@ -122,6 +124,26 @@ fn problems(results: &Results) -> (Vec<Problem>, usize) {
         }
     }
     (problems, more)
+}
+
+/// A long text loses its middle, since the hint stands at its end.
+fn fitted(text: String) -> String {
+    const GAP: &str = "\n… cut here; the step summary has all of it …\n";
+    const END_UNITS: usize = 1000;
+    fn bytes_within(letters: impl Iterator<Item = char>, most_units: usize) -> usize {
+        let mut units = 0;
+        let kept = letters.take_while(|letter| {
+            units += letter.len_utf16();
+            units <= most_units
+        });
+        kept.map(char::len_utf8).sum()
+    }
+    if bytes_within(text.chars(), ANNOTATION_UNITS) == text.len() {
+        return text;
+    }
+    let start = bytes_within(text.chars(), ANNOTATION_UNITS - END_UNITS - GAP.len());
+    let end = text.len() - bytes_within(text.chars().rev(), END_UNITS);
+    [&text[..start], GAP, &text[end..]].concat()
 }
 
 fn data(text: &str) -> String {

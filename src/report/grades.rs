@@ -1,6 +1,9 @@
 //! `grades.csv`: a row per student, safe to open in a spreadsheet.
 
-use super::{escape::visible, words::how_many};
+use super::{
+    escape::{visible, without_controls},
+    words::how_many,
+};
 use crate::model::{Points, Results, Verdict};
 use std::io::{self, Write};
 
@@ -33,9 +36,9 @@ pub fn grades_csv(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     table.flush()
 }
 
-/// A cell that a spreadsheet cannot take for a formula.
+/// A cell that a spreadsheet cannot take for a formula, and that is safe to print.
 fn spreadsheet_text(text: &str) -> String {
-    let formula =
-        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if formula { format!("'{text}") } else { text.into() }
+    let text = without_controls(text);
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula { format!("'{text}") } else { text }
 }

@@ -3,6 +3,7 @@
 use super::{
     escape::visible,
     failure::{Detail, barred, build_hint_lines, failure_lines, labelled, message_lines, prose},
+    json::write_json,
     style::{Style, Tone, clip, clip_name, padding},
     words::{count, size},
 };
@@ -27,8 +28,7 @@ pub struct HuntPage {
 }
 
 pub fn hunt_json(hunt: &Hunt, out: &mut dyn Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, hunt)?;
-    writeln!(out)
+    write_json(hunt, out)
 }
 
 pub fn hunt(hunt: &Hunt, page: &HuntPage, style: Style, out: &mut dyn Write) -> io::Result<()> {

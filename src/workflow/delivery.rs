@@ -1,9 +1,10 @@
 //! Where results go besides the terminal page: `--json`, `--junit` and GitHub Actions.
 
 use super::destination::{is_stdout, send, writable_file};
-use crate::model::{Error, Result, Results, StudentView};
+use crate::model::{Error, Result, Results, StudentView, hide_secret_cases};
 use crate::report::{self, Console, Style, github_log};
 use std::{
+    borrow::Cow,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -20,7 +21,15 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    /// What every report shows in place of `results`, under `--hide-secret`.
+    /// What the reports of a class show. They are for the staff, and lack only secret cases.
+    pub fn shown<'r>(&self, results: &'r Results) -> Cow<'r, Results> {
+        match self.hide_secret {
+            true => Cow::Owned(hide_secret_cases(results)),
+            false => Cow::Borrowed(results),
+        }
+    }
+
+    /// What `check` shows in place of `results` under `--hide-secret`, since a student may read it.
     pub fn view(&self, results: &Results) -> Option<StudentView> {
         self.hide_secret.then(|| StudentView::of_all(results))
     }

@@ -52,6 +52,14 @@ pub fn gradescope(
     let autograder = Autograder::of(original, &options)?;
     autograder.write(zip)?;
     autograder.warnings.iter().for_each(|warning| console.warn(warning));
+    if platform.time_budget > Platform::LONGEST_BUDGET {
+        let most = Platform::LONGEST_BUDGET.as_secs();
+        console.warn(&format!(
+            "Gradescope's timeout is at most {} minutes, so it could end a slow grading before \
+             any result is written; lower --time-budget to {most}",
+            most / 60
+        ));
+    }
     let cases = original.suite.cases.len();
     let longest = original.grader.runner.limits().wall().as_secs_f64() * cases as f64;
     if longest > platform.grading_time().as_secs_f64() {

@@ -27,6 +27,9 @@ pub struct Platform {
 }
 
 impl Platform {
+    /// The longest timeout that Gradescope offers.
+    pub const LONGEST_BUDGET: Duration = Duration::from_secs(40 * 60);
+
     /// The rest of the budget is for the container to start and the results to be written.
     pub fn grading_time(&self) -> Duration {
         self.time_budget * 9 / 10

@@ -37,8 +37,7 @@ impl Publisher<'_> {
         let out = self.out;
         let earlier = History::read(&out.path(HISTORY)).filter(|_| !out.ends_trials());
         let settled = graded.settle(earlier.as_ref())?;
-        let view = self.delivery.view(&settled.results);
-        let results = view.as_deref().unwrap_or(&settled.results);
+        let results = &*self.delivery.shown(&settled.results);
         let (scores, feedback) =
             rayon::join(|| self.write_scores(results), || self.write_feedback(&settled));
         scores.and(feedback)?;
@@ -64,8 +63,7 @@ impl Publisher<'_> {
     pub fn shard(self, graded: Graded, shard: Shard, class: String) -> Result<Exit> {
         let part = Part::new(shard, class, graded);
         let Graded { results, notes, .. } = &part.graded;
-        let view = self.delivery.view(results);
-        let results = view.as_deref().unwrap_or(results);
+        let results = &*self.delivery.shown(results);
         self.write_scores(results)?;
         self.out.write(SHARD, |file| part.write(file))?;
         self.out.publish()?;
@@ -77,8 +75,7 @@ impl Publisher<'_> {
 
     /// The outputs of a whole grading are worth more than a part of the next, and so they stay.
     pub fn interrupted(self, results: &Results) -> Result<Exit> {
-        let view = self.delivery.view(results);
-        let results = view.as_deref().unwrap_or(results);
+        let results = &*self.delivery.shown(results);
         if !self.out.path(GRADES).exists() {
             self.out.write(RESULTS, |file| report::json(results, file))?;
             self.out.publish_one(RESULTS)?;
