@@ -11,12 +11,11 @@ use super::{
 };
 use crate::language::{
     BuildRequest, DIAGNOSIS_ENV, LanguageSettings, OUT, PROGRAM, SANITIZER_ENV, SharedStep,
-    SourceNames,
+    SourceNames, missing_import,
 };
-use crate::model::{BuildReport, Error, Excerpt, Guess, GuessKind, HOLDS_NUL, Result};
+use crate::model::{BuildReport, Error, Excerpt, Guess, GuessKind, HOLDS_NUL, Obstacle, Result};
 use crate::project::{
     Form, Project, ResolveError, Resolved, Resolver, Role, Source, SourceProject, missed_sibling,
-    no_program,
 };
 use crate::sandbox::Sandbox;
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};
@@ -27,11 +26,12 @@ const SHOWN_MESSAGE_BYTES: usize = 16 << 10;
 pub enum Built {
     Ready(Arc<Program>),
     Failed(BuildFailure),
-    NoProgram(String),
+    NoProgram(Obstacle, String),
 }
 
 #[derive(Debug, Clone)]
 pub struct BuildFailure {
+    pub obstacle: Obstacle,
     pub reason: String,
     pub report: BuildReport,
     pub hit_time_limit: bool,
@@ -145,10 +145,14 @@ impl<'a> Builder<'a> {
             sources: sources.collect(),
             renamed: code.renamed.clone(),
         };
-        let report = report(project, &outcome, &names);
-        if let Some(reason) = self.why_it_failed(project, &outcome)? {
+        let mut report = report(project, &outcome, &names);
+        if let Some((obstacle, reason)) = self.why_it_failed(project, &outcome)? {
             let hit_time_limit = outcome.failure.is_some_and(StepFailure::is_time_limit);
-            return Ok(Built::Failed(BuildFailure { reason, report, hit_time_limit }));
+            let lack = report
+                .first_error()
+                .and_then(|it| missing_import(&it.message, it.location.as_ref()));
+            report.hint = report.hint.or(lack);
+            return Ok(Built::Failed(BuildFailure { obstacle, reason, report, hit_time_limit }));
         }
         if setup.commands.run.iter().any(|it| it.contains("{program}"))
             && !outcome.products.has(PROGRAM)
@@ -194,23 +198,24 @@ impl<'a> Builder<'a> {
         &self,
         project: &SourceProject,
         outcome: &Outcome,
-    ) -> Resolved<Option<String>> {
+    ) -> Resolved<Option<(Obstacle, String)>> {
         let (code, language) = (&project.code, project.setup.language);
         let Some(failure) = outcome.failure else {
-            return Ok(language.nothing_to_start(code).map(str::to_owned));
+            return Ok(language.nothing_to_start(code).map(|it| (Obstacle::NoMain, it.to_owned())));
         };
         if let Some(dialect) = language.other_dialect(&code.files.text(&code.entry)) {
             let takes = self.resolver.languages.allowed_names();
-            return no_program(format!(
-                "it is written in {dialect}, and this assignment takes only: {takes}"
-            ));
+            let reason =
+                format!("it is written in {dialect}, and this assignment takes only: {takes}");
+            return Err(ResolveError::NoProgram(Obstacle::OtherLanguage, reason));
         }
         let messages = String::from_utf8_lossy(&outcome.messages);
-        let mut reason = match failure {
+        let (obstacle, mut reason) = match failure {
             StepFailure::Rejected if language.reports_no_main(&messages) => {
-                "it has no `main` function".into()
+                (Obstacle::NoMain, "it has no `main` function".into())
             }
-            failure => failure.words(self.compiler.limits),
+            StepFailure::Stopped(_) => (Obstacle::BuildLimit, failure.words(self.compiler.limits)),
+            _ => (Obstacle::CompileError, failure.words(self.compiler.limits)),
         };
         let is_text = |name: &&str| self.resolver.languages.is_code(name);
         let has_nul =
@@ -225,13 +230,13 @@ impl<'a> Builder<'a> {
             reason +=
                 &format!("; it was built alone, so if it needs {sibling}, give the folder instead");
         }
-        Ok(Some(reason))
+        Ok(Some((obstacle, reason)))
     }
 }
 
 fn as_value(error: ResolveError) -> Result<Built> {
     match error {
-        ResolveError::NoProgram(reason) => Ok(Built::NoProgram(reason)),
+        ResolveError::NoProgram(kind, reason) => Ok(Built::NoProgram(kind, reason)),
         ResolveError::Error(error) => Err(error),
     }
 }

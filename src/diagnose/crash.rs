@@ -1,7 +1,7 @@
 //! Finds the cause of a crash, and the student's own line, in what the program printed.
 
 use crate::build::Program;
-use crate::language::{BUILT_IN, Crash};
+use crate::language::{BUILT_IN, Crash, missing_import};
 use crate::model::{Hint, HintKind};
 use regex_lite::Regex;
 use std::sync::LazyLock;
@@ -22,13 +22,23 @@ pub fn read_crash(program: &Program, stderr: &[u8]) -> Option<Crash> {
 }
 
 pub fn crash_hint(program: &Program, crash: &Crash) -> Hint {
-    let place = crash.location.as_ref().map_or("the program".into(), ToString::to_string);
+    let location = crash.location.as_ref();
+    if let Some(mut hint) = crash.detail.as_ref().and_then(|it| missing_import(it, location)) {
+        if hint.kind == HintKind::MissingModule && program.is_alone {
+            hint.text +=
+                "; the file was graded alone, so if the module is yours, give the folder instead";
+        }
+        return hint;
+    }
+    let place = location.map_or("the program".into(), ToString::to_string);
     let mut text = format!("{place} {}", crash.cause);
     text.extend(crash.detail.iter().map(|detail| format!(" ({detail})")));
-    if crash.lacks_module && program.is_alone {
-        text += "; the file was graded alone, so if the module is yours, give the folder instead";
+    Hint {
+        kind: HintKind::Crash,
+        text,
+        location: location.cloned(),
+        topic: Some(crash.cause.clone()),
     }
-    Hint { kind: HintKind::Crash, text, location: crash.location.clone() }
 }
 
 /// Whether a program that failed was refused memory by its runtime.

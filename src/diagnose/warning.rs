@@ -13,7 +13,7 @@ pub fn add_warning<'a>(
     let suspicion = program.language.and_then(|it| it.suspicion(&program.report.diagnostics));
     let Some(Suspicion { location, meaning, said, may_loop }) = suspicion else { return };
     let text = format!("{location} {meaning}. This may be the cause; the compiler warned: {said}");
-    let warning = Hint { kind: HintKind::CompilerWarning, text, location: Some(location) };
+    let warning = Hint { location: Some(location), ..Hint::new(HintKind::CompilerWarning, text) };
     for (verdict, slot) in failures {
         match (&mut *slot, verdict) {
             (None, Verdict::WrongAnswer | Verdict::Crashed) => *slot = Some(warning),

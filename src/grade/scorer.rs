@@ -102,6 +102,8 @@ impl<'a> Scorer<'a> {
             groups: self.suite.scoring.groups(),
             cases: cases.collect::<Result<_>>()?,
             submissions,
+            reference_failure: None,
+            attention: Vec::new(),
         };
         results.share_out_points();
         Ok(results)
@@ -113,7 +115,7 @@ impl<'a> Scorer<'a> {
         sheet: Sheet,
         complete: bool,
     ) -> SubmissionResult {
-        let Sheet { mut status, mut reason, build, program, cases: slots } = sheet;
+        let Sheet { mut status, mut reason, obstacle, build, program, cases: slots } = sheet;
         let resolved = submission.project().into_iter().flat_map(|it| it.guesses());
         let guesses = resolved.chain(program.iter().flat_map(|it| &it.guesses)).cloned().collect();
         let is_final = |slot: &OnceLock<Marked>| {
@@ -142,6 +144,7 @@ impl<'a> Scorer<'a> {
             status,
             score: (!matches!(status, Status::GraderFault | Status::Missing)).then_some(score),
             reason,
+            obstacle,
             build,
             guesses,
             groups,

@@ -3,12 +3,13 @@
 use super::submission::Work;
 use crate::assignment::Credit;
 use crate::build::{BuildFailure, Built, Program};
-use crate::model::{BuildReport, Ending, ItemResult, Result, Status};
+use crate::model::{BuildReport, Ending, ItemResult, Obstacle, Result, Status};
 use std::sync::{Arc, OnceLock};
 
 pub struct Sheet {
     pub status: Status,
     pub reason: Option<String>,
+    pub obstacle: Option<Obstacle>,
     pub build: Option<BuildReport>,
     pub program: Option<Arc<Program>>,
     /// Empty where there is no program.
@@ -31,16 +32,19 @@ impl Sheet {
             (Some(Ok(Built::Ready(program))), _) => Self {
                 status: Status::Graded,
                 reason: None,
+                obstacle: None,
                 build: Some(program.report.clone()),
                 program: Some(program),
                 cases: std::iter::repeat_with(OnceLock::new).take(cases).collect(),
             },
-            (Some(Ok(Built::Failed(BuildFailure { reason, report, .. }))), _) => {
-                Self { build: Some(report), ..Self::blank(Status::BuildFailed, &reason) }
-            }
-            (Some(Ok(Built::NoProgram(reason))), _) => Self::blank(Status::NoProgram, &reason),
+            (Some(Ok(Built::Failed(BuildFailure { obstacle, reason, report, .. }))), _) => Self {
+                obstacle: Some(obstacle),
+                build: Some(report),
+                ..Self::blank(Status::BuildFailed, &reason)
+            },
+            (Some(Ok(Built::NoProgram(kind, reason))), _) => Self::without_program(kind, &reason),
             (Some(Err(error)), _) => Self::blank(Status::GraderFault, &error.to_string()),
-            (None, Work::NoProgram(reason)) => Self::blank(Status::NoProgram, reason),
+            (None, Work::NoProgram(kind, reason)) => Self::without_program(*kind, reason),
             (None, Work::Unreadable(error)) => Self::blank(Status::GraderFault, &error.to_string()),
             (None, Work::Missing | Work::Project(_)) => {
                 Self::blank(Status::Missing, "nothing was handed in")
@@ -48,7 +52,18 @@ impl Sheet {
         }
     }
 
+    fn without_program(obstacle: Obstacle, reason: &str) -> Self {
+        Self { obstacle: Some(obstacle), ..Self::blank(Status::NoProgram, reason) }
+    }
+
     fn blank(status: Status, reason: &str) -> Self {
-        Self { status, reason: Some(reason.into()), build: None, program: None, cases: Vec::new() }
+        Self {
+            status,
+            reason: Some(reason.into()),
+            obstacle: None,
+            build: None,
+            program: None,
+            cases: Vec::new(),
+        }
     }
 }

@@ -35,7 +35,7 @@ impl<'a> Staff<'a> {
     pub fn build(&self, source: &Source, role: &str) -> Result<Arc<Program>> {
         let cause = match self.builder.build_staff(source)? {
             Built::Ready(program) => return Ok(program),
-            Built::NoProgram(reason) => reason,
+            Built::NoProgram(_, reason) => reason,
             Built::Failed(BuildFailure { reason, report, .. }) => {
                 let messages = report.messages.unwrap_or_default().text.0;
                 format!("{reason}\n{}", String::from_utf8_lossy(&messages).trim_end())

@@ -1,7 +1,7 @@
 //! What is to be graded, and how.
 
 use crate::build::Profile;
-use crate::model::{CancelToken, Error};
+use crate::model::{CancelToken, Error, Obstacle};
 use crate::project::{Project, ResolveError, Resolved};
 
 #[derive(Debug, Clone)]
@@ -14,17 +14,23 @@ pub struct Submission {
 pub enum Work {
     Project(Project),
     /// Something was handed in, and this is why it cannot be run.
-    NoProgram(String),
+    NoProgram(Obstacle, String),
     /// We could not read it, which is not its author's fault.
     Unreadable(Error),
     Missing,
+}
+
+impl Work {
+    pub fn nothing_to_run(reason: String) -> Self {
+        Self::NoProgram(Obstacle::NothingToRun, reason)
+    }
 }
 
 impl From<Resolved<Project>> for Work {
     fn from(resolved: Resolved<Project>) -> Self {
         match resolved {
             Ok(project) => Self::Project(project),
-            Err(ResolveError::NoProgram(reason)) => Self::NoProgram(reason),
+            Err(ResolveError::NoProgram(kind, reason)) => Self::NoProgram(kind, reason),
             Err(ResolveError::Error(error)) => Self::Unreadable(error),
         }
     }

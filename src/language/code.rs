@@ -14,6 +14,8 @@ pub struct Code {
     pub class: String,
     /// The student's names for the files that are staged under another.
     pub renamed: BTreeMap<String, String>,
+    /// The files that the assignment laid over the submission.
+    pub given: BTreeSet<String>,
     pub guesses: Vec<Guess>,
 }
 

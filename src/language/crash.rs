@@ -22,13 +22,11 @@ pub struct Crash {
     pub cause: String,
     /// The runtime's own words.
     pub detail: Option<String>,
-    /// A module was not found, which may be one of the student's.
-    pub lacks_module: bool,
 }
 
 impl Crash {
     pub fn new(location: Option<Location>, cause: impl Into<String>) -> Self {
-        Self { location, cause: cause.into(), detail: None, lacks_module: false }
+        Self { location, cause: cause.into(), detail: None }
     }
 
     /// A crash with a runtime's error `message`.

@@ -67,6 +67,12 @@ pub struct Facts {
     // Its messages.
     /// A pattern for what its runtime prints when a program fails without a trace.
     pub untraced_failure: Option<&'static str>,
+    /// A pattern for the message that an import was not found; a group of it holds the name.
+    pub missing_import: Option<&'static str>,
+    /// Libraries that courses often use, and that no student writes.
+    pub libraries: &'static str,
+    /// Parts of the compiler's errors that nothing in another file can cause.
+    pub syntax_errors: &'static [&'static str],
     /// How a program comes to exit with 0, where beginners miss that.
     pub exit_code_advice: Option<&'static str>,
 }
@@ -133,6 +139,9 @@ impl Facts {
         install: None,
         trial: None,
         untraced_failure: None,
+        missing_import: None,
+        libraries: "",
+        syntax_errors: &[],
         exit_code_advice: None,
     };
 

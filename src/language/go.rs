@@ -38,6 +38,7 @@ static FACTS: Facts = Facts {
     version_argument: "version",
     install: Some(("Go", "golang-go")),
     trial: Some(("main.go", "package main\n\nfunc main() {}\n")),
+    missing_import: Some(r#"(?:provides|providing|cannot find) package "?([\w./-]+)"#),
     ..Facts::NONE
 };
 

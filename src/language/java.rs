@@ -39,6 +39,11 @@ static FACTS: Facts = Facts {
     install: Some(("a Java Development Kit", "default-jdk-headless")),
     trial: Some(("Main.java", "class Main { public static void main(String[] a) {} }\n")),
     untraced_failure: Some(r"^Error: Could not find or load main class.*"),
+    // Without a dot it is a slip such as `system.out`.
+    missing_import: Some(r"^package (\w+\.[\w.]+) does not exist"),
+    libraries: "com.fasterxml com.google edu.princeton javafx junit.framework org.apache org.hamcrest \
+                org.jetbrains org.json org.junit org.mockito",
+    syntax_errors: &[" expected", "illegal start", "end of file while parsing", "unclosed "],
     ..Facts::NONE
 };
 

@@ -38,6 +38,9 @@ static FACTS: Facts = Facts {
     install: Some(("Node.js", "nodejs")),
     trial: Some(("main.js", "\n")),
     untraced_failure: Some(r"(?m:^Node\.js v\d+\.\d+\.\d+$)"),
+    missing_import: Some(r"Cannot find (?:module|package) '([^']+)'"),
+    libraries: "axios chai chalk express inquirer jest lodash mathjs mocha prompt-sync prompts \
+                readline-sync underscore",
     ..Facts::NONE
 };
 
@@ -45,7 +48,6 @@ const NODE_FLAGS: &str =
     "--max-old-space-size={heap_mib} --max-semi-space-size=4 --stack-size={stack_kib}";
 
 const READERS: &[&str] = &["stdin", "readline", "readFileSync", "input ("];
-const MISSING_MODULE: &str = "Cannot find module";
 
 const CAUSES: Causes = &[
     ("of undefined", "uses undefined as if it were a value"),
@@ -54,7 +56,7 @@ const CAUSES: Causes = &[
     ("before initialization", "uses a variable before giving it a value"),
     ("is not a function", "calls something that is not a function"),
     ("Maximum call stack", ENDLESS),
-    (MISSING_MODULE, NO_MODULE),
+    ("Cannot find module", NO_MODULE),
     ("Invalid array length", "makes an array of impossible size"),
     ("Division by zero", BY_ZERO),
     ("ENOENT", NO_FILE),
@@ -122,8 +124,7 @@ impl Language for JavaScript {
         let (before, trace) = stderr.split_once("\n    at ")?;
         let message = before.lines().rfind(|line| is_error(line))?;
         let location = trace.lines().find_map(|line| names.place(line));
-        let lacks_module = message.contains(MISSING_MODULE);
-        Some(Crash { lacks_module, ..Crash::traced(location, message, CAUSES) })
+        Some(Crash::traced(location, message, CAUSES))
     }
 
     fn is_out_of_memory(&self, line: &str) -> bool {

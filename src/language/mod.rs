@@ -17,6 +17,7 @@ mod interface;
 mod java;
 mod javascript;
 mod make;
+mod missing_import;
 mod outline;
 mod python;
 mod rust;
@@ -35,6 +36,7 @@ pub use file_kind::{FileKind, is_generated_folder, is_ignored, is_litter, is_sou
 pub use file_roles::{is_backup, is_test};
 pub use imports::{reachable, unimported, wanted_by};
 pub use interface::{Argument, Environment, Language, RunNeeds};
+pub use missing_import::missing_import;
 pub use settings::{LanguageOverride, LanguageSettings};
 pub use setup::{LanguageSetup, Languages};
 pub use source_names::SourceNames;

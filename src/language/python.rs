@@ -50,17 +50,23 @@ static FACTS: Facts = Facts {
     install: Some(("Python 3", "python3")),
     trial: Some(("main.py", "pass\n")),
     untraced_failure: Some(r"^\S*python\S*: can't open file.*"),
+    missing_import: Some(r"^ModuleNotFoundError: No module named '(\w+)'"),
+    libraries: "_tkinter attr bs4 colorama cs50 cv2 dateutil django emoji flask graphviz hypothesis \
+                inflect IPython jax keras lxml matplotlib more_itertools mpmath networkx nltk numba \
+                numpy openpyxl pandas PIL plotly polars prettytable pydantic pyfiglet pygame pylab \
+                pyperclip pytest pytz requests rich scipy seaborn six skimage sklearn \
+                sortedcontainers statsmodels sympy tabulate tensorflow termcolor tkinter torch tqdm \
+                typing_extensions yaml",
     ..Facts::NONE
 };
 
 const MODULE_PATH: &str = "PYTHONPATH";
 const VENV_MARK: &str = "pyvenv.cfg";
 const READERS: &[&str] = &["input (", "stdin", "fileinput", "readline", "open ( 0", "read ( 0"];
-const MISSING_MODULE: &str = "ModuleNotFoundError";
 /// In a larger project, no imported module is examined for being a program too.
 const MOST_COMPARED: usize = 50;
 
-/// The standard library, and numpy.
+/// The standard library.
 const LIBRARY: &str = "\
     __future__ abc aifc annotationlib argparse array ast asynchat asyncio asyncore atexit \
     audioop base64 bdb binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd \
@@ -70,7 +76,7 @@ const LIBRARY: &str = "\
     fileinput fnmatch fractions ftplib functools gc getopt getpass gettext glob graphlib grp \
     gzip hashlib heapq hmac html http imaplib imghdr imp importlib inspect io ipaddress \
     itertools json keyword linecache locale logging lzma mailbox mailcap marshal math mimetypes \
-    mmap modulefinder msvcrt multiprocessing netrc nis nntplib numbers numpy opcode operator \
+    mmap modulefinder msvcrt multiprocessing netrc nis nntplib numbers opcode operator \
     optparse os ossaudiodev pathlib pdb pickle pickletools pipes pkgutil platform plistlib \
     poplib posix pprint profile pstats pty pwd py_compile pyclbr pydoc pyexpat queue quopri \
     random re readline reprlib resource rlcompleter runpy sched secrets select selectors shelve \
@@ -96,7 +102,7 @@ const CAUSES: Causes = &[
     ("'NoneType'", "uses None as if it were a value"),
     ("TypeError", "uses a value of the wrong type"),
     ("AttributeError", "uses an attribute that the value does not have"),
-    (MISSING_MODULE, NO_MODULE),
+    ("ModuleNotFoundError", NO_MODULE),
     ("FileNotFoundError", NO_FILE),
     ("PermissionError", "does something that the sandbox does not allow"),
     ("AssertionError", "fails an assertion"),
@@ -128,7 +134,7 @@ impl Language for Python {
     }
 
     fn is_standard_module(&self, file: &str) -> bool {
-        is_among(LIBRARY, stem(file))
+        is_among(LIBRARY, stem(file)) || is_among(FACTS.libraries, stem(file))
     }
 
     /// The package whose content the files are, as their imports name it. Unpacking takes a lone
@@ -140,7 +146,7 @@ impl Language for Python {
             let (package, module) = path.split_once('/')?;
             let is_there = files.has(&format!("{package}.py"))
                 || files.names().any(|it| it.split('/').next() == Some(package));
-            let is_own = !is_there && !is_among(LIBRARY, package);
+            let is_own = !is_there && !self.is_standard_module(package);
             (is_own && module != "__init__.py" && files.has(module)).then(|| package.to_owned())
         });
         let is_nameless =
@@ -234,8 +240,7 @@ impl Language for Python {
         let frames = trace.lines().take_while(|line| line.starts_with(' '));
         let location = frames.filter_map(|line| frame(line, names)).last();
         let message = trace.lines().find(|line| !line.starts_with(' '))?;
-        let lacks_module = message.contains(MISSING_MODULE);
-        Some(Crash { lacks_module, ..Crash::traced(location, message, CAUSES) })
+        Some(Crash::traced(location, message, CAUSES))
     }
 
     fn is_out_of_memory(&self, line: &str) -> bool {

@@ -34,6 +34,10 @@ static FACTS: Facts = Facts {
     trial: Some(("main.rs", "fn main() {}\n")),
     // A `main` that returns an error.
     untraced_failure: Some(r"^Error: (Os|Custom|\w*Error) \{.*"),
+    missing_import: Some(
+        r"(?:unresolved import|crate for|unlinked crate|crate or module|found for module) `(\w+)`",
+    ),
+    libraries: "anyhow clap itertools num proconio rand rayon regex serde text_io thiserror",
     ..Facts::NONE
 };
 

@@ -10,11 +10,14 @@ pub struct Hint {
     pub text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
+    /// What students with the same cause share: a library's name, or what the crashing line does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub topic: Option<String>,
 }
 
 impl Hint {
     pub fn new(kind: HintKind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), location: None }
+        Self { kind, text: text.into(), location: None, topic: None }
     }
 }
 
@@ -45,6 +48,10 @@ pub enum HintKind {
     StackOverflow,
     ExitCode,
     CompilerWarning,
+    /// It imports a well-known library that the machine lacks.
+    MissingLibrary,
+    /// It imports something else that is not there: often a file that was not handed in.
+    MissingModule,
 
     // Habits, each a cause that is worth counting in a class.
     /// C or C++ uses a standard name without including its header.

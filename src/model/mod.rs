@@ -1,5 +1,6 @@
 //! Limits, runs, verdicts and results. No I/O.
 
+mod attention;
 pub mod audit;
 mod comparison;
 mod diagnostic;
@@ -27,6 +28,7 @@ mod suggest;
 mod text;
 mod verdict;
 
+pub use attention::{Affected, Concern, ConcernKind, ReferenceFailure};
 pub use comparison::{CompareMode, Comparison, Tolerance};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use encoding::{HOLDS_NUL, decode, without_bom};
@@ -49,8 +51,8 @@ pub use progress::{CancelToken, Event, Events};
 pub use protection::{Layers, Protection};
 pub use regrade::Move;
 pub use results::{
-    Adjustment, AdjustmentKind, BuildReport, GroupInfo, GroupScore, RESULTS_FORMAT, Record,
-    Results, Status, SubmissionResult,
+    Adjustment, AdjustmentKind, BuildReport, GroupInfo, GroupScore, Obstacle, RESULTS_FORMAT,
+    Record, Results, Status, SubmissionResult,
 };
 pub use run::{Ending, Run, Stop};
 pub use secret_cases::hide_secret_cases;

@@ -1,6 +1,7 @@
 //! The outcome of a grading, in the shape of `results.json`. Fields are only ever added.
 
 use super::{
+    attention::{Concern, ReferenceFailure},
     diagnostic::{Diagnostic, Severity},
     guess::Guess,
     hint::Hint,
@@ -8,6 +9,7 @@ use super::{
     points::Points,
     protection::Protection,
     text::Excerpt,
+    verdict::Verdict,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -26,6 +28,12 @@ pub struct Results {
     /// Each submission's `cases` are in this order.
     pub cases: Vec<ItemInfo>,
     pub submissions: Vec<SubmissionResult>,
+    /// Only in a class's results; never in a student's view.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference_failure: Option<ReferenceFailure>,
+    /// Only in a class's results; never in a student's view.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attention: Vec<Concern>,
 }
 
 impl Results {
@@ -57,6 +65,7 @@ impl Results {
             status,
             score: (status == Status::NoProgram).then(Points::zero),
             reason: Some(reason),
+            obstacle: (status == Status::NoProgram).then_some(Obstacle::NothingToRun),
             build: None,
             guesses: Vec::new(),
             groups: groups.collect(),
@@ -82,6 +91,9 @@ pub struct SubmissionResult {
     /// Why the status is not `graded`, in plain words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What `reason` says, for `build_failed` and `no_program`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<Obstacle>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub build: Option<BuildReport>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -96,6 +108,12 @@ pub struct SubmissionResult {
 impl SubmissionResult {
     pub fn build_hint(&self) -> Option<&Hint> {
         self.build.as_ref()?.hint.as_ref()
+    }
+
+    /// What casemark chose for it, unless it earned everything all the same.
+    pub fn guesses_to_show(&self) -> &[Guess] {
+        let is_right = |it: &ItemResult| it.verdict == Verdict::Passed && it.partial.is_none();
+        if self.cases.iter().all(is_right) { &[] } else { &self.guesses }
     }
 }
 
@@ -162,6 +180,22 @@ pub enum Status {
     GraderFault,
 }
 
+/// What kept a submission from running.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    /// It is empty, holds no source, cannot be opened, or is beyond a limit.
+    NothingToRun,
+    /// It is in a language that the assignment does not take.
+    OtherLanguage,
+    /// Several files could be the program, and none stands out.
+    SeveralPrograms,
+    NoMain,
+    CompileError,
+    /// The build was stopped at one of its limits.
+    BuildLimit,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct BuildReport {
     pub language: String,
@@ -179,6 +213,10 @@ pub struct BuildReport {
 }
 
 impl BuildReport {
+    pub fn first_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|it| it.severity == Severity::Error)
+    }
+
     /// The lines of `messages`, from 0, at which something of this severity is said.
     pub fn lines_with(&self, severity: Severity) -> impl Iterator<Item = usize> {
         self.diagnostics.iter().filter(move |it| it.severity == severity).map(|it| it.message_line)

@@ -49,6 +49,8 @@ impl StudentView {
                 .map(|it| item_info(it, failed.contains(&*it.name)))
                 .collect(),
             submissions: submissions.iter().map(|it| submission(it, &open)).collect(),
+            reference_failure: None,
+            attention: Vec::new(),
         })
     }
 }
@@ -94,6 +96,7 @@ fn submission(whole: &SubmissionResult, open: &HashSet<&str>) -> SubmissionResul
         status: whole.status,
         score: whole.score.clone(),
         reason,
+        obstacle: whole.obstacle,
         build: whole.build.as_ref().map(build),
         guesses: whole.guesses.clone(),
         groups: whole.groups.iter().map(group_score).collect(),

@@ -2,7 +2,7 @@
 
 use super::{
     entry_point::{ambiguous, pick, starting_points},
-    error::{Resolved, no_program},
+    error::{ResolveError, Resolved, no_program},
     overlay::{Overlay, awaited_name, lay_over},
 };
 use crate::files::{Files, common_folder, extension, is_among, parent, relative_to, stem};
@@ -10,7 +10,7 @@ use crate::language::{
     Code, FileKind, Language, LanguageSetup, Languages, SourceChoice, is_test, reachable,
     unimported,
 };
-use crate::model::{Guess, GuessKind, decode, some_of};
+use crate::model::{Guess, GuessKind, Obstacle, decode, some_of};
 use std::{collections::BTreeSet, sync::Arc};
 
 type Setup = Arc<LanguageSetup>;
@@ -65,6 +65,7 @@ impl<'a> Arranger<'a> {
                 self.choose_sources(setup, &mut code, named, &given)?;
             }
         }
+        code.given = given;
         recode(setup.language, &mut code);
         setup.language.adapt(&mut code).map_err(|candidates| ambiguous(&candidates))?;
         Ok((setup.clone(), code))
@@ -124,10 +125,11 @@ impl<'a> Arranger<'a> {
                 None => return no_program(format!("it holds no source file in any of: {takes}")),
             },
             ([], Some((name, setup))) => {
-                return no_program(format!(
+                let reason = format!(
                     "{name} is written in {}, and this assignment takes only: {takes}",
                     setup.name
-                ));
+                );
+                return Err(ResolveError::NoProgram(Obstacle::OtherLanguage, reason));
             }
             ([only], _) => return Ok(only),
             ([first, second], _) if first.mixes_with(second) => first,

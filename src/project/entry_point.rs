@@ -1,10 +1,11 @@
 //! Which of a submission's files could start it, and when one of them stands out.
 
-use super::error::{ResolveError, Resolved, no_program};
+use super::error::{ResolveError, Resolved};
 use crate::files::{Files, extension, is_among};
 use crate::language::{
     BUILT_IN, Custom, Language, Languages, is_backup, is_test, reachable, unimported,
 };
+use crate::model::Obstacle;
 use std::collections::BTreeSet;
 
 /// The `sources` that could start a program, less those that are only parts of another.
@@ -59,7 +60,10 @@ pub fn pick(languages: &Languages, files: &Files, mut candidates: Vec<String>) -
     match (&candidates[..], &contenders[..]) {
         ([only], _) => Ok(only.clone()),
         (_, &[only]) if is_called_main(only) && !may_be_a_stub(only) => Ok(only.clone()),
-        ([], _) => no_program("no file starts the program; name that file `main`"),
+        ([], _) => {
+            let reason = "no file starts the program; name that file `main`";
+            Err(ResolveError::NoProgram(Obstacle::NoMain, reason.into()))
+        }
         _ => Err(ambiguous(&candidates)),
     }
 }
@@ -67,8 +71,11 @@ pub fn pick(languages: &Languages, files: &Files, mut candidates: Vec<String>) -
 pub fn ambiguous(candidates: &[String]) -> ResolveError {
     let shown = candidates.iter().take(10).map(String::as_str);
     let list: Vec<_> = shown.chain((candidates.len() > 10).then_some("…")).collect();
-    ResolveError::NoProgram(format!(
-        "the entry point is ambiguous: it could be any of {}; keep only the one that is meant",
-        list.join(", ")
-    ))
+    ResolveError::NoProgram(
+        Obstacle::SeveralPrograms,
+        format!(
+            "the entry point is ambiguous: it could be any of {}; keep only the one that is meant",
+            list.join(", ")
+        ),
+    )
 }

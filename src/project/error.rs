@@ -1,12 +1,12 @@
 //! Why there is nothing to build.
 
-use crate::model::Error;
+use crate::model::{Error, Obstacle};
 use std::{fmt::Display, path::Path};
 
 #[derive(Debug, Clone)]
 pub enum ResolveError {
-    /// In words for the student.
-    NoProgram(String),
+    /// With the reason, in words for the student.
+    NoProgram(Obstacle, String),
     /// Ours, or the command line's.
     Error(Error),
 }
@@ -21,7 +21,7 @@ impl ResolveError {
     /// For a folder of the assignment's own, where any refusal is the assignment's mistake.
     pub fn about(self, path: &Path) -> Error {
         match self {
-            Self::NoProgram(reason) => Error::in_file(path, reason),
+            Self::NoProgram(_, reason) => Error::in_file(path, reason),
             Self::Error(error) => error,
         }
     }
@@ -30,7 +30,7 @@ impl ResolveError {
 pub type Resolved<T> = Result<T, ResolveError>;
 
 pub fn no_program<T>(reason: impl Into<String>) -> Resolved<T> {
-    Err(ResolveError::NoProgram(reason.into()))
+    Err(ResolveError::NoProgram(Obstacle::NothingToRun, reason.into()))
 }
 
 /// A file that the grader may not read is no fault of its author's.

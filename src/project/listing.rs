@@ -1,6 +1,6 @@
 //! Reads from disk the files that a program needs, and nothing that it should not see.
 
-use super::error::{ResolveError, Resolved, no_program, unreadable};
+use super::error::{Resolved, no_program, unreadable};
 use crate::files::{File, Files, base_name, extension, is_among};
 use crate::language::{BUILT_IN, FileKind, Languages, is_generated_folder, is_ignored};
 use crate::model::{Guess, MIB};
@@ -21,10 +21,11 @@ pub const MAX_EXECUTABLE_BYTES: u64 = 512 * MIB;
 const ANSWERS: &str = "out ans a expected answer";
 
 pub fn read(path: &Path, most: u64) -> Resolved<File> {
-    File::read(path, most).map_err(|cause| unreadable(path, cause))?.ok_or_else(|| {
+    let Some(file) = File::read(path, most).map_err(|cause| unreadable(path, cause))? else {
         let name = path.file_name().unwrap_or_default().display();
-        ResolveError::NoProgram(format!("{name} is larger than the limit of {} MiB", most / MIB))
-    })
+        return no_program(format!("{name} is larger than the limit of {} MiB", most / MIB));
+    };
+    Ok(file)
 }
 
 pub fn read_source(path: &Path) -> Resolved<File> {

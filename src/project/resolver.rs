@@ -123,8 +123,8 @@ impl<'a> Resolver<'a> {
         let name = path.file_name().unwrap_or_default().display();
         let found = match archive::unpack_submission(path, &folder) {
             Ok(notes) => match self.in_folder(&folder, arranger, true) {
-                Err(ResolveError::NoProgram(reason)) => {
-                    no_program([vec![reason], notes].concat().join("; "))
+                Err(ResolveError::NoProgram(kind, reason)) => {
+                    Err(ResolveError::NoProgram(kind, [vec![reason], notes].concat().join("; ")))
                 }
                 found => found,
             },

@@ -18,7 +18,7 @@ fn arrange(named: &[Named]) -> Result<Code, String> {
     let arranger = Arranger { languages: &languages, overlays: &[], is_staff: false };
     match arranger.arrange(files_of(named), None) {
         Ok((_, code)) => Ok(code),
-        Err(ResolveError::NoProgram(reason)) => Err(reason),
+        Err(ResolveError::NoProgram(_, reason)) => Err(reason),
         Err(ResolveError::Error(error)) => panic!("{error}"),
     }
 }

@@ -54,7 +54,10 @@ fn results(cases: Vec<ItemResult>) -> Results {
         sandbox: Protection::default(),
         groups: groups.iter().map(worth).collect(),
         cases: cases.iter().map(info).collect(),
+        reference_failure: None,
+        attention: Vec::new(),
         submissions: vec![SubmissionResult {
+            obstacle: None,
             id: "student-a".into(),
             status: Status::Graded,
             score: Some(groups.iter().map(|group| &group.score).sum()),

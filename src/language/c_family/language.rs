@@ -32,6 +32,11 @@ pub const FAMILY_FACTS: Facts = Facts {
     sanitize: "-g -O0 -fno-omit-frame-pointer -fsanitize=address,undefined \
                -fno-sanitize-recover=all -fsanitize-recover=signed-integer-overflow,shift \
                -D_GLIBCXX_ASSERTIONS",
+    // As GCC and as Clang say it.
+    missing_import: Some(r"^([^\s:]+): No such file or directory$|^'([^']+)' file not found$"),
+    libraries: "boost catch2 cmocka.h criterion cs50.h CUnit curses.h Eigen GL gmock \
+                gmp.h gmpxx.h gsl gtest mpi.h ncurses.h omp.h opencv2 openssl SDL2 SFML \
+                sqlite3.h zlib.h",
     exit_code_advice: Some("declare `int main` and `return 0`"),
     ..Facts::NONE
 };

@@ -5,7 +5,7 @@ use crate::files::{File, base_name};
 use crate::grade::{Grader, Options, Submission, Work};
 use crate::language::Languages;
 use crate::model::{
-    Diagnostic, Error, ItemResult, MIB, Result, Severity, Status, SubmissionResult, Verdict,
+    Diagnostic, Error, ItemResult, MIB, Result, Status, SubmissionResult, Verdict,
     audit::{Catch, Solution, Standing},
 };
 use crate::project::Source;
@@ -53,15 +53,15 @@ fn submission(grader: &Grader, known: &KnownSubmission, any_language: bool) -> S
     let work = match (&known.source, &known.filed_as) {
         (Source::Path(path), _) if !path.exists() => Work::Missing,
         _ if let Some(language) = &known.foreign_language => {
-            Work::NoProgram(format!("it is written in {language}"))
+            Work::nothing_to_run(format!("it is written in {language}"))
         }
-        (_, Filed::Unknown { label }) => Work::NoProgram(format!("`{label}` is no verdict")),
+        (_, Filed::Unknown { label }) => Work::nothing_to_run(format!("`{label}` is no verdict")),
         (Source::Path(path), _)
             if any_language
                 && let Some(tool) =
                     absent_interpreter(path, &grader.builder.resolver.languages) =>
         {
-            Work::NoProgram(format!("it is written for {tool}"))
+            Work::nothing_to_run(format!("it is written for {tool}"))
         }
         (source, _) => return grader.resolve(&known.name, source),
     };
@@ -109,8 +109,7 @@ fn standing(
 
 fn build_fault(result: &SubmissionResult) -> String {
     let reason = result.reason.clone().unwrap_or_default();
-    let mut diagnostics = result.build.iter().flat_map(|build| &build.diagnostics);
-    match diagnostics.find(|it| it.severity == Severity::Error) {
+    match result.build.as_ref().and_then(|build| build.first_error()) {
         Some(Diagnostic { location: Some(at), message, .. }) => {
             format!("{reason}: {at}: {message}")
         }

@@ -23,7 +23,7 @@ pub fn submissions_in(
     let submissions = students.into_iter().zip(staged).map(|(student, staged)| {
         let work = match staged {
             Staged::Work(path) => return grader.resolve(&student.id, &Source::Path(path)),
-            Staged::Nothing(reason) => Work::NoProgram(reason),
+            Staged::Nothing(reason) => Work::nothing_to_run(reason),
             Staged::Unreadable(reason) => Work::Unreadable(Error::Fault(reason)),
         };
         Submission { id: student.id, work }

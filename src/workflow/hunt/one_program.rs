@@ -25,7 +25,7 @@ pub fn hunt(hunter: &Hunter, Submission { id, work }: &Submission) -> Result<Hun
             Ok(program) => hunt_in(hunter, id, project, &program, &Spending::alone(hunter.budget))?,
             Err(unbuilt) => *unbuilt,
         },
-        Work::NoProgram(reason) => Hunted::new(id, HuntStatus::NoProgram, Some(reason.clone())),
+        Work::NoProgram(_, reason) => Hunted::new(id, HuntStatus::NoProgram, Some(reason.clone())),
         Work::Missing => Hunted::new(id, HuntStatus::NoProgram, None),
         Work::Unreadable(error) => return Err(error.clone()),
     };
@@ -55,7 +55,7 @@ pub fn build(
 ) -> Result<Result<Arc<Program>, Box<Hunted>>> {
     let unbuilt = match hunter.supply.grader.builder.build(project, hunter.profile)? {
         Built::Ready(program) => return Ok(Ok(program)),
-        Built::NoProgram(reason) => Hunted::new(id, HuntStatus::NoProgram, Some(reason)),
+        Built::NoProgram(_, reason) => Hunted::new(id, HuntStatus::NoProgram, Some(reason)),
         Built::Failed(BuildFailure { reason, report, .. }) => {
             Hunted { build: Some(report), ..Hunted::new(id, HuntStatus::BuildFailed, Some(reason)) }
         }
