@@ -18,6 +18,7 @@ pub const SECONDS: Bounds = Bounds { what: "a number of seconds", least: 0.001, 
 pub const MEBIBYTES: Bounds = Bounds { what: "a number of MiB", least: 0.001, most: 1_048_576.0 };
 pub const AMOUNT: Bounds = Bounds { what: "a number", least: 0.0, most: 1e9 };
 pub const FACTOR: Bounds = Bounds { what: "a factor", least: 0.01, most: 1000.0 };
+pub const TIME_FACTOR: Bounds = Bounds { most: 100.0, ..FACTOR };
 
 impl Bounds {
     pub fn check(self, value: f64) -> Result<f64, String> {

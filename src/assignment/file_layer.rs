@@ -1,7 +1,7 @@
 //! What the keys of `casemark.toml` mean: the middle layer of the settings, and the tables beside it.
 
 use super::{
-    bounds::{AMOUNT, FACTOR},
+    bounds::{AMOUNT, TIME_FACTOR},
     files::{children, name_of, real},
     judge::Protocol,
     known::KnownSubmission,
@@ -61,7 +61,7 @@ pub fn language_tables(file: &SettingsFile, root: &Path) -> Result<LanguageSetti
     let keys = &file.keys;
     let mut languages = LanguageSettings::default();
     for (name, table) in &keys.language {
-        if let Some(Err(cause)) = table.time_factor.map(|factor| FACTOR.check(factor)) {
+        if let Some(Err(cause)) = table.time_factor.map(|factor| TIME_FACTOR.check(factor)) {
             return Err(file.error(name, format!("time_factor of `{name}`: {cause}")));
         }
         languages.overrides.insert(name.get_ref().clone(), table.clone());

@@ -7,7 +7,7 @@ use super::{
     known::Filed,
 };
 use crate::language::LanguageOverride;
-use crate::model::{CompareMode, Error, Result, Verdict, did_you_mean};
+use crate::model::{CompareMode, Error, Result, Verdict, did_you_mean, pasted_character};
 use serde::Deserialize;
 use std::{
     collections::BTreeMap,
@@ -168,9 +168,10 @@ impl SettingsFile {
         let message = error.message().trim();
         let Some(span) = error.span() else { return Error::in_file(&self.path, message) };
         let line = self.line_of(span.start);
-        let cause = unknown_name(message).unwrap_or_else(|| {
-            let text = self.text.lines().nth(line - 1).unwrap_or_default().trim();
-            let shown: String = text.chars().filter(|c| !c.is_control()).take(80).collect();
+        let text = self.text.lines().nth(line - 1).unwrap_or_default();
+        let pasted = pasted_character(text, &["#"]).map(|it| format!("the line has {it}"));
+        let cause = pasted.or_else(|| unknown_name(message)).unwrap_or_else(|| {
+            let shown: String = text.trim().chars().filter(|c| !c.is_control()).take(80).collect();
             format!("{message}, in `{shown}`")
         });
         Error::at_line(&self.path, line, cause)

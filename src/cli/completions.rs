@@ -17,6 +17,6 @@ pub fn run(args: &Args, mut top: clap::Command, console: &Console) -> Result<Exi
     // Into memory first, since the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut top, "casemark", &mut script);
-    console.print(|_, out| out.write_all(&script))?;
+    console.print_data(|out| out.write_all(&script))?;
     Ok(Exit::Success)
 }

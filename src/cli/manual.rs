@@ -10,6 +10,6 @@ use crate::report::{self, Console};
 pub struct Args {}
 
 pub fn run(top: clap::Command, console: &Console) -> Result<Exit> {
-    console.print(|_, out| report::manual(top, out))?;
+    console.print_data(|out| report::manual(top, out))?;
     Ok(Exit::Success)
 }

@@ -105,12 +105,7 @@ impl LanguageSetup {
         if let Some(run) = &change.run {
             commands.run = template("run", run, &run_placeholders())?;
         }
-        if let Some(factor) = change.time_factor {
-            if !(0.01..=100.0).contains(&factor) {
-                return Err(format!("`time_factor` is {factor}; give a number from 0.01 to 100"));
-            }
-            self.time_factor = factor;
-        }
+        self.time_factor = change.time_factor.unwrap_or(self.time_factor);
         let is_new = facts.name.is_empty();
         if is_new
             && (self.extensions.is_empty() || commands.build.is_empty() && change.run.is_none())

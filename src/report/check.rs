@@ -200,7 +200,8 @@ fn failures(cases: &[Case], page: &CheckPage, style: Style, mut room: usize) -> 
         }
         let mut lines = failure_lines(info, case, style, detail);
         if case.failure.is_some() || !info.secret {
-            lines.extend(labelled("rerun", vec![visible((page.rerun)(&case.name))], style));
+            let command = command_lines(&visible((page.rerun)(&case.name)), style.room(12));
+            lines.extend(labelled("rerun", command, style));
         }
         if !alike.is_empty() {
             let verb = if alike.len() == 1 { "fails" } else { "fail" };
@@ -220,6 +221,23 @@ fn failures(cases: &[Case], page: &CheckPage, style: Style, mut room: usize) -> 
         sections.push(vec![sign + &names(lead, &unshown, style)]);
     }
     sections
+}
+
+/// Breaks a long command as a shell allows, so that it can still be pasted.
+fn command_lines(command: &str, room: usize) -> Vec<String> {
+    let (mut lines, mut line, mut word) = (Vec::new(), String::new(), String::new());
+    for piece in command.split_inclusive(' ') {
+        word += piece;
+        let is_in_quotes = shlex::split(&word).is_none();
+        if is_in_quotes {
+            continue;
+        } else if !line.is_empty() && line.width() + word.width() > room {
+            lines.push(std::mem::take(&mut line) + "\\");
+        }
+        line += &std::mem::take(&mut word);
+    }
+    lines.push(line + &word);
+    lines
 }
 
 /// Failures by their likeness. Each verdict gets its turn before any gets a second.

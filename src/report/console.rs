@@ -1,6 +1,6 @@
 //! Standard output and standard error, each with its own choice of colour.
 
-use super::{escape::visible, progress::Progress, style::Style};
+use super::{escape::visible, fold::fold, progress::Progress, style::Style};
 use crate::model::{Error, Event, Result};
 use colored::{Color, Colorize};
 use std::{
@@ -32,9 +32,14 @@ impl Console {
         }
     }
 
-    /// Writes to standard output. A reader that has gone, as `head` does, is no failure.
+    /// Writes a page for people to standard output.
     pub fn print(&self, page: impl FnOnce(Style, &mut dyn Write) -> io::Result<()>) -> Result<()> {
-        self.write(io::stdout().lock(), self.stdout, page)
+        self.write_page(io::stdout().lock(), self.stdout, page)
+    }
+
+    /// Writes to standard output what must stay as it is, such as JSON.
+    pub fn print_data(&self, data: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        self.write(io::stdout().lock(), data)
     }
 
     /// Writes to standard error, for when standard output carries JSON or XML.
@@ -42,7 +47,7 @@ impl Console {
         &self,
         page: impl FnOnce(Style, &mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        self.write(io::stderr().lock(), self.stderr, page)
+        self.write_page(io::stderr().lock(), self.stderr, page)
     }
 
     /// One line on standard output, with control characters made visible.
@@ -84,15 +89,32 @@ impl Console {
         });
     }
 
-    fn write(
+    /// In a file or a pipe a long line stays whole, so that it can be searched.
+    fn write_page(
         &self,
-        stream: impl Write,
+        stream: impl Write + IsTerminal,
         style: Style,
         page: impl FnOnce(Style, &mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
+        if !stream.is_terminal() {
+            return self.write(stream, |out| page(style, out));
+        }
+        self.write(stream, |out| {
+            let mut text = Vec::new();
+            page(style, &mut text)?;
+            out.write_all(fold(&String::from_utf8_lossy(&text), style.width).as_bytes())
+        })
+    }
+
+    /// A reader that has gone, as `head` does, is no failure.
+    fn write(
+        &self,
+        stream: impl Write,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         self.progress.finish();
         let mut stream = BufWriter::new(stream);
-        match page(style, &mut stream).and_then(|()| stream.flush()) {
+        match content(&mut stream).and_then(|()| stream.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::Fault(format!("cannot write the output: {cause}")))
             }

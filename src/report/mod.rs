@@ -10,6 +10,7 @@ mod escape;
 mod expect;
 mod failure;
 mod feedback;
+mod fold;
 mod github;
 pub mod github_log;
 mod grades;

@@ -26,7 +26,7 @@ pub fn send(
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
     if is_stdout(path) {
-        console.print(|_, out| content(out))
+        console.print_data(content)
     } else if is_stream(path) {
         let sent = File::create(path).and_then(|mut stream| content(&mut stream));
         sent.map_err(|cause| Error::unwritable(path, cause))

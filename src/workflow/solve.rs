@@ -24,7 +24,7 @@ pub fn run(file: Option<&Path>, options: &SetupOptions, console: &Console) -> Re
     let setup = Setup::open(options, &[], console)?;
     let answer = setup.grader()?.staff.solve(&clean_text(input), None)?;
     let run = answer.map_err(|refusal| Error::in_file(name, format!("the reference {refusal}")))?;
-    console.print(|_, out| out.write_all(&run.stdout))?;
+    console.print_data(|out| out.write_all(&run.stdout))?;
     Ok(Exit::Success)
 }
 

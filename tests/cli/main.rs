@@ -27,6 +27,7 @@ mod layout;
 mod limits;
 mod lms;
 mod machines;
+mod plain_words;
 mod regrade;
 mod regrade_equals_fresh;
 mod released;

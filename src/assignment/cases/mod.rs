@@ -229,7 +229,11 @@ impl CaseFolder {
         if !faults.is_empty() {
             return Err(Error::in_file(&self.path, faults.join("\n  ")));
         }
-        Ok(strays.map(|text| format!("{}: {text}", self.path.display())).into_iter().collect())
+        let copies = (!plan.copies.is_empty()).then(|| {
+            format!("passed over, as a copy of an expected output: {}", some_of(&plan.copies))
+        });
+        let warnings = strays.into_iter().chain(copies);
+        Ok(warnings.map(|text| format!("{}: {text}", self.path.display())).collect())
     }
 
     /// Of two outputs, `.ans` beats `.out`; any others must agree.

@@ -25,6 +25,12 @@ const NOTE_STEMS: &[&str] = &[
     "cmakelists", "requirements", "thumbs", "desktop", "icon\r",
 ];
 const TEST_WORDS: &[&str] = &["test", "sample", "case", "example", "testcase", "file", "data"];
+/// What people add to a file's name for a copy, or for the same text with other line ends.
+#[rustfmt::skip]
+const COPY_WORDS: &[&str] = &[
+    "win", "windows", "dos", "crlf", "lf", "unix", "linux", "mac", "macos", "utf", "copy", "bak",
+    "backup", "old", "orig",
+];
 const MOST_MARKERS: usize = 4;
 
 /// A word in a path that names a role, such as the `In` of `p_sampleIn.txt`.
@@ -91,6 +97,14 @@ pub fn is_readme(path: &str) -> bool {
     let (stem, extension) = split_extension(split_folder(path).1);
     let first_word = stem.split(['.', ' ', '_', '-']).next().unwrap_or_default();
     first_word.eq_ignore_ascii_case("readme") && role_of_extension(extension).is_none()
+}
+
+/// The file of which this one seems a copy: `1_out.txt` for `1_out_win.txt` or `1_out - Copy.txt`.
+pub fn original_of(path: &str) -> Option<String> {
+    let (stem, extension) = split_extension(path);
+    let word = words(stem).pop().filter(|it| is_one_of(&stem[it.clone()], COPY_WORDS))?;
+    let kept = stem[..word.start].trim_end_matches(['.', '_', '-', ' ', '(']);
+    Some(if extension.is_empty() { kept.into() } else { format!("{kept}.{extension}") })
 }
 
 /// The role words in a path that has lost its extension.

@@ -190,7 +190,9 @@ impl Side<'_> {
         let mut others = names::markers(stem).into_iter();
         let same = |own: &Marker| {
             let word = &self.path[own.at.clone()];
-            others.find(|other| stem[other.at.clone()].eq_ignore_ascii_case(word))
+            // The end of `win` is not like the `in` of `1_in.txt`.
+            let mut alike = others.by_ref().filter(|other| own.glued || !other.glued);
+            alike.find(|other| stem[other.at.clone()].eq_ignore_ascii_case(word))
         };
         self.markers.iter().map(same).collect()
     }

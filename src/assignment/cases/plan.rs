@@ -14,6 +14,8 @@ pub struct Plan<'a> {
     pub bare: Vec<Side<'a>>,
     /// Outputs with no input.
     pub orphans: Vec<&'a str>,
+    /// Copies of outputs that have their input.
+    pub copies: Vec<&'a str>,
     /// Neither input nor output, as far as one can tell.
     pub strays: Vec<&'a str>,
 }
@@ -63,7 +65,13 @@ pub fn plan<'a>(paths: &[&'a str], unmarked: Unmarked) -> Plan<'a> {
             Unmarked::Strays => false,
         };
     let examples = examples(&plan.twins);
+    let outputs: HashSet<_> =
+        plan.twins.iter().flat_map(|it| &it.outputs).map(|it| it.path).collect();
     for path in pairing.single {
+        if names::original_of(path).is_some_and(|it| outputs.contains(&*it)) {
+            plan.copies.push(path);
+            continue;
+        }
         let like_input = examples.iter().find_map(|twins| twins.inputs[0].resembled_by(path));
         let like_output =
             examples.iter().any(|twins| twins.outputs[0].resembled_by(path).is_some());

@@ -184,7 +184,7 @@ proptest! {
         prop_assert_eq!(plan.future_outputs(&paths).len(), plan.bare.len());
         let sides = plan.twins.iter().flat_map(|t| t.inputs.iter().chain(&t.outputs));
         let mut seen: Vec<_> = sides.chain(&plan.bare).map(|side| side.path).collect();
-        seen.extend(plan.orphans.iter().chain(&plan.strays));
+        seen.extend(plan.orphans.iter().chain(&plan.strays).chain(&plan.copies));
         seen.sort();
         prop_assert_eq!(seen, paths);
     }

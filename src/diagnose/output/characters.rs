@@ -3,7 +3,7 @@
 use super::attempt::{Attempt, found, quote, words};
 use crate::{
     compare::{is_space, matches},
-    model::{CompareMode, Comparison, Hint, HintKind},
+    model::{CompareMode, Comparison, Hint, HintKind, odd_space},
 };
 use std::collections::HashSet;
 
@@ -35,10 +35,27 @@ pub fn spacing(attempt: &Attempt<[u8]>) -> Option<Hint> {
         "break the lines where the expected output does"
     } else if !blank_lines(expected).eq(blank_lines(actual)) {
         "the empty lines must be where the expected output has them"
+    } else if let Some(advice) = about_tabs(expected, actual) {
+        advice
     } else {
         "match the spaces within and before each line"
     };
     found(HintKind::Whitespace, format!("Only whitespace differs: {cause}."))
+}
+
+/// A tab looks like spaces, so it has to be named.
+fn about_tabs(expected: &[u8], actual: &[u8]) -> Option<&'static str> {
+    let tabs = |text: &[u8]| {
+        let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+        lines.flatten().filter(|&&byte| byte == b'\t').count()
+    };
+    match (tabs(expected), tabs(actual)) {
+        (wanted, printed) if wanted > printed => {
+            Some("put a tab (\\t) wherever the expected output has one")
+        }
+        (0, 1..) => Some("leave out the tabs (\\t), which the expected output does not have"),
+        _ => None,
+    }
 }
 
 fn tokens_per_line(text: &[u8]) -> impl Iterator<Item = usize> {
@@ -79,7 +96,9 @@ pub fn separators(attempt: &Attempt<str>) -> Option<Hint> {
     let differing = |needed: bool| {
         expected.iter().zip(&actual).skip(1).any(|(e, a)| e.1 == needed && a.1 != needed)
     };
+    let tabs = about_tabs(attempt.expected.as_bytes(), attempt.actual.as_bytes());
     let advice = match (differing(true), differing(false)) {
+        (true, _) | (_, true) if let Some(advice) = tabs => advice,
         (true, false) => "put a space or a line break wherever the expected output has one",
         (false, true) => "leave out the spaces or line breaks that the expected output lacks",
         (true, true) => "put spaces and line breaks where the expected output has them",
@@ -121,9 +140,10 @@ pub fn invisible(attempt: &Attempt<[u8]>) -> Option<Hint> {
                 }
                 '\0' => "a NUL byte (\\0), such as the one that ends a C string".into(),
                 '\u{feff}' => "a byte order mark (U+FEFF)".into(),
-                _ if letter.is_whitespace() && !letter.is_ascii() => {
+                _ if let Some(name) = odd_space(letter) => {
                     mended.push(' ');
-                    format!("U+{:04X}, which only looks like a plain space", u32::from(letter))
+                    culprit.get_or_insert(format!("{name}. Replace it with a plain space"));
+                    continue;
                 }
                 _ if is_unseen(letter) => {
                     format!("the invisible character U+{:04X}", u32::from(letter))
@@ -133,17 +153,23 @@ pub fn invisible(attempt: &Attempt<[u8]>) -> Option<Hint> {
                     continue;
                 }
             };
-            culprit.get_or_insert(name);
+            culprit.get_or_insert(name + ". Remove it");
         }
         if let Some(byte) = chunk.invalid().first() {
-            culprit.get_or_insert(format!("the byte \\x{byte:02x}, which is not text"));
+            culprit.get_or_insert(format!("the byte \\x{byte:02x}, which is not text. Remove it"));
         }
     }
     let culprit = culprit.filter(|_| attempt.is_mended_by(&mended))?;
-    found(
-        HintKind::InvisibleCharacter,
-        format!("Your output is right but for {culprit}. Remove it."),
-    )
+    found(HintKind::InvisibleCharacter, format!("Your output is right but for {culprit}."))
+}
+
+/// An expected output that was pasted from a handout.
+pub fn expected_odd_space(attempt: &Attempt<str>) -> Option<Hint> {
+    let name = attempt.expected.chars().find_map(odd_space)?;
+    let plain = attempt.expected.replace(|letter| odd_space(letter).is_some(), " ");
+    attempt.same(&plain, attempt.actual).then_some(())?;
+    let text = format!("The expected output has {name} where yours has a plain space.");
+    found(HintKind::InvisibleCharacter, text)
 }
 
 fn is_unseen(letter: char) -> bool {

@@ -38,7 +38,29 @@ pub fn output_hint(
     if hint.kind == HintKind::Whitespace && is_another_picture(expected, stdout) {
         return order::lines(&bytes.as_text().filter(|_| stdout.len() <= MOST_REWRITTEN)?);
     }
-    Some(hint)
+    Some(hint).filter(|it| it.kind != HintKind::Whitespace || !has_moved_marks(expected, stdout))
+}
+
+/// In a picture, `** **` for `****` is another shape. `* * * *` for it is only another spacing.
+fn has_moved_marks(expected: &[u8], actual: &[u8]) -> bool {
+    fn runs(text: &[u8]) -> impl Iterator<Item = usize> {
+        text.split(u8::is_ascii_whitespace).map(<[u8]>::len).filter(|&length| length > 0)
+    }
+    let is_spaced = |text| runs(text).all(|length| length == 1);
+    let is_solid =
+        |text: &[u8]| text.split(|&byte| byte == b'\n').all(|line| runs(line).count() < 2);
+    let is_respaced = |spaced, solid| is_spaced(spaced) && is_solid(solid);
+    let is_picture = has_one_mark(expected)
+        || expected.iter().all(|it| it.is_ascii() && !it.is_ascii_alphanumeric());
+    is_picture
+        && !runs(expected).eq(runs(actual))
+        && !is_respaced(expected, actual)
+        && !is_respaced(actual, expected)
+}
+
+fn has_one_mark(text: &[u8]) -> bool {
+    let mut marks = text.iter().filter(|it| !it.is_ascii_whitespace());
+    marks.next().is_some_and(|first| marks.all(|it| it == first))
 }
 
 /// Two shapes of as many stars differ only in whitespace, but that is not the mistake.
@@ -47,8 +69,7 @@ fn is_another_picture(expected: &[u8], actual: &[u8]) -> bool {
         let marks = |line: &[u8]| line.iter().filter(|it| !it.is_ascii_whitespace()).count();
         text.split(|&byte| byte == b'\n').map(marks).filter(|&marks| marks > 0)
     }
-    let mut marks = expected.iter().filter(|it| !it.is_ascii_whitespace());
-    marks.next().is_some_and(|first| marks.all(|it| it == first))
+    has_one_mark(expected)
         && rows(actual).any(|marks| marks > 1)
         && rows(actual).nth(1).is_some()
         && !rows(expected).eq(rows(actual))
@@ -64,6 +85,7 @@ fn by_rewriting(bytes: &Attempt<[u8]>) -> Option<Hint> {
     let text = bytes.as_text()?;
     let guesses = [
         numbers::format,
+        characters::expected_odd_space,
         characters::separators,
         characters::punctuation,
         surplus::extra_text,

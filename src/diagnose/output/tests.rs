@@ -39,6 +39,7 @@ fn each_cause_is_named() {
         ("no_output", "42\n", " \n"),
         ("whitespace", "4 9 16\n", "4\n9\n16\n"),
         ("whitespace", "1 4 5\n", "145"),
+        ("whitespace", "*\n* *\n", "*\n**\n"),
         ("whitespace", "(1, 2)\n", "(1,2)\n"),
         ("whitespace", "a\nb\n", "\na\n\nb\n"),
         ("letter_case", "Yes\n", "YES\n"),
@@ -108,6 +109,9 @@ fn a_wrong_answer_that_resembles_the_right_one_gets_no_hint() {
         ("Acute Triangle", "Obtuse Triangle\nAcute Triangle"),
         ("3333\n3  3\n3  3\n3  3\n3333", "33333\n3   3\n3   3\n33333"),
         ("", "he"),
+        ("** **", " ****"),
+        ("***\n* *\n***", "***\n**\n***"),
+        ("/\\ /\\", "/\\/ \\"),
         ("1\n2", "2\n1"),
         ("-0.0", "0.0"),
     ] {
