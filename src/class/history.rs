@@ -2,13 +2,15 @@
 
 use super::{
     basis::{Basis, POINTS},
+    out_folder::{HISTORY, OutFolder},
     student::Student,
 };
 use crate::model::{
-    AdjustmentKind, Move, Points, Results, Status, SubmissionResult, Verdict, natural_order,
+    AdjustmentKind, Error, Move, Points, Result, Results, Status, SubmissionResult, Verdict,
+    natural_order,
 };
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{collections::BTreeMap, fs, io::ErrorKind, path::Path};
 
 const FORMAT: u32 = 1;
 /// Stored in the place of a score, so it must stay as it is.
@@ -50,10 +52,37 @@ struct Entry {
 }
 
 impl History {
-    /// A damaged history is none: it only explains scores.
-    pub fn read(path: &Path) -> Option<Self> {
-        let history: Self = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
-        (history.format == FORMAT).then_some(history)
+    /// The last grading's in this folder. One that cannot be read only costs the list of moves,
+    /// unless scores depend on it.
+    pub fn last(out: &OutFolder, never_lower: bool) -> Result<Option<Self>> {
+        let path = out.path(HISTORY);
+        match Self::read(&path) {
+            _ if out.ends_trials() => Ok(None),
+            Err(cause) if never_lower && out.holds_a_grading() => Err(Error::in_file(
+                &path,
+                format!(
+                    "{cause}, so --never-lower cannot know the last scores; restore it, or grade \
+                     without the flag, which may lower them"
+                ),
+            )),
+            history => Ok(history.ok()),
+        }
+    }
+
+    fn read(path: &Path) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let bytes = fs::read(path).map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound => "is missing".to_owned(),
+            _ => format!("cannot be read ({cause})"),
+        })?;
+        if serde_json::from_slice(&bytes).is_ok_and(|it: Version| it.format > FORMAT) {
+            return Err("was written by a newer casemark".into());
+        }
+        let is_whole = |it: &Self| it.format == FORMAT && it.students.values().all(Entry::is_whole);
+        serde_json::from_slice(&bytes).ok().filter(is_whole).ok_or("is damaged".into())
     }
 
     pub fn of(
@@ -159,6 +188,14 @@ impl History {
 }
 
 impl Entry {
+    /// A score that no exception gave was earned, and then the share must be there to read.
+    fn is_whole(&self) -> bool {
+        match &self.earned {
+            Some((share, _)) => Points::from_fraction(share).is_some(),
+            None => self.score.parse::<f64>().is_err() || !self.adjustments.is_empty(),
+        }
+    }
+
     fn of(result: &SubmissionResult, max_score: &Points) -> Self {
         let record = &result.record;
         let raw = if record.adjustments.is_empty() { &result.score } else { &record.raw_score };

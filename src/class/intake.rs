@@ -31,8 +31,7 @@ impl Intake {
     pub fn read(class: Class, paperwork: Paperwork) -> Result<Self> {
         let book = paperwork.gradebook.as_ref().map(|file| Gradebook::read(file, class.layout));
         let book = book.transpose()?;
-        let (mut students, notes) =
-            class.students(&|id| book.as_ref().is_some_and(|it| it.knows(id)))?;
+        let (mut students, notes) = class.students(&|id| book.as_ref()?.name_of(id))?;
         let repairs = Repairs::find(&paperwork.exceptions, &mut students)?;
         students.sort_by(|a, b| natural_order(&a.id, &b.id));
         book.map_or(Ok(()), |book| gradebook::people(&book, &students).map(drop))?;

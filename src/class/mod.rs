@@ -14,6 +14,7 @@ mod shards;
 mod sheet;
 mod staging;
 mod student;
+mod uploads;
 
 pub use basis::Basis;
 pub use exceptions::{ExceptionFiles, Repairs};

@@ -77,6 +77,12 @@ impl OutFolder {
         self.path(TRIAL).exists() && !self.draft(TRIAL).exists()
     }
 
+    /// Whether a whole class was graded here for real. A shard writes none of these.
+    pub fn holds_a_grading(&self) -> bool {
+        let exists = |name: &&str| self.path(name).exists();
+        [FEEDBACK, REPORT, GRADEBOOK, HISTORY].iter().any(exists) && !exists(&TRIAL)
+    }
+
     pub fn runs(&self) -> PathBuf {
         self.root.join(PRIVATE).join("runs.sqlite")
     }

@@ -3,6 +3,7 @@
 use super::{
     exceptions::ExceptionFiles,
     gradebook::GradebookFile,
+    history::History,
     out_folder::{EXCEPTIONS, OutFolder},
     sheet::Document,
 };
@@ -36,6 +37,10 @@ impl PaperworkSources {
     }
 
     pub fn read(&self, out: &OutFolder) -> Result<Paperwork> {
+        if self.never_lower {
+            // The refusal should not wait for the end of a long run.
+            History::last(out, true)?;
+        }
         let (gradebook, exceptions) =
             (self.gradebook()?, self.exceptions(out)?.unwrap_or_default());
         Ok(Paperwork { gradebook, exceptions, never_lower: self.never_lower })

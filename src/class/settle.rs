@@ -3,15 +3,19 @@
 use super::{
     basis::Basis,
     exceptions::{Directory, Facts},
-    gradebook::{self, Entry, Filled, Gradebook, Person, Standing},
+    gradebook::{self, Entry, Filled, Gradebook, Person},
     history::History,
-    layout::{Layout, moodle},
+    layout::Layout,
     paperwork::Paperwork,
     student::{Student, free_id},
+    uploads::{Recipient, Uploads, uploads},
 };
 use crate::model::{Result, Results, Status, SubmissionResult, natural_order};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
+
+const NAMESAKE: &str = "may be a namesake's work, so no row of the gradebook was filled; enter the \
+                        grade by hand";
 
 /// A class, or a shard of one, after its programs have run.
 #[derive(Serialize, Deserialize)]
@@ -35,7 +39,7 @@ pub struct Settled {
     pub results: Results,
     pub gradebook: Option<Filled>,
     /// The entries of the zip that the LMS takes, each with the id whose feedback it holds.
-    pub uploads: Vec<(String, String)>,
+    pub uploads: Uploads,
     pub notes: Vec<String>,
     pub history: History,
 }
@@ -72,37 +76,57 @@ impl Graded {
             }
         }
         let (lines, unapplied) = exceptions.share_out(&directory)?;
+        let standing = |person: &Person| Some(gradebook::standing(book.as_ref()?, person));
+        let deadlines = exceptions.deadlines(people.iter().filter_map(standing));
+        let doubted: HashSet<_> = people.iter().flat_map(|person| &person.doubted).collect();
         let mut held = Vec::new();
         let all = self.results.submissions.iter_mut().zip(&self.students).zip(&rows).zip(lines);
-        for (((result, student), rows), lines) in all {
+        for (index, (((result, student), rows), lines)) in all.enumerate() {
             let floor = earlier
                 .filter(|_| self.paperwork.never_lower)
                 .and_then(|it| it.earned(result, &self.results.max_score));
-            let standing = match &book {
+            match &book {
+                Some(_) if doubted.contains(&index) => {
+                    result.record.attention.push(NAMESAKE.into())
+                }
                 Some(book) => learn_from_gradebook(book, rows, result),
-                None => Standing::default(),
-            };
+                None => {}
+            }
+            let standings = rows.iter().filter_map(|person| standing(person)).collect();
             if earlier.is_some_and(|it| it.is_repair_stale(result, student)) {
                 let note =
                     "has handed in again, but the older repaired copy counts; remove or renew it";
                 result.record.attention.push(note.into());
             }
-            let facts = Facts { lines, repaired: student.repaired, floor, standing };
+            let facts = Facts {
+                lines,
+                repaired: student.repaired,
+                floor,
+                standings,
+                deadlines: &deadlines,
+            };
             exceptions.apply(result, &facts, &self.results.max_score);
             held.push(facts.is_held());
         }
 
         let gradebook = book.as_ref().map(|book| self.fill(book, &people, &held)).transpose()?;
-        let uploads = self.uploads(book.as_ref(), &rows, &held);
-        if self.layout == Layout::Moodle && !book.as_ref().is_some_and(Gradebook::is_worksheet) {
-            let mut names = self.students.iter().filter_map(|it| it.record.name.as_deref());
-            let note = "upload.zip has no feedback for teams; give the worksheet with --gradebook";
-            self.notes.extend(names.any(moodle::is_team_name).then(|| note.to_owned()));
-        }
+        let all = self.results.submissions.iter_mut().zip(&self.students).zip(&rows).zip(held);
+        let recipients = all.map(|(((result, student), rows), is_held)| Recipient {
+            is_ready: result.score.is_some() && !is_held,
+            student,
+            result,
+            rows,
+        });
+        let mut recipients: Vec<_> = recipients.collect();
+        let uploads = uploads(self.layout, book.as_ref(), &mut recipients, &mut self.notes);
         let Self { mut results, mut notes, paperwork, basis, students, .. } = self;
         let history = History::of(&results, &students, &basis, earlier);
         notes.extend(paperwork.exceptions.unread.into_iter().chain(unapplied));
-        notes.extend(exceptions.idle_policy(&results.submissions));
+        notes.extend(exceptions.idle_policy(&results.submissions, &deadlines));
+        notes.extend(deadlines.disagreement());
+        if paperwork.never_lower && earlier.is_none() {
+            notes.push("--never-lower kept nothing: --out holds no earlier grading".into());
+        }
         results.submissions.sort_by(|a, b| natural_order(&a.id, &b.id));
         Ok(Settled { results, gradebook, uploads, notes, history })
     }
@@ -149,8 +173,12 @@ impl Graded {
             let index = *added.entry(person.id).or_insert_with(|| {
                 let id = free_id(person.id, |id| taken.insert(id.to_lowercase()));
                 let student = Student::new(&id, Some(&person.name));
-                let reason = "is in the gradebook, but no submission was found".into();
-                let result = self.results.not_run(&id, Status::Missing, reason);
+                let reason = if person.doubted.is_empty() {
+                    "is in the gradebook, but no submission was found"
+                } else {
+                    "is in the gradebook, and a submission of that name may be theirs or a namesake's"
+                };
+                let result = self.results.not_run(&id, Status::Missing, reason.into());
                 self.results
                     .submissions
                     .push(SubmissionResult { record: student.record.clone(), ..result });
@@ -181,44 +209,14 @@ impl Graded {
         }
         Ok(book.fill(&entries))
     }
-
-    fn uploads(
-        &self,
-        book: Option<&Gradebook>,
-        rows: &[Vec<&Person>],
-        held: &[bool],
-    ) -> Vec<(String, String)> {
-        let mut uploads = Vec::new();
-        for (index, student) in self.students.iter().enumerate() {
-            let is_ready = self.results.submissions[index].score.is_some() && !held[index];
-            // Only Moodle's worksheet says who is in a team, and whether a number is a person's.
-            let by_worksheet =
-                book.filter(|book| self.layout == Layout::Moodle && book.is_worksheet());
-            let names = match by_worksheet {
-                _ if !is_ready => Vec::new(),
-                Some(book) => (rows[index].iter().filter(|person| person.submissions.len() == 1))
-                    .filter_map(|it| Some(moodle::feedback_name(&it.name, book.participant(it)?)))
-                    .collect(),
-                None => student.feedback_name.iter().cloned().collect(),
-            };
-            uploads.extend(names.into_iter().map(|name| (name, student.id.clone())));
-        }
-        uploads.sort();
-        uploads.dedup_by(|a, b| a.0 == b.0);
-        uploads
-    }
 }
 
-/// Takes the full name and the time; gives what the LMS says of lateness.
-fn learn_from_gradebook(
-    book: &Gradebook,
-    rows: &[&Person],
-    result: &mut SubmissionResult,
-) -> Standing {
+/// Takes the full name and the time.
+fn learn_from_gradebook(book: &Gradebook, rows: &[&Person], result: &mut SubmissionResult) {
     let record = &mut result.record;
     let Some(person) = rows.first() else {
         record.attention.push("is not in the gradebook".into());
-        return Standing::default();
+        return;
     };
     if result.status != Status::Missing {
         record.attention.extend(gradebook::doubt_of_handing_in(book, person).map(str::to_owned));
@@ -235,7 +233,6 @@ fn learn_from_gradebook(
     }
     record.submitted =
         record.submitted.take().or(gradebook::submitted(book, person).map(str::to_owned));
-    gradebook::standing(book, person)
 }
 
 /// As `1.23E+08`.

@@ -10,6 +10,12 @@ pub struct Student {
     /// Another id that a gradebook may know them by.
     #[serde(rename = "alias")]
     pub alias: Option<String>,
+    /// The student number that some Brightspace sites put beside the name.
+    #[serde(rename = "number", default, skip_serializing_if = "Option::is_none")]
+    pub number: Option<String>,
+    /// Canvas made the id up for anonymous grading.
+    #[serde(rename = "anonymous", default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_anonymous: bool,
     /// What their feedback must be called for the LMS to take it.
     #[serde(rename = "feedback_name")]
     pub feedback_name: Option<String>,

@@ -35,7 +35,7 @@ impl Publisher<'_> {
     /// `leave_forms` starts a folder of exceptions, if there is none.
     pub fn class(self, graded: Graded, leave_forms: bool) -> Result<Exit> {
         let out = self.out;
-        let earlier = History::read(&out.path(HISTORY)).filter(|_| !out.ends_trials());
+        let earlier = History::last(out, graded.paperwork.never_lower)?;
         let settled = graded.settle(earlier.as_ref())?;
         let results = &*self.delivery.shown(&settled.results);
         let (scores, feedback) =

@@ -26,7 +26,7 @@ fn canvas_class() -> Workspace {
     workspace
 }
 
-fn grade(workspace: &Workspace, flags: &[&str]) -> Outcome {
+pub fn grade(workspace: &Workspace, flags: &[&str]) -> Outcome {
     workspace.run(&[&["grade", "class", "--gradebook", "book.csv"], flags].concat())
 }
 
@@ -145,7 +145,8 @@ fn a_moodle_team_is_matched_by_its_name_and_never_by_its_number() {
     grade(workspace.write("book.csv", worksheet("")), &[]).exits(0);
     assert_eq!(workspace.read("graded/gradebook.csv"), worksheet("8"));
     assert_eq!(scores(&workspace), ["52 graded 1.6", "52 (2) missing null"]);
-    assert_eq!(uploads(&workspace)[1], "Student B_12_assignsubmission_file_/feedback.txt");
+    // 52 is also Student C, and Team B's own number may be 11 or 12.
+    assert!(!workspace.path("graded/feedback/upload.zip").exists());
 }
 
 #[test]
@@ -266,7 +267,7 @@ fn a_moodle_number_alone_never_gives_a_teams_score_to_a_person() {
     assert_eq!(workspace.read("graded/gradebook.csv"), book("10", "10"));
 
     workspace.run(&["grade", "class"]).exits(0).says("no feedback for teams");
-    assert!(!crate::lms::uploads(&workspace).iter().any(|name| name.starts_with("Team")));
+    assert!(!workspace.path("graded/feedback/upload.zip").exists());
 }
 
 #[test]
@@ -381,4 +382,24 @@ fn blackboard_says_what_the_ta_would_miss() {
         .exits(0)
         .says("an earlier attempt has")
         .says("sets no deadline");
+}
+
+#[test]
+fn blackboards_points_may_have_a_mark_between_thousands() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/HW_a_attempt_2025-03-01-10-00-00_main.c", HALF);
+    let book = |points: &str, score: &str| format!("Username\tHW [{points}] |40\na\t{score}\n");
+    for (points, score) in [
+        ("Total Pts: 1,000 Score", "500"),
+        ("Total Pts: up to 1,125 Score", "562.5"),
+        ("Total Pts: 1,000.5 Score", "500.25"),
+        ("Total Pts: 12.5 Score", "6.25"),
+        ("Gesamtpunktzahl: 1.000 Punkte", "500"),
+        ("Total des points : 1\u{A0}000 Score", "500"),
+    ] {
+        grade(workspace.write("book.csv", book(points, "")), &[]).exits(0);
+        assert_eq!(workspace.read("graded/gradebook.csv"), book(points, score));
+    }
+    workspace.write("book.csv", book("Punkte: 1.125", ""));
+    grade(&workspace, &[]).exits(2).says("decimals or thousands");
 }

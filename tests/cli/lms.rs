@@ -29,7 +29,7 @@ pub fn uploads(workspace: &Workspace) -> Vec<String> {
 }
 
 /// Grades the entries zipped, unpacked, and zipped inside a folder, which must all agree.
-fn grade_every_way(entries: &[(&str, &[u8])], expected: &[&str]) -> Workspace {
+pub fn grade_every_way(entries: &[(&str, &[u8])], expected: &[&str]) -> Workspace {
     let workspace = Workspace::with_sums();
     let wrapped: Vec<_> = entries.iter().map(|(name, it)| (format!("hw/{name}"), *it)).collect();
     let wrapped: Vec<_> = wrapped.iter().map(|(name, content)| (name.as_str(), *content)).collect();

@@ -1,7 +1,9 @@
 //! Tests that drive the real binaries with real programs.
 
 mod audit;
+mod brightspace;
 mod builds;
+mod canvas;
 mod case_folders;
 mod check;
 mod checkers;
@@ -27,6 +29,8 @@ mod layout;
 mod limits;
 mod lms;
 mod machines;
+mod moodle;
+mod never_lower;
 mod plain_words;
 mod regrade;
 mod regrade_equals_fresh;

@@ -20,7 +20,7 @@ impl Directory {
         for (index, (student, more)) in students.enumerate() {
             directory.names[0].insert(student.id.clone(), vec![index]);
             let own = [&student.id].into_iter().chain(&student.alias).chain(&student.record.name);
-            for name in own.chain(&more) {
+            for name in own.chain(&student.number).chain(&more) {
                 let bearers = directory.names[1].entry(label(&loose(name))).or_default();
                 bearers.extend((bearers.last() != Some(&index)).then_some(index));
             }

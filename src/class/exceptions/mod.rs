@@ -1,5 +1,6 @@
 //! What the staff decided, kept in plain files: lateness, extensions, overrides and repairs.
 
+mod deadline;
 mod directory;
 mod files;
 mod late;

@@ -23,7 +23,7 @@ impl Repairs {
     pub fn find(files: &ExceptionFiles, students: &mut Vec<Student>) -> Result<Option<Self>> {
         let Some(folder) = &files.repaired else { return Ok(None) };
         let class = Class::open(folder, None, &[])?;
-        let (mut copies, _) = class.students(&|_| false)?;
+        let (mut copies, _) = class.students(&|_| None)?;
         let directory = Directory::of(students.iter().map(|student| (student, Vec::new())));
         let mut taken = HashSet::new();
         for copy in &mut copies {

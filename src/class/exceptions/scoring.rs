@@ -1,23 +1,25 @@
 //! From what the cases earned to the final score, each step put into words for the student.
 
 use super::{
+    deadline::{Deadlines, clock},
     directory::Directory,
     late::LatePolicy,
     tables::{Decision, Extension, Line},
 };
-use crate::class::{gradebook::Standing, sheet};
+use crate::class::gradebook::Standing;
 use crate::model::{
     Adjustment, AdjustmentKind as Kind, Error, Points, Result, Status, SubmissionResult,
 };
 
 /// What is known of one student besides their result.
-#[derive(Default)]
 pub struct Facts<'a> {
     pub lines: Vec<&'a Line>,
     pub repaired: bool,
     /// What the same files earned before, where a regrade may not lower it.
     pub floor: Option<Points>,
-    pub standing: Standing,
+    /// One for each of their rows in the gradebook; a team has several.
+    pub standings: Vec<Standing>,
+    pub deadlines: &'a Deadlines<'a>,
 }
 
 impl Facts<'_> {
@@ -32,6 +34,11 @@ pub struct Exceptions {
 }
 
 impl Exceptions {
+    /// `class` has one for each row of the gradebook.
+    pub fn deadlines(&self, class: impl Iterator<Item = Standing>) -> Deadlines<'_> {
+        Deadlines::new(&self.late, class)
+    }
+
     /// Each student's lines, and a note for each line that names nobody.
     pub fn share_out(&self, directory: &Directory) -> Result<(Vec<Vec<&Line>>, Vec<String>)> {
         let (mut shares, mut notes) = (vec![Vec::<&Line>::new(); directory.ids.len()], Vec::new());
@@ -70,7 +77,7 @@ impl Exceptions {
             let text = "Your earlier, higher score for this submission stands".into();
             step(result, Kind::NeverLower, facts.floor.clone(), text);
         }
-        let days = self.days_late(result, facts);
+        let days = Self::days_late(result, facts);
         result.record.late = days > 0;
         self.charge(result, days, max_score);
         for Line { decision, reason, .. } in &facts.lines {
@@ -97,7 +104,7 @@ impl Exceptions {
     }
 
     /// The staff's word counts first, then the time against the deadline, then the LMS's mark.
-    fn days_late(&self, result: &mut SubmissionResult, facts: &Facts) -> usize {
+    fn days_late(result: &mut SubmissionResult, facts: &Facts) -> usize {
         let (mut stated, mut extension) = (None, None);
         for Line { decision, reason, .. } in &facts.lines {
             let reason = if reason.is_empty() { String::new() } else { format!(": {reason}") };
@@ -108,7 +115,7 @@ impl Exceptions {
                 }
                 Decision::Extension(granted) => match extension.insert(*granted) {
                     Extension::Days(days) => format!("Extension of {}{reason}", in_days(*days)),
-                    Extension::Until(time) => format!("Extension until {}{reason}", clock(time)),
+                    Extension::Until(time) => format!("Extension until {}{reason}", clock(*time)),
                 },
                 _ => continue,
             };
@@ -117,49 +124,11 @@ impl Exceptions {
         if stated.is_some() || result.status == Status::Missing {
             return stated.unwrap_or(0);
         }
-        let extension = extension.or_else(|| self.extension_in_the_lms(result, &facts.standing));
-        let record = &mut result.record;
-        let (deadline, allowed) = match extension {
-            Some(Extension::Until(time)) => (Some(time), 0),
-            Some(Extension::Days(days)) => (self.late.deadline, days),
-            None => (self.late.deadline, 0),
-        };
-        let cell = record.submitted.as_deref();
-        let time = cell.map(|cell| sheet::local_time(cell, &self.late.zone, false));
-        let marked =
-            facts.standing.late_by.map_or(record.late.into(), |span| self.late.days_begun(span));
-        let days = match (deadline, time) {
-            (Some(deadline), Some(Ok(time))) => self.late.days_begun(time.duration_since(deadline)),
-            (Some(_), Some(Err(_))) => {
-                let cell = cell.unwrap_or_default();
-                record
-                    .attention
-                    .push(format!("has a time that cannot be read, {cell:?}; set days_late"));
-                marked
-            }
-            // With no time to hold against it, an extension is taken to have been kept.
-            _ if matches!(extension, Some(Extension::Until(_))) => 0,
-            _ => marked,
-        };
-        days.saturating_sub(allowed)
-    }
-
-    fn extension_in_the_lms(
-        &self,
-        result: &mut SubmissionResult,
-        standing: &Standing,
-    ) -> Option<Extension> {
-        let stated = standing.extended_until.as_ref()?;
-        let Ok(time) = sheet::local_time(stated, &self.late.zone, true) else {
-            let note = format!(
-                "has an extension that cannot be read, {stated:?}; add it to extensions.csv"
-            );
-            result.record.attention.push(note);
-            return None;
-        };
-        let text = format!("Extension until {}", clock(&time));
-        step(result, Kind::Extension, result.score.clone(), text);
-        Some(Extension::Until(time))
+        let lateness = facts.deadlines.lateness(&mut result.record, &facts.standings, extension);
+        if let Some(text) = lateness.from_the_lms {
+            step(result, Kind::Extension, result.score.clone(), text);
+        }
+        lateness.days
     }
 
     fn charge(&self, result: &mut SubmissionResult, days: usize, max_score: &Points) {
@@ -175,7 +144,12 @@ impl Exceptions {
     }
 
     /// A policy that can reach nobody is most likely a mistake.
-    pub fn idle_policy(&self, results: &[SubmissionResult]) -> Option<String> {
+    pub fn idle_policy(
+        &self,
+        results: &[SubmissionResult],
+        deadlines: &Deadlines,
+    ) -> Option<String> {
+        let has_deadline = self.late.deadline.is_some() || deadlines.are_in_the_gradebook();
         let late = results.iter().filter(|result| result.record.late).count();
         let no_times = results.iter().all(|result| result.record.submitted.is_none());
         if late > 0 && self.late.percent_per_day.is_zero() {
@@ -185,7 +159,7 @@ impl Exceptions {
                 "this class has no times to hold against the deadline; only late marks count"
                     .into(),
             )
-        } else if self.late.is_set() && self.late.deadline.is_none() && !no_times && late == 0 {
+        } else if self.late.is_set() && !has_deadline && !no_times && late == 0 {
             Some("nobody counts as late: late.toml sets no deadline".into())
         } else {
             None
@@ -201,8 +175,4 @@ fn step(result: &mut SubmissionResult, kind: Kind, score: Option<Points>, text: 
 
 fn in_days(days: usize) -> String {
     format!("{days} day{}", if days == 1 { "" } else { "s" })
-}
-
-fn clock(time: &jiff::civil::DateTime) -> impl std::fmt::Display {
-    time.strftime("%Y-%m-%d %H:%M")
 }

@@ -1,6 +1,6 @@
 //! Finds what a gradebook's columns mean: who, which assignment, and out of how many points.
 
-use super::file::GradebookFile;
+use super::{file::GradebookFile, headings};
 use crate::class::{
     layout::Layout,
     sheet::{self, Row, Sheet, label},
@@ -11,6 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 /// In the order of preference.
 pub const IDS: &[&str] = &[
     "ID",
+    "OrgDefinedId",
     "Username",
     "Identifier",
     "SIS Login ID",
@@ -24,6 +25,8 @@ pub const IDS: &[&str] = &[
     "Email address",
     "Email",
 ];
+const BRIGHTSPACE_IDS: &[&str] = &["OrgDefinedId", "Username"];
+const END_OF_LINE: &str = "End-of-Line Indicator";
 const SUBMITTED: &[&str] = &["Last modified (submission)", "submission_timestamp"];
 
 pub struct Columns {
@@ -31,6 +34,8 @@ pub struct Columns {
     pub source: Layout,
     /// Those that may hold the ids of the class.
     pub ids: Vec<usize>,
+    /// Whether `--id-column` named that column.
+    pub is_stated: bool,
     /// Moodle's, where a word stands before the id.
     pub participant: Option<usize>,
     pub names: Vec<usize>,
@@ -61,7 +66,7 @@ pub fn read(file: &GradebookFile, class: Layout) -> Result<(Sheet, Columns)> {
         Layout::Canvas => header.find(&["ID"]),
         Layout::Moodle => participant_column(header, &sheet.rows),
         Layout::Blackboard => header.find(&["Username"]).or(Some(first + 2)),
-        Layout::Plain | Layout::Clones => None,
+        Layout::Brightspace | Layout::Plain | Layout::Clones => None,
     };
     let ids: Vec<_> = match stated {
         Some(name) => header.find(&[name]).into_iter().collect(),
@@ -77,10 +82,12 @@ pub fn read(file: &GradebookFile, class: Layout) -> Result<(Sheet, Columns)> {
     };
     let target = target(&sheet, source, file.column.as_deref())?;
     let heading = header.cell(target);
+    refuse_if_not_for_points(&sheet, source, target)?;
+    let in_heading = headings::points(heading);
     let points_row = sheet.rows.iter().find(|row| is_points_row(row));
     let points = match points_row {
         Some(row) => Some((row, row.cell(target))).filter(|(_, cell)| !cell.is_empty()),
-        None => bracketed_points(heading).map(|cell| (header, cell)),
+        None => in_heading.as_deref().map(|cell| (header, cell)),
     };
     let is_read_only = points.is_some_and(|(_, cell)| cell.contains("read only"));
     if ids.contains(&target) || names.contains(&target) || is_read_only {
@@ -100,6 +107,7 @@ pub fn read(file: &GradebookFile, class: Layout) -> Result<(Sheet, Columns)> {
     let columns = Columns {
         source,
         ids,
+        is_stated: stated.is_some(),
         participant,
         names,
         target,
@@ -109,6 +117,32 @@ pub fn read(file: &GradebookFile, class: Layout) -> Result<(Sheet, Columns)> {
         decimal_comma,
     };
     Ok((sheet, columns))
+}
+
+/// The LMS would skip a number there without a word.
+fn refuse_if_not_for_points(sheet: &Sheet, source: Layout, target: usize) -> Result<()> {
+    let header = &sheet.header;
+    let heading = header.cell(target);
+    // A scale stands where the maximum would, with a line for each of its grades.
+    let lists_grades = |row: &Row| row.cell(target + 1).contains(['\n', '\r']);
+    let is_scale =
+        header.find(&["Scale"]).is_some() || sheet.rows.first().is_some_and(lists_grades);
+    let cause = match source {
+        Layout::Moodle if is_scale && header.find(&["Maximum grade"]).is_none() => {
+            "is graded on a scale, and Moodle would skip a number; set the assignment's grade type \
+             to Point and export again, or grade without --gradebook"
+        }
+        Layout::Brightspace if label(heading) == label(END_OF_LINE) => "is no column for scores",
+        Layout::Brightspace if headings::takes_no_points(heading) => {
+            "takes no points; export a numeric grade item as \"Points grade\""
+        }
+        _ => return Ok(()),
+    };
+    Err(sheet.error(header, format!("{heading:?} {cause}")))
+}
+
+pub fn is_brightspaces(header: &Row, column: usize) -> bool {
+    BRIGHTSPACE_IDS.iter().any(|id| header.find(&[id]) == Some(column))
 }
 
 pub fn points_in(sheet: &Sheet, row: &Row, cell: &str) -> Result<Points> {
@@ -140,8 +174,10 @@ fn source(header: &Row, below: &[Row], class: Layout) -> Layout {
     let is_worksheet = has(&["Identifier"]) && has(&["Maximum grade", "Last modified (grade)"]);
     if has(&["ID"]) && has(&["Student", "LastName"]) && has(&["Section", "SIS Login ID"]) {
         Layout::Canvas
-    } else if header.cells().any(|cell| blackboard_title(cell).is_some()) {
+    } else if header.cells().any(|cell| headings::blackboard_title(cell).is_some()) {
         Layout::Blackboard
+    } else if has(BRIGHTSPACE_IDS) && has(&["OrgDefinedId", END_OF_LINE]) {
+        Layout::Brightspace
     } else if (is_worksheet || (class == Layout::Moodle && !has(&["Username"])))
         && participant_column(header, below).is_some()
     {
@@ -149,24 +185,6 @@ fn source(header: &Row, below: &[Row], class: Layout) -> Layout {
     } else {
         Layout::Plain
     }
-}
-
-/// `HW 1` of `HW 1 (55123)`.
-fn canvas_title(heading: &str) -> Option<&str> {
-    let (title, id) = heading.strip_suffix(')')?.rsplit_once('(')?;
-    id.parse::<u64>().ok().map(|_| title)
-}
-
-/// `HW 1` of `HW 1 [Total Pts: 100 Score] |409578`.
-fn blackboard_title(heading: &str) -> Option<&str> {
-    let (title, id) = heading.rsplit_once('|')?;
-    id.trim().parse::<u64>().ok().map(|_| title.rsplit_once('[').map_or(title, |(title, _)| title))
-}
-
-fn bracketed_points(heading: &str) -> Option<&str> {
-    let (_, bracket) = heading.rsplit_once('[').filter(|_| blackboard_title(heading).is_some())?;
-    let mut words = bracket.split_once(']')?.0.split([' ', ':']);
-    words.find(|word| word.starts_with(|letter: char| letter.is_ascii_digit()))
 }
 
 /// A column is never added: an LMS would take a mistyped name for a new assignment.
@@ -178,12 +196,13 @@ fn target(sheet: &Sheet, source: Layout, named: Option<&str>) -> Result<usize> {
     };
     let title = |heading: &str| {
         let heading: String = heading.nfkc().collect();
-        canvas_title(&heading).or(blackboard_title(&heading)).map(label)
+        headings::title(&heading).map(label)
     };
     let searches = match (named, source) {
         (Some(name), _) => vec![
             all(&|heading| heading == name.trim()),
             all(&|heading| label(heading) == label(name) || title(heading) == Some(label(name))),
+            all(&|heading| label(headings::without_details(heading)) == label(name)),
         ],
         (None, Layout::Moodle) => vec![all(&|heading| label(heading) == "grade")],
         (None, _) => vec![all(&|heading| title(heading).is_some())],

@@ -1,7 +1,7 @@
 //! Matches submissions to the rows of a gradebook. In doubt it matches nothing, and says so.
 
 use super::{
-    columns,
+    by_name,
     person::{Person, letters, loose},
     table::Gradebook,
 };
@@ -17,11 +17,16 @@ use std::collections::HashMap;
 pub fn people<'a>(book: &'a Gradebook, students: &[Student]) -> Result<Vec<Person<'a>>> {
     let matched =
         |people: &Vec<Person>| people.iter().filter(|p| !p.submissions.is_empty()).count();
-    let ways = book.columns.ids.iter().rev().map(|&column| matched_by(book, column, students));
-    let people = ways.max_by_key(matched).unwrap_or_default();
-    if matched(&people) > 0 {
+    let people = if book.class == Layout::Brightspace {
+        by_name::people(book, students)
+    } else {
+        let ways = book.columns.ids.iter().rev().map(|&column| matched_by(book, column, students));
+        ways.max_by_key(matched).unwrap_or_default()
+    };
+    if matched(&people) > 0 || people.iter().any(|person| !person.doubted.is_empty()) {
         return Ok(people);
     }
+    let name = students.iter().find_map(|student| student.record.name.as_deref()).unwrap_or("");
     let theirs = students.first().map_or("", |student| &student.id);
     Err(Error::in_file(
         &book.sheet.path,
@@ -32,6 +37,21 @@ pub fn people<'a>(book: &'a Gradebook, students: &[Student]) -> Result<Vec<Perso
                  grading worksheet, not the course's grade export"
                     .to_owned()
             }
+            _ if students.iter().any(|student| student.is_anonymous) => {
+                "cannot be matched to an anonymous download; grade without --gradebook, or post the \
+                 grades in Canvas and download again"
+                    .to_owned()
+            }
+            Some(person) if book.class == Layout::Brightspace && person.name.is_empty() => {
+                "has no names, and Brightspace's download knows students by name; export it again \
+                 with Last Name and First Name"
+                    .to_owned()
+            }
+            Some(person) if book.class == Layout::Brightspace => format!(
+                "matches no submission: its names are like {:?} and theirs like {name:?}; check \
+                 that it is this class's export",
+                person.name
+            ),
             Some(Person { id, .. }) => format!(
                 "matches no submission: its ids are like {id:?} and theirs like {theirs:?}; \
              check that it is this class's export, or name the right column with --id-column"
@@ -41,12 +61,7 @@ pub fn people<'a>(book: &'a Gradebook, students: &[Student]) -> Result<Vec<Perso
 }
 
 fn matched_by<'a>(book: &'a Gradebook, column: usize, students: &[Student]) -> Vec<Person<'a>> {
-    let rows = book.sheet.rows.iter().filter(|row| !columns::is_points_row(row));
-    let mut people: Vec<_> = rows
-        .map(|row| (row, book.id_in(row, column), book.name_in(row)))
-        .filter(|(_, id, name)| !id.is_empty() || !name.is_empty())
-        .map(|(row, id, name)| Person { row, id, name, submissions: Vec::new() })
-        .collect();
+    let mut people = book.persons(&[column]);
     let (mut exactly, mut loosely) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
     for (at, person) in people.iter().enumerate().filter(|(_, person)| !person.id.is_empty()) {
         exactly.entry(person.id).or_default().push(at);
@@ -61,7 +76,10 @@ fn matched_by<'a>(book: &'a Gradebook, column: usize, students: &[Student]) -> V
             |rows: &&Vec<usize>| rows.iter().all(|&r| people[r].id == people[rows[0]].id);
         let near = || ids().find_map(|id| loosely.get(&loose(id))).filter(is_one_id);
         let mut rows = exact.or_else(near).cloned().unwrap_or_default();
-        if by_participant {
+        if student.is_anonymous && book.columns.source == Layout::Canvas {
+            // An anonymous id can be all digits, and equal a user's id by chance.
+            rows.clear();
+        } else if by_participant {
             rows = participants(book, student, rows, &people);
         } else if let (Layout::Moodle, Some(name)) = (book.class, &student.record.name) {
             // A participant's number holds for one assignment, and equals another id by chance.
@@ -88,7 +106,19 @@ fn participants(
     let all = |is_it: &dyn Fn(&Person) -> bool| -> Vec<usize> {
         (0..people.len()).filter(|&at| is_it(&people[at])).collect()
     };
-    let in_group = group.map(|column| all(&|person| letters(person.row.cell(column)) == folder));
+    // `Team 1-1` and `Team 11` have the same letters, so only the very name tells them apart.
+    let team_in = |column: usize| {
+        let team = |at: usize| people[at].row.cell(column);
+        let mut members = all(&|person| {
+            let cell = person.row.cell(column);
+            !cell.is_empty() && letters(cell) == folder
+        });
+        if members.iter().any(|&at| team(at) != team(members[0])) {
+            members.retain(|&at| team(at).replace('_', " ") == name);
+        }
+        members
+    };
+    let in_group = group.map(team_in);
     if let Some(members) = in_group.filter(|members| !members.is_empty()) {
         return members;
     }
@@ -99,8 +129,8 @@ fn participants(
         return Vec::new();
     }
     // The column of teams has a name that we do not know.
-    let members = all(&|person| person.row.cells().any(|cell| letters(cell) == folder));
-    if !members.is_empty() && !folder.is_empty() {
+    let mut teams = (0..book.sheet.header.cells().count()).map(team_in);
+    if let Some(members) = teams.find(|members| !members.is_empty() && !folder.is_empty()) {
         return members;
     }
     let status = book.sheet.header.find(&["Status"]);
@@ -108,6 +138,17 @@ fn participants(
         status.is_none_or(|column| !label(people[at].row.cell(column)).starts_with("nosubmission"))
     };
     numbered.into_iter().filter(|at| !is_team_name(name) && handed_in(at)).collect()
+}
+
+/// Whether the submission is a Moodle team's, and this person's row names that team.
+pub fn is_member(book: &Gradebook, person: &Person, student: &Student) -> bool {
+    let Some(folder) = student.record.name.as_deref() else { return false };
+    let names_it = |cell: &str| !cell.is_empty() && letters(cell) == letters(folder);
+    let is_their_own = person.name == folder || person.id == student.id && person.is_called(folder);
+    match book.sheet.header.find(&["Group"]) {
+        Some(column) => names_it(person.row.cell(column)),
+        None => !is_their_own && person.row.cells().any(names_it),
+    }
 }
 
 /// Whether Moodle's number alone joined them, under a name that is not theirs.

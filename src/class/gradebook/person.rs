@@ -10,11 +10,14 @@ pub struct Person<'a> {
     pub name: String,
     /// The submissions that claim it, by their place in the class; more than one is a conflict.
     pub submissions: Vec<usize>,
+    /// The submissions that bear its name, but may be a namesake's.
+    pub doubted: Vec<usize>,
 }
 
 /// An id without what a spreadsheet or a typist changes: letter case, leading zeros, a mail domain.
+/// Brightspace puts `#` before it.
 pub fn loose(id: &str) -> String {
-    let id = id.trim().trim_start_matches(['\'', '=', '@']).trim_matches('"').to_lowercase();
+    let id = id.trim().trim_start_matches(['\'', '=', '@', '#']).trim_matches('"').to_lowercase();
     let whole = id.strip_suffix(".0").or(id.strip_suffix(".00")).unwrap_or(&id);
     let mut groups = whole.split([',', '.', '\'', ' ', '\u{A0}', '\u{202F}']);
     let digits: String = groups.clone().collect();

@@ -10,7 +10,7 @@ use crate::class::{
     sheet::{self, Row, Sheet, label},
 };
 use crate::model::{Points, Result};
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 const FOOTERS: &[&str] = &["total", "totals", "average", "classaverage", "mean", "median"];
 
@@ -18,7 +18,8 @@ pub struct Gradebook {
     pub(super) sheet: Sheet,
     pub(super) columns: Columns,
     pub(super) class: Layout,
-    ids: HashSet<String>,
+    /// By each id of a row, loosely spelled.
+    names: HashMap<String, String>,
 }
 
 pub struct Filled {
@@ -44,17 +45,30 @@ impl Entry {
 impl Gradebook {
     pub fn read(file: &GradebookFile, class: Layout) -> Result<Self> {
         let (sheet, columns) = columns::read(file, class)?;
-        let mut gradebook = Self { sheet, columns, class, ids: HashSet::new() };
+        let mut gradebook = Self { sheet, columns, class, names: HashMap::new() };
         for row in &gradebook.sheet.rows {
             gradebook.points(row)?;
-            let ids: Vec<_> = gradebook.ids_in(row).map(loose).collect();
-            gradebook.ids.extend(ids);
+            let ids: Vec<_> =
+                gradebook.ids_in(row).map(|id| (loose(id), gradebook.name_in(row))).collect();
+            gradebook.names.extend(ids);
         }
         Ok(gradebook)
     }
 
-    pub fn knows(&self, id: &str) -> bool {
-        self.ids.contains(&loose(id))
+    /// The name in the row that has this id.
+    pub fn name_of(&self, id: &str) -> Option<&str> {
+        self.names.get(&loose(id)).map(String::as_str)
+    }
+
+    /// The rows that name somebody, each under the first id that it has in these columns.
+    pub fn persons(&self, id_columns: &[usize]) -> Vec<Person<'_>> {
+        let rows = self.sheet.rows.iter().filter(|row| !columns::is_points_row(row));
+        let persons = rows.map(|row| {
+            let mut ids = id_columns.iter().map(|&column| self.id_in(row, column));
+            let (id, name) = (ids.find(|id| !id.is_empty()).unwrap_or(""), self.name_in(row));
+            Person { row, id, name, submissions: Vec::new(), doubted: Vec::new() }
+        });
+        persons.filter(|person| !person.id.is_empty() || !person.name.is_empty()).collect()
     }
 
     pub fn is_worksheet(&self) -> bool {
@@ -91,11 +105,17 @@ impl Gradebook {
         }
         let points = self.points(person.row)?;
         let value = points.as_ref().map_or(score.clone(), |points| &(score * points) / max_score);
+        let is_above = points.is_some_and(|most| value > most);
         let locked = self.sheet.header.find(&["Grade can be changed"]);
         let warning = if locked.is_some_and(|column| label(person.row.cell(column)) == "no") {
             Some("Moodle will skip this grade, which is locked".into())
-        } else if self.is_worksheet() && points.is_some_and(|most| value > most) {
+        } else if is_above && self.is_worksheet() {
             Some("Moodle will skip this grade, which is above the maximum".into())
+        } else if is_above && self.columns.source == Layout::Brightspace {
+            Some(
+                "Brightspace may cut this grade to the maximum, unless the item can exceed it"
+                    .into(),
+            )
         } else {
             None
         };
@@ -125,18 +145,23 @@ impl Gradebook {
         Filled { bytes: self.sheet.with_values(target, &values), summary }
     }
 
-    pub fn id_in<'a>(&self, row: &'a Row, column: usize) -> &'a str {
+    fn id_in<'a>(&self, row: &'a Row, column: usize) -> &'a str {
         let cell = row.cell(column);
-        let is_worded = self.columns.participant == Some(column);
-        if is_worded { columns::participant(cell).unwrap_or("") } else { cell }
+        match self.columns.source {
+            _ if self.columns.participant == Some(column) => {
+                columns::participant(cell).unwrap_or("")
+            }
+            Layout::Brightspace => cell.trim_start_matches('#'),
+            _ => cell,
+        }
     }
 
-    pub fn name_in(&self, row: &Row) -> String {
+    fn name_in(&self, row: &Row) -> String {
         let parts: Vec<_> = self.columns.names.iter().map(|&column| row.cell(column)).collect();
         parts.join(" ").trim().to_owned()
     }
 
-    fn ids_in<'a>(&self, row: &'a Row) -> impl Iterator<Item = &'a str> {
+    pub fn ids_in<'a>(&self, row: &'a Row) -> impl Iterator<Item = &'a str> {
         self.columns.ids.iter().map(|&column| self.id_in(row, column)).filter(|id| !id.is_empty())
     }
 

@@ -1,12 +1,14 @@
 //! Blackboard: `Title_user_attempt_TIME_file`, with a receipt `Title_user_attempt_TIME.txt`.
 
-use super::names::shared_start;
-use crate::archive::{Content, is_archive};
+use super::{
+    attempts::{self, Attempts},
+    names::shared_start,
+};
+use crate::archive::Content;
 use crate::class::{
     download::{Download, Top},
     student::Student,
 };
-use crate::language::is_source;
 use crate::model::{Result, decode};
 use jiff::civil::DateTime;
 use std::{
@@ -105,23 +107,13 @@ pub fn students(download: &Download) -> Result<Vec<Student>> {
 }
 
 fn with_last_attempt(mut student: Student, entries: &[(&Top, Entry)], all: &Receipts) -> Student {
-    let last = entries.iter().map(|(_, entry)| entry.time).max();
-    let files = || entries.iter().filter_map(|(top, e)| Some((&top.name, e.time, e.file?)));
-    let graded = files().map(|(_, time, _)| time).max().or(last);
-    if graded != last {
-        student
-            .record
-            .attention
-            .push("the last attempt has no files; an earlier one counts".into());
+    let mut attempts = Attempts::new();
+    for (_, entry) in entries {
+        attempts.entry(entry.time).or_default().extend(entry.file);
     }
-    let is_program = |file: &str| is_source(file) || is_archive(file.as_ref());
-    let last_program = files().filter(|(.., file)| is_program(file)).map(|it| it.1).max();
-    if last_program.is_some_and(|time| Some(time) < graded) {
-        let note = "an earlier attempt has source code, but the last, which counts, has none";
-        student.record.attention.push(note.into());
-    }
-    student.record.submitted = graded.map(|time| time.to_string());
-    for (top, _, file) in files().filter(|(_, time, _)| Some(*time) == graded) {
+    let graded = attempts::choose(&mut student, &attempts);
+    let files = entries.iter().filter_map(|(top, e)| Some((&top.name, e.time, e.file?)));
+    for (top, _, file) in files.filter(|(_, time, _)| Some(*time) == graded) {
         let original = all.original_names.get(top).map(String::as_str);
         let is_free = |name: &&str| student.uploads.iter().all(|upload| upload.place != *name);
         let place = [original, Some(file)].into_iter().flatten().find(is_free).unwrap_or(top);

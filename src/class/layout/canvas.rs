@@ -1,7 +1,11 @@
-//! Canvas: `name_[LATE_]user_attachment_file`, all in one folder.
+//! Canvas: `name_[LATE_]user_attachment_file`, all in one folder. A quiz's files are
+//! `nameUSER_question_number_attachment_file`.
 
-use super::names::is_number;
+use super::{names::is_number, roster::Roster};
 use crate::class::{download::Top, student::Student};
+use crate::files::extension;
+use crate::language::FileKind;
+use crate::model::some_of;
 use regex_lite::Regex;
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -14,7 +18,11 @@ use std::{
 struct Entry {
     name: String,
     late: bool,
+    /// Under anonymous grading, an id that holds for this assignment alone.
     user: String,
+    anonymous: bool,
+    /// In a quiz, the question that the file answers.
+    question: Option<String>,
     /// `None` for typed text or a link.
     attachment: Option<String>,
     file: String,
@@ -40,19 +48,67 @@ fn readings(entry: &str) -> Vec<Entry> {
             _ => return None,
         };
         let (name, user) = (name.join("_"), user.to_string());
-        (anonymous || is_number(&user)).then_some(Entry { name, late, user, attachment, file })
+        (anonymous || is_number(&user)).then_some(Entry {
+            name,
+            late,
+            user,
+            anonymous,
+            question: None,
+            attachment,
+            file,
+        })
     };
     (1..parts.len()).filter_map(reading).collect()
 }
 
-fn parse(entry: &str, known: &dyn Fn(&str) -> bool) -> Option<Entry> {
+fn quiz_reading(entry: &str, roster: Roster) -> Option<Entry> {
+    let (who, rest) = entry.split_once("_question_")?;
+    let [question, attachment, file] = rest.splitn(3, '_').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    // In `doe_101_9001_question_1_2_a.c` the word is a part of the student's own file's name.
+    let is_an_assignments = !readings(&format!("{who}_question")).is_empty();
+    if is_an_assignments || !is_number(question) || !is_number(attachment) {
+        return None;
+    }
+    // The name may end in digits too, so the gradebook's names say where the id begins.
+    let digits = who.trim_end_matches(|letter: char| letter.is_ascii_digit()).len();
+    let mut cuts =
+        (digits..who.len()).map(|at| who.split_at(at)).filter(|it| !it.1.starts_with('0'));
+    let is_on_roster = |(name, user): &(&str, &str)| {
+        roster(user).is_some_and(|listed| sorted_letters(listed) == sorted_letters(name))
+    };
+    let (name, user) = cuts.clone().find(is_on_roster).or_else(|| cuts.next())?;
+    Some(Entry {
+        name: name.into(),
+        late: false,
+        user: user.into(),
+        anonymous: false,
+        question: Some(question.into()),
+        attachment: Some(attachment.into()),
+        file: file.into(),
+    })
+}
+
+/// What a quiz keeps of a name, in whichever order the name's parts stand.
+fn sorted_letters(name: &str) -> Vec<u8> {
+    let mut letters = name.to_ascii_lowercase().into_bytes();
+    letters.retain(u8::is_ascii_alphanumeric);
+    letters.sort_unstable();
+    letters
+}
+
+fn parse(entry: &str, roster: Roster) -> Option<Entry> {
+    if let Some(answer) = quiz_reading(entry, roster) {
+        return Some(answer);
+    }
     let readings = readings(entry);
     let is_long = |entry: &Entry| {
         entry.user.len() > 2 && entry.attachment.as_ref().is_none_or(|number| number.len() > 2)
     };
     // In `team_7_10234_998880_a.c` the short number is a part of the name.
     let long = readings.iter().position(is_long);
-    let on_roster = |at: &usize| known(&readings[*at].user);
+    let on_roster = |at: &usize| roster(&readings[*at].user).is_some();
     let best = long.filter(on_roster).or((0..readings.len()).find(on_roster)).or(long);
     readings.into_iter().nth(best.unwrap_or(0))
 }
@@ -65,7 +121,7 @@ pub fn is_upload(top: &Top) -> bool {
 /// nobody's ids, and to take them so would make one student of two.
 pub fn count(tops: &[Top]) -> usize {
     let files = tops.iter().filter(|top| !top.is_folder);
-    let entries: Vec<_> = files.filter_map(|top| parse(&top.name, &|_| false)).collect();
+    let entries: Vec<_> = files.filter_map(|top| parse(&top.name, &|_| None)).collect();
     let mut names = HashMap::new();
     let numbers: HashSet<_> =
         entries.iter().map(|entry| (&entry.user, &entry.attachment)).collect();
@@ -74,25 +130,94 @@ pub fn count(tops: &[Top]) -> usize {
     if one_name_each && !all_alike { entries.len() } else { 0 }
 }
 
-pub fn students(tops: &[Top], known: &dyn Fn(&str) -> bool) -> Vec<Student> {
-    let mut students = BTreeMap::new();
-    for top in tops {
-        let Some(Entry { name, late, user, attachment, file }) = parse(&top.name, known) else {
-            continue;
-        };
-        let student = students.entry(user.clone()).or_insert(Student::new(&user, Some(&name)));
-        student.record.late |= late;
-        // Two uploads of one name must not overwrite each other.
-        let clashes = student.uploads.iter().any(|upload| upload.place == file);
-        student.add_upload(&top.name, if clashes { &top.name } else { &file });
-        if let Some(attachment) = attachment.filter(|_| is_number(&user)) {
-            // Canvas takes the first two numbers for the ids, so the name must hold none.
-            let name = name.replace('_', "");
-            let name = if name.is_empty() || is_number(&name) { format!("s{name}") } else { name };
-            student.feedback_name = Some(format!("{name}_{user}_{attachment}_feedback.txt"));
+pub fn students(tops: &[Top], roster: Roster, notes: &mut Vec<String>) -> Vec<Student> {
+    let mut by_user = BTreeMap::<_, Vec<_>>::new();
+    for (top, entry) in tops.iter().filter_map(|top| Some((top, parse(&top.name, roster)?))) {
+        by_user.entry(entry.user.clone()).or_default().push((top, entry));
+    }
+    let entries = by_user.values().flatten();
+    let questions: HashSet<_> = entries.filter_map(|(_, entry)| entry.question.as_ref()).collect();
+    if !questions.is_empty() {
+        notes
+            .push("a quiz gets no upload.zip; hand back the files in feedback/ another way".into());
+    }
+    if questions.len() > 1 {
+        let count = questions.len();
+        notes.push(format!(
+            "the files answer {count} questions of a quiz, and each student's were graded as one \
+             program; to grade one question, remove the others' files"
+        ));
+    }
+    let (mut students, mut unreadable, mut without_upload) = (Vec::new(), Vec::new(), Vec::new());
+    for (user, entries) in &by_user {
+        let mut student = Student::new(user, entries.first().map(|(_, entry)| &*entry.name));
+        for (top, Entry { late, anonymous, file, .. }) in entries {
+            student.record.late |= late;
+            student.is_anonymous |= anonymous;
+            // Two uploads of one name must not overwrite each other.
+            let clashes = student.uploads.iter().any(|upload| upload.place == *file);
+            student.add_upload(&top.name, if clashes { &top.name } else { file });
+        }
+        let named =
+            entries.iter().filter_map(|(_, it)| Some((Opens::of(&it.file), feedback_name(it)?)));
+        let best = named.max_by_key(|(opens, _)| *opens);
+        match best {
+            Some((Opens::Never, _)) => unreadable.push(user),
+            None if questions.is_empty() => without_upload.push(user),
+            _ => {}
+        }
+        student.feedback_name = best.map(|(_, name)| name);
+        students.push(student);
+    }
+    if !unreadable.is_empty() {
+        notes.push(format!(
+            "Canvas shows feedback under an upload's name, and {} uploaded no text file; tell them \
+             to open the feedback as text",
+            some_of(&unreadable)
+        ));
+    }
+    if !without_upload.is_empty() {
+        notes.push(format!(
+            "upload.zip has no feedback for {}, since Canvas ties it to an uploaded file; attach it \
+             by hand",
+            some_of(&without_upload)
+        ));
+    }
+    students
+}
+
+/// Whether text opens as text under a file's name, which is the name that feedback is shown under.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Opens {
+    Never,
+    Perhaps,
+    InAnEditor,
+    Anywhere,
+}
+
+impl Opens {
+    fn of(file: &str) -> Self {
+        match (&*extension(file), FileKind::of(file)) {
+            ("txt", _) => Self::Anywhere,
+            (_, FileKind::Source | FileKind::Header | FileKind::ProjectFile) => Self::InAnEditor,
+            ("md" | "tex" | "rst" | "html", _) => Self::Perhaps,
+            ("jar" | "ipynb", _)
+            | (_, FileKind::Document | FileKind::Archive | FileKind::Product) => Self::Never,
+            _ => Self::Perhaps,
         }
     }
-    students.into_values().collect()
+}
+
+/// `None` where Canvas would take no feedback: for typed text, a link, or a quiz.
+fn feedback_name(entry: &Entry) -> Option<String> {
+    let attachment = entry.attachment.as_ref().filter(|_| entry.question.is_none())?;
+    // Canvas takes the first two numbers for the ids, so the name must hold none.
+    let name = match entry.name.replace('_', "") {
+        _ if entry.anonymous => "anon".into(),
+        name if name.is_empty() || name == "anon" || is_number(&name) => format!("s{name}"),
+        name => name,
+    };
+    Some(format!("{name}_{}_{attachment}_feedback.txt", entry.user))
 }
 
 /// Takes off the `-1` that Canvas adds to a name it has seen before, and records what it did.
@@ -166,12 +291,19 @@ mod tests {
             ("2025001_10234_998880_a.c", "10234", false, "a.c"),
             ("doe_10234_998877_20251234_a.c", "10234", false, "20251234_a.c"),
             ("doe_7_12_1_a.c", "7", false, "1_a.c"),
+            ("van_birch_bo1002_question_55_9002_a_b.c", "1002", false, "a_b.c"),
+            ("1002_question_55_9002_a.c", "1002", false, "a.c"),
+            ("doe_10234_998877_question_1_2_a.c", "10234", false, "question_1_2_a.c"),
+            ("doe_10234_998877_hw1_question_1_2_a.c", "10234", false, "hw1_question_1_2_a.c"),
             ("doe_10234_text.html", "10234", false, "text.html"),
         ] {
-            let read = parse(entry, &|_| false).unwrap();
+            let read = parse(entry, &|_| None).unwrap();
             assert_eq!((&*read.user, read.late, &*read.file), (user, late, file), "{entry}");
         }
-        assert_eq!(parse("team_101_10234_998880_a.c", &|id| id == "10234").unwrap().user, "10234");
+        assert_eq!(
+            parse("team_101_10234_998880_a.c", &|id| (id == "10234").then_some("")).unwrap().user,
+            "10234"
+        );
     }
 
     #[test]

@@ -1,11 +1,14 @@
 //! Tells from the names in a download where it came from, and whose each entry is.
 
+mod attempts;
 mod blackboard;
+mod brightspace;
 pub mod canvas;
 mod clones;
 pub mod moodle;
 mod names;
 pub mod plain;
+mod roster;
 
 use super::{
     download::{Download, Top},
@@ -13,6 +16,7 @@ use super::{
 };
 use crate::model::{Error, Result, natural_order};
 use encoding_rs::Encoding;
+use roster::Roster;
 use serde::{Deserialize, Serialize};
 use std::{
     collections::HashSet,
@@ -32,6 +36,8 @@ pub enum Layout {
     Moodle,
     #[serde(rename = "blackboard")]
     Blackboard,
+    #[serde(rename = "brightspace")]
+    Brightspace,
     #[serde(rename = "clones")]
     Clones,
 }
@@ -43,6 +49,7 @@ impl Layout {
             Self::Canvas => "a Canvas download",
             Self::Moodle => "a Moodle download",
             Self::Blackboard => "a Blackboard download",
+            Self::Brightspace => "a Brightspace download",
             Self::Clones => "git clones",
         }
     }
@@ -53,6 +60,8 @@ impl Layout {
         let most = |count: usize| count > 0 && count * 2 >= work;
         if tops.iter().any(|top| moodle::parse(&top.name).is_some()) {
             Self::Moodle
+        } else if most(tops.iter().filter_map(brightspace::parse).count()) {
+            Self::Brightspace
         } else if most(blackboard::count(tops)) {
             Self::Blackboard
         } else if most(tops.iter().filter(|top| top.is_clone).count()) {
@@ -93,16 +102,16 @@ impl Class {
     }
 
     /// Everyone who handed something in, in order, and notes on what is nobody's.
-    ///
-    /// `known` says whether the gradebook has an id, for names that can be read in two ways.
-    pub fn students(&self, known: &dyn Fn(&str) -> bool) -> Result<(Vec<Student>, Vec<String>)> {
+    pub fn students(&self, roster: Roster) -> Result<(Vec<Student>, Vec<String>)> {
+        let mut notes = Vec::new();
         let download = &self.download;
         let mut students = match self.layout {
             Layout::Plain => Vec::new(),
-            Layout::Canvas => canvas::students(&download.tops, known),
+            Layout::Canvas => canvas::students(&download.tops, roster, &mut notes),
             Layout::Moodle => moodle::students(&download.tops),
             Layout::Blackboard => blackboard::students(download)?,
-            Layout::Clones => clones::students(download, known),
+            Layout::Brightspace => brightspace::students(download, &mut notes)?,
+            Layout::Clones => clones::students(download, &|id| roster(id).is_some()),
         };
         let (litter, others): (Vec<_>, Vec<_>) = download
             .tops
@@ -131,7 +140,8 @@ impl Class {
         let skipped = visible.map(|top| format!("{} is not taken for a submission", top.name));
         let strays =
             download.strays.iter().map(|name| format!("{name} climbs out; it was refused"));
-        Ok((students, skipped.chain(strays).chain(download.encoding_note.clone()).collect()))
+        notes.extend(skipped.chain(strays).chain(download.encoding_note.clone()));
+        Ok((students, notes))
     }
 
     fn explains(&self, top: &Top) -> bool {
@@ -140,6 +150,9 @@ impl Class {
             Layout::Canvas => canvas::is_upload(top),
             Layout::Moodle => moodle::parse(&top.name).is_some(),
             Layout::Blackboard => blackboard::parse(&top.name).is_some(),
+            Layout::Brightspace => {
+                top.name == brightspace::INDEX || brightspace::parse(top).is_some()
+            }
             Layout::Clones => top.is_folder && !plain::is_nobodys(top),
         }
     }

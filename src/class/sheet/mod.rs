@@ -2,6 +2,7 @@
 //!
 //! The csv crate reads values but not where they stand in the file, hence the small reader here.
 
+mod months;
 mod saved_as;
 mod values;
 

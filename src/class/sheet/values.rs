@@ -1,5 +1,6 @@
 //! Numbers and times as people type them. What could mean two things is refused.
 
+use super::months::month;
 use crate::model::Points;
 use jiff::{
     civil::{Date, DateTime, Time},
@@ -10,9 +11,9 @@ use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 
 const LONGEST_NUMBER: usize = 30;
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+/// As in `3 de marzo de 2025`.
+const JOINING_WORDS: [&str; 6] = ["de", "à", "às", "om", "um", "kl"];
 
 /// The last `.` or `,` is the decimal mark. The error follows the cell's text in a sentence.
 pub fn number(cell: &str) -> Result<Points, &'static str> {
@@ -83,9 +84,10 @@ fn date(text: &str) -> Result<Option<Date>, &'static str> {
         let digits = word.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']);
         if let Ok(number) = digits.parse::<i16>() {
             numbers.push(number);
-        } else if let Some(month) = MONTHS.iter().zip(1..).find(|(m, _)| word.starts_with(*m)) {
-            named_month = Some(month.1);
-        } else if !WEEKDAYS.iter().any(|day| word.starts_with(day)) {
+        } else if let Some(number) = month(word) {
+            named_month = Some(number);
+        } else if !JOINING_WORDS.contains(&word) && !WEEKDAYS.iter().any(|it| word.starts_with(it))
+        {
             return Ok(None);
         }
     }

@@ -17,7 +17,7 @@ pub fn submissions_in(
     let (root, cases) = (&setup.assignment.root, &setup.assignment.cases_dir);
     let staffs = [root.clone(), root.join("reference"), cases.clone(), DEFAULT_OUT.into()];
     let class = Class::open(path, None, &[&staffs, outputs].concat())?;
-    let (mut students, notes) = class.students(&|_| false)?;
+    let (mut students, notes) = class.students(&|_| None)?;
     notes.iter().for_each(|note| setup.console.note(note));
     let staged = stage(&class, &mut students, &setup.sandbox.private_dir()?)?;
     let submissions = students.into_iter().zip(staged).map(|(student, staged)| {
