@@ -33,6 +33,8 @@ pub struct Case {
     pub exit_code: Option<i32>,
     pub advice: Option<String>,
     pub checker_args: Vec<String>,
+    /// The one of a package's several validators that judges it; `None` is all.
+    pub checker_name: Option<String>,
     pub validator_args: ValidatorArgs,
 }
 
@@ -55,6 +57,7 @@ impl Case {
             exit_code: Some(0),
             advice: None,
             checker_args: Vec::new(),
+            checker_name: None,
             validator_args: ValidatorArgs::new(),
         }
     }

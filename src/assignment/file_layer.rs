@@ -22,9 +22,6 @@ pub fn settings(file: &SettingsFile, root: &Path) -> Result<Settings> {
         let text = text.as_ref()?;
         Some(programs::parse(text.get_ref(), root).map_err(|cause| file.error(text, cause)))
     };
-    if let (Some(checker), Some(_)) = (&keys.checker, &keys.interactor) {
-        return Err(file.error(checker, "give a `checker` or an `interactor`, not both"));
-    }
     let tolerance = keys.float_tolerance.map(|amount| amount.0);
     let languages = keys.languages.as_ref().map(|list| match list.get_ref().is_empty() {
         true => Err(file.error(list, "`languages` is empty; name some, or leave it out for all")),
@@ -38,7 +35,8 @@ pub fn settings(file: &SettingsFile, root: &Path) -> Result<Settings> {
         build_time_limit: keys.build_time_limit.map(|limit| Ok(limit.0)),
         comparing: Comparing::new(keys.compare.map(Into::into), tolerance, keys.ignore_case),
         ignore_exit_code: keys.ignore_exit_code,
-        judge: NamedJudge::either(program(&keys.interactor), program(&keys.checker)),
+        interactor: program(&keys.interactor).map(NamedJudge::of),
+        checker: program(&keys.checker).map(NamedJudge::of),
         protocol: keys.checker_protocol,
         reference: program(&keys.reference),
         generator: program(&keys.generator),
@@ -80,7 +78,7 @@ pub fn known(file: &SettingsFile, root: &Path) -> Vec<KnownSubmission> {
         filed_as: (*label).into(),
         also: Vec::new(),
         foreign_language: None,
-        sets_time_limit: false,
+        timed_on: Vec::new(),
     });
     known.collect()
 }

@@ -46,10 +46,8 @@ impl Overrides {
             memory_bytes: self.memory_bytes.map(Ok),
             output_bytes: self.output_bytes.map(Ok),
             comparing: Comparing::new(self.compare, tolerance, self.ignore_case),
-            judge: NamedJudge::either(
-                program("interactor", &self.interactor),
-                program("checker", &self.checker),
-            ),
+            interactor: program("interactor", &self.interactor).map(NamedJudge::of),
+            checker: program("checker", &self.checker).map(NamedJudge::of),
             protocol: self.checker_protocol,
             reference: program("reference", &self.reference),
             generator: program("generator", &self.generator),

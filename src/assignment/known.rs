@@ -12,8 +12,15 @@ pub struct KnownSubmission {
     pub also: Vec<Demand>,
     /// The language that a package says it is in, if casemark has none of that name.
     pub foreign_language: Option<String>,
-    /// A time limit that is derived must leave room for it.
-    pub sets_time_limit: bool,
+    /// A time limit that is derived must leave room for it on these cases.
+    pub timed_on: Vec<TimedCases>,
+}
+
+/// The cases that `glob` covers, and none of `except` does.
+#[derive(Debug, Clone)]
+pub struct TimedCases {
+    pub glob: String,
+    pub except: Vec<String>,
 }
 
 /// Something more that a known solution must meet.

@@ -23,10 +23,10 @@ mod suite;
 
 pub use bounds::{MEBIBYTES, SECONDS, mebibytes};
 pub use bundled::{names as bundled_names, unpack as unpack_bundled};
-pub use case::{Case, ValidatorArgs};
+pub use case::Case;
 pub use files::{clean_text, read_text};
 pub use flags::Overrides;
-pub use icpc::glob_covers;
+pub use icpc::{glob_covers, is_timed, is_well_named};
 pub use judge::{Checker, Judge, Protocol};
 pub use known::{Demand, Filed, KnownSubmission, ScoreDemand};
 pub use open::Assignment;

@@ -8,7 +8,7 @@ use super::{
     flags::Overrides,
     groups,
     icpc::{self, Package},
-    judge::Judge,
+    judge::{Judge, Protocol},
     known::KnownSubmission,
     origin::{Origin, locate},
     programs::{conventional_reference, files_of},
@@ -17,7 +17,7 @@ use super::{
     suite::Suite,
 };
 use crate::language::LanguageSettings;
-use crate::model::{Comparison, Error, Limits, Points, Result};
+use crate::model::{Comparison, Error, Limits, Points, Result, some_of};
 use crate::project::Source;
 use std::path::{Path, PathBuf};
 
@@ -92,7 +92,8 @@ impl Assignment {
         let stated_comparing = layers[0].comparing.over(layers[1].comparing);
         let settings = layers.into_iter().reduce(Settings::over).unwrap_or_default();
 
-        let (judge, defaults) = (settings.chosen_judge()?, Limits::default());
+        let shows_submission = package.as_ref().is_some_and(Package::shows_submission);
+        let (judge, defaults) = (settings.chosen_judge(shows_submission)?, Limits::default());
         if (flags.float_tolerance.is_some() || flags.ignore_case)
             && !matches!(judge, Judge::Compare)
         {
@@ -162,11 +163,22 @@ impl Assignment {
     pub fn suite(&self) -> Result<Suite> {
         let CaseSource { folder, file, full_score, package, is_replaced } = &self.cases;
         if let (Some(package), false) = (package, is_replaced) {
-            return icpc::suite(package, self.stated_comparing);
+            let mut suite = icpc::suite(package, self.stated_comparing)?;
+            // A testlib checker's "partly right" is no accept, though the package has no scores.
+            if self.judge.programs().any(|it| it.protocol == Protocol::Testlib) {
+                suite.scoring.count_ignored_scores(full_score.as_ref());
+            }
+            return Ok(suite);
         }
         let outputs_optional =
             self.reference.is_some() || matches!(self.judge, Judge::Interactor(_));
         let (mut cases, mut warnings) = folder.cases(&self.blank_case(), outputs_optional)?;
+        if self.reference.is_none() && !self.judge.checkers().is_empty() {
+            let unanswered = cases.iter().filter(|case| !case.has_expected);
+            let names: Vec<_> = unanswered.map(|case| &*case.name).collect();
+            let cause = "there is no expected output and no reference, so the checker gets an empty answer for";
+            warnings.extend((!names.is_empty()).then(|| format!("{cause} {}", some_of(&names))));
+        }
         let scoring = groups::scoring(&mut cases, file, full_score.as_ref(), &mut warnings)?;
         Ok(Suite { cases, scoring, warnings })
     }
@@ -180,6 +192,7 @@ impl Assignment {
     /// These add to what `casemark.toml` lists, where a setting would replace it.
     fn add_lists_of_package(&mut self, flags: &Overrides) -> Result<()> {
         let Some(package) = &self.cases.package else { return Ok(()) };
+        self.warnings.extend(package.badly_named());
         let validators = package.validators(&mut self.warnings);
         self.validators.extend(validators.into_iter().filter(|_| flags.validator.is_none()));
         self.languages.overlays.extend(package.overlays(&self.languages));

@@ -138,6 +138,16 @@ impl Scoring {
         }
     }
 
+    /// Makes a checker's score count where it was ignored, out of `full` or else the case's points.
+    pub(super) fn count_ignored_scores(&mut self, full: Option<&Points>) {
+        for stake in &mut self.stakes {
+            let full = full.unwrap_or(&stake.points);
+            if matches!(stake.reports, Reports::Ignored) && !full.is_zero() {
+                stake.reports = Reports::OutOf(full.clone());
+            }
+        }
+    }
+
     /// The total and each group's score, given one credit for each case.
     pub fn score(&self, credits: &[Credit]) -> (Points, Vec<GroupScore>) {
         let shares = (0..self.stakes.len()).map(|case| match credits.get(case) {

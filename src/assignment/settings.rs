@@ -3,8 +3,8 @@
 //! From the highest, the layers are the command line, `casemark.toml` and an ICPC package. What
 //! none of them states has its default.
 
-use super::judge::{Checker, Judge, Protocol};
-use crate::model::{CompareMode, Comparison, Result, Tolerance};
+use super::judge::{Checker, Interactive, Judge, Protocol};
+use crate::model::{CompareMode, Comparison, Error, Result, Tolerance};
 use crate::project::Source;
 use std::time::Duration;
 
@@ -20,7 +20,8 @@ pub struct Settings {
     pub build_time_limit: Stated<Duration>,
     pub comparing: Comparing,
     pub ignore_exit_code: bool,
-    pub judge: Option<NamedJudge>,
+    pub interactor: Option<NamedJudge>,
+    pub checker: Option<NamedJudge>,
     pub protocol: Option<Protocol>,
     pub reference: Stated<Source>,
     pub generator: Stated<Source>,
@@ -52,17 +53,26 @@ pub struct Comparing {
 
 #[derive(Debug, Clone)]
 pub struct NamedJudge {
-    /// It is an interactor, and not one or more checkers.
-    pub interacts: bool,
+    /// Only a package has several, and only as checkers.
     pub programs: Result<Vec<Source>>,
     /// Where no setting can change it.
     pub protocol: Option<Protocol>,
 }
 
 impl Settings {
-    pub fn over(self, below: Self) -> Self {
+    pub fn over(self, mut below: Self) -> Self {
+        let protocol = self.protocol.or(below.protocol);
+        // Under testlib an interactor and a checker work together. Otherwise one replaces the other.
+        let is_testlib = |it: &NamedJudge| it.protocol.or(protocol) == Some(Protocol::Testlib);
+        if self.interactor.is_some() || self.checker.is_some() {
+            below.interactor = below.interactor.filter(is_testlib);
+            below.checker = below.checker.filter(is_testlib);
+        }
+        let interactor = self.interactor.or(below.interactor);
         // To choose a comparison is to turn a checker off. An interactor has nothing to compare.
-        let judge_below = below.judge.filter(|it| it.interacts || self.comparing.mode.is_none());
+        if self.comparing.mode.is_some() && interactor.is_none() {
+            below.checker = None;
+        }
         Self {
             name: self.name.or(below.name),
             time_limit: self.time_limit.or(below.time_limit),
@@ -71,8 +81,9 @@ impl Settings {
             build_time_limit: self.build_time_limit.or(below.build_time_limit),
             comparing: self.comparing.over(below.comparing),
             ignore_exit_code: self.ignore_exit_code || below.ignore_exit_code,
-            judge: self.judge.or(judge_below),
-            protocol: self.protocol.or(below.protocol),
+            interactor,
+            checker: self.checker.or(below.checker),
+            protocol,
             reference: self.reference.or(below.reference),
             generator: self.generator.or(below.generator),
             validator: self.validator.or(below.validator),
@@ -82,7 +93,8 @@ impl Settings {
 
     /// Every program that it names and that exists.
     pub fn programs(&self) -> impl Iterator<Item = &Source> {
-        let judges = self.judge.iter().flat_map(|judge| &judge.programs).flatten();
+        let judges =
+            self.interactor.iter().chain(&self.checker).flat_map(|judge| &judge.programs).flatten();
         [&self.reference, &self.generator, &self.validator]
             .into_iter()
             .flatten()
@@ -90,13 +102,35 @@ impl Settings {
             .chain(judges)
     }
 
-    pub fn chosen_judge(&self) -> Result<Judge> {
-        let Some(named) = self.judge.clone() else { return Ok(Judge::Compare) };
-        let protocol = named.protocol.or(self.protocol).unwrap_or_default();
-        let mut checkers = named.programs?.into_iter().map(|source| Checker { source, protocol });
-        Ok(match named.interacts {
-            true => checkers.next().map_or(Judge::Compare, Judge::Interactor),
-            false => Judge::Checkers(checkers.collect()),
+    /// `shows_submission` is whether the format lets an ICPC validator read the submitted files.
+    pub fn chosen_judge(&self, shows_submission: bool) -> Result<Judge> {
+        let programs = |named: &Option<NamedJudge>| -> Result<Vec<Checker>> {
+            let Some(named) = named.clone() else { return Ok(Vec::new()) };
+            let protocol = named.protocol.or(self.protocol).unwrap_or_default();
+            let checker = |source: Source| Checker {
+                // A typed command runs what lies in its folder, which a student could add to.
+                sees_submission: shows_submission
+                    && protocol == Protocol::Icpc
+                    && matches!(source, Source::Path(_)),
+                source,
+                protocol,
+            };
+            Ok(named.programs?.into_iter().map(checker).collect())
+        };
+        let (interactor, mut checkers) =
+            (programs(&self.interactor)?.pop(), programs(&self.checker)?);
+        Ok(match interactor {
+            None if checkers.is_empty() => Judge::Compare,
+            None => Judge::Checkers(checkers),
+            Some(it) if it.protocol == Protocol::Icpc && !checkers.is_empty() => {
+                let cause = "a checker beside an interactor judges its log, and only a testlib \
+                             interactor has one; set `checker_protocol = \"testlib\"` in \
+                             casemark.toml, or give only one of the two";
+                return Err(Error::Invalid(cause.into()));
+            }
+            Some(interactor) => {
+                Judge::Interactor(Box::new(Interactive { interactor, checker: checkers.pop() }))
+            }
         })
     }
 }
@@ -136,10 +170,7 @@ impl From<Comparison> for Comparing {
 }
 
 impl NamedJudge {
-    /// The interactor if there is one, else the checker.
-    pub fn either(interactor: Stated<Source>, checker: Stated<Source>) -> Option<Self> {
-        let interacts = interactor.is_some();
-        let programs = interactor.or(checker)?.map(|program| vec![program]);
-        Some(Self { interacts, programs, protocol: None })
+    pub fn of(program: Result<Source>) -> Self {
+        Self { programs: program.map(|program| vec![program]), protocol: None }
     }
 }

@@ -6,7 +6,7 @@ use crate::model::{BuildReport, Guess, Limits};
 use crate::reference::Builtin;
 use crate::sandbox::{Command, Folder};
 use blake3::Hash;
-use std::ffi::OsString;
+use std::{ffi::OsString, path::Path};
 
 /// What a build is for. In a language without sanitizers, every build is ordinary.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -64,6 +64,11 @@ impl Program {
         // The sanitizer names the line only if the stack ends before the memory does.
         let share = if self.profile == Profile::Diagnosis { 4 } else { 1 };
         Command { stack_bytes: limits.memory_bytes / share, ..command }
+    }
+
+    /// Where its files lie, with what was built from them.
+    pub fn folder(&self) -> Option<&Path> {
+        self.names.folders.last().map(AsRef::as_ref)
     }
 
     /// Whether sanitizers could say more of its crashes than it does itself.

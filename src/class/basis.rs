@@ -79,6 +79,9 @@ fn digest(case: &Case, assignment: &Assignment) -> Result<String> {
     let facts: [&dyn Fingerprint; _] =
         [&case.secret, &own_comparison, &case.args, &case.exit_code, &case.checker_args];
     digest.bytes(tuple("", &facts) + "\n");
+    if let Some(name) = &case.checker_name {
+        digest.bytes(name);
+    }
     add_files(&mut digest, &case.input)?;
     if case.has_expected {
         add_files(&mut digest, &case.expected)?;

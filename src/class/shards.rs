@@ -254,6 +254,12 @@ impl Joined {
 
 fn absorb(whole: &mut Graded, part: Graded) {
     whole.students.extend(part.students);
+    // A doubt of the judge may have arisen in one shard only.
+    for note in part.notes {
+        if !whole.notes.contains(&note) {
+            whole.notes.push(note);
+        }
+    }
     let (ours, theirs) = (&mut whole.results, part.results);
     ours.submissions.extend(theirs.submissions);
     for (case, other) in ours.cases.iter_mut().zip(theirs.cases) {

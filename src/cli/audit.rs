@@ -31,6 +31,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let suite = whole.select(&args.patterns)?;
     args.json.as_deref().map(writable_file).transpose()?;
     setup.note_weak_sandbox();
+    if setup.assignment.reference.is_none() {
+        setup.warn_of_possible_log();
+    }
     let audit = audit(&setup.grader()?, &suite)?;
     send_with_page(
         args.json.as_deref(),

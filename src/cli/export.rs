@@ -61,6 +61,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         &args.target;
     let options = common.options();
     let (setup, suite) = Setup::with_suite(&options, &[], console)?;
+    setup.warn_of_possible_log();
     let grader = setup.grader_for(&suite)?;
     let original = Original {
         sandbox: &setup.sandbox,

@@ -79,7 +79,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     intake.stage(&out)?;
 
     let runs = CountedRuns::open(&out.runs(), args.fresh)?;
-    let results = {
+    let (results, doubt) = {
         let grader = setup.recording_grader_for(&whole, Some(&runs))?;
         if assignment.derived_time.is_some() {
             basis.add_derived_time(grader.runner.limits().cpu);
@@ -87,10 +87,12 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         let programs: Vec<_> = intake.programs().collect();
         let resolve = |(id, path): &(&str, &Path)| grader.resolve(id, &Source::Path(path.into()));
         let submissions = grader.stages.run("Reading submissions", &programs, resolve);
-        grader.grade(suite, &submissions, &Options { profile, ..Options::default() })?
+        let options = Options { profile, ..Options::default() };
+        (grader.grade(suite, &submissions, &options)?, grader.judge.doubts.raised())
     };
     let opening = Publisher::opening(layout, runs.close()?, console);
-    let graded = intake.graded(results, basis);
+    let mut graded = intake.graded(results, basis);
+    graded.notes.splice(..0, doubt.map(|it| it.words().into()));
 
     let publisher = Publisher { out: &out, delivery: &delivery, console, opening };
     match shard {

@@ -43,11 +43,11 @@ pub struct Common {
     /// Treat capital and small letters alike
     #[arg(long)]
     pub ignore_case: bool,
-    /// A program that decides whether an output is right
+    /// A program that decides whether an output, or a testlib interactor's log, is right
     #[arg(long, value_name = "PROGRAM")]
     pub checker: Option<String>,
     /// A program that talks with the submission and judges it
-    #[arg(long, value_name = "PROGRAM", conflicts_with = "checker")]
+    #[arg(long, value_name = "PROGRAM")]
     pub interactor: Option<String>,
     /// How the checker or interactor is called [default: icpc]
     #[arg(long, value_name = "PROTOCOL")]

@@ -4,19 +4,45 @@ use super::{
     judge_program::JudgeProgram, protocol::Ruling, runner::Runner, shortfall::last_words,
     task::Task,
 };
-use crate::assignment::Protocol;
-use crate::model::{Result, Verdict};
+use crate::assignment::{Credit, Protocol};
+use crate::build::Program;
+use crate::model::{Limits, Result, Verdict};
+use std::time::Duration;
+
+/// What is put before the checkers.
+#[derive(Clone, Copy)]
+pub struct Answer<'a> {
+    pub task: &'a Task<'a>,
+    pub output: &'a [u8],
+    /// `None` where no program printed it. Such a ruling is not recorded.
+    pub program: Option<&'a Program>,
+}
+
+pub fn ask_all(runner: &Runner, checkers: &[JudgeProgram], answer: Answer) -> Result<Ruling> {
+    ask_within(runner.staff_limits(), runner, checkers, answer)
+}
+
+/// Whether they give full marks to an output that answers nothing.
+pub fn accept_nonsense(runner: &Runner, checkers: &[JudgeProgram], task: &Task) -> Result<bool> {
+    // Nonsense may hang a checker, and nobody's grade waits for this.
+    let limits = Limits { cpu: Duration::from_secs(1), ..runner.staff_limits() };
+    let nonsense =
+        Answer { task, output: b"casemark tries the checker with this line\n", program: None };
+    Ok(ask_within(limits, runner, checkers, nonsense)?.credit() == Credit::Full)
+}
 
 /// The first objection, or else the acceptance that carries a score.
-pub fn ask_all(
+fn ask_within(
+    limits: Limits,
     runner: &Runner,
     checkers: &[JudgeProgram],
-    task: &Task,
-    output: &[u8],
+    answer: Answer,
 ) -> Result<Ruling> {
+    let named = &answer.task.case.checker_name;
+    let chosen = checkers.iter().find(|it| named.is_some() && it.name == *named);
     let mut accepted = Ruling::plain(Verdict::Passed, String::new());
-    for checker in checkers {
-        let ruling = ask(runner, checker, task, output)?;
+    for checker in chosen.map_or(checkers, std::slice::from_ref) {
+        let ruling = recall_or_ask(limits, runner, checker, answer)?;
         if ruling.verdict != Verdict::Passed {
             return Ok(ruling);
         } else if ruling.score.is_some() {
@@ -26,24 +52,37 @@ pub fn ask_all(
     Ok(accepted)
 }
 
-fn ask(runner: &Runner, checker: &JudgeProgram, task: &Task, output: &[u8]) -> Result<Ruling> {
-    let limits = runner.staff_limits();
+fn recall_or_ask(
+    limits: Limits,
+    runner: &Runner,
+    checker: &JudgeProgram,
+    answer: Answer,
+) -> Result<Ruling> {
+    let Answer { task, output, program: Some(program) } = answer else {
+        return ask(limits, runner, checker, answer);
+    };
     let key = runner.records.key(&checker.program, task, &limits)?.and_answer(task)?;
-    let key = key.and(|| Ok(checker.arguments_fingerprint(task)))?.and(|| Ok(output))?;
+    let key = checker.extend_key(key, task, program)?.and(|| Ok(output))?;
     if let Some(ruling) = runner.records.recall(key) {
         return Ok(ruling);
     }
+    let ruling = ask(limits, runner, checker, answer)?;
+    if ruling.verdict != Verdict::GraderFault {
+        runner.records.record(key, &ruling);
+    }
+    Ok(ruling)
+}
+
+fn ask(limits: Limits, runner: &Runner, checker: &JudgeProgram, answer: Answer) -> Result<Ruling> {
+    let Answer { task, output, program } = answer;
     let as_file = checker.protocol == Protocol::Testlib;
     let (command, folder) =
-        checker.prepare(runner, task, if as_file { output } else { b"" }, limits)?;
+        checker.prepare(runner, task, program, if as_file { output } else { b"" }, limits)?;
     let run = runner.sandbox.run(&command, if as_file { b"" } else { output })?;
     let mut ruling = checker.ruling(&run, &limits, &folder);
     // Home-made checkers often just print their reason.
     if ruling.message.is_none() && ruling.staff_message.is_none() {
         ruling.staff_message = last_words(&run.stderr).or_else(|| last_words(&run.stdout));
-    }
-    if ruling.verdict != Verdict::GraderFault {
-        runner.records.record(key, &ruling);
     }
     Ok(ruling)
 }

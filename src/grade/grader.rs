@@ -12,13 +12,13 @@ use super::{
     stages::Stages,
     submission::{Options, Submission, Work},
 };
-use crate::assignment::{Assignment, Suite};
+use crate::assignment::{Assignment, Suite, is_timed};
 use crate::build::{BuildFailure, Builder, Built, Profile};
 use crate::model::{Error, Events, Result, Results, Verdict};
 use crate::project::{Role, Source};
 use crate::sandbox::{Sandbox, interrupted};
 use crate::store::RecordStore;
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 pub struct Grader<'a> {
     pub assignment: &'a Assignment,
@@ -43,7 +43,7 @@ impl<'a> Grader<'a> {
         let runner = Arc::new(Runner::new(sandbox, assignment, store));
         let staff = Arc::new(Staff::new(builder.clone(), runner.clone()));
         let preparation = Preparation::new(runner.clone(), staff.clone(), stages);
-        let judge = CaseJudge::new(runner.clone(), &staff)?;
+        let judge = CaseJudge::new(runner.clone(), &staff, events)?;
         Ok(Self { assignment, builder, runner, staff, preparation, judge, stages })
     }
 
@@ -83,27 +83,39 @@ impl<'a> Grader<'a> {
         scorer.results(self.assignment, protection, &tasks, submissions, sheets, complete)
     }
 
-    /// Where a package states no time limit, sets it from the slowest accepted solution.
+    /// Where a package states no time limit, sets it from the slowest run that may not time out.
     pub fn derive_time_limit(&self, suite: &Suite) -> Result<()> {
         let Some(rule) = self.assignment.derived_time else { return Ok(()) };
-        let accepted = self.assignment.known.iter().filter(|known| known.sets_time_limit);
-        let accepted: Vec<_> =
-            accepted.map(|known| self.resolve(&known.name, &known.source)).collect();
-        self.runner.set_time_limit(self.runner.staff_limits().cpu);
-        let results =
-            self.grade(suite, &accepted, &Options { verdicts_only: true, ..Options::default() })?;
-        if !results.complete {
-            return Err(Error::Interrupted);
-        }
-        let cases = results.submissions.iter().flat_map(|submission| &submission.cases);
-        let passed = cases.filter(|case| case.verdict == Verdict::Passed);
-        self.runner.set_time_limit(match passed.map(|case| case.cpu_ms).reduce(f64::max) {
-            Some(slowest_ms) => {
-                let slowest = Duration::from_secs_f64(slowest_ms / 1000.0 * rule.multiplier);
-                rule.resolution * (slowest.div_duration_f64(rule.resolution).ceil() as u32).max(1)
+        // A solution is run only where it counts, since elsewhere it may never end.
+        let mut by_cases = BTreeMap::<Vec<bool>, Vec<Submission>>::new();
+        for known in &self.assignment.known {
+            let timed: Vec<_> = suite.cases.iter().map(|it| is_timed(known, &it.name)).collect();
+            if timed.contains(&true) {
+                by_cases.entry(timed).or_default().push(self.resolve(&known.name, &known.source));
             }
-            None => self.assignment.limits.cpu,
-        });
+        }
+        self.runner.set_time_limit(self.runner.staff_limits().cpu);
+        let options = Options { verdicts_only: true, ..Options::default() };
+        let mut times_ms = Vec::new();
+        for (timed, solutions) in by_cases {
+            let results = self.grade(&suite.only(&timed), &solutions, &options)?;
+            if !results.complete {
+                return Err(Error::Interrupted);
+            }
+            let cases = results.submissions.iter().flat_map(|submission| &submission.cases);
+            let finished = cases.filter(|it| {
+                !matches!(it.verdict, Verdict::TimeLimit | Verdict::GraderFault | Verdict::Skipped)
+            });
+            times_ms.extend(finished.map(|case| (case.cpu_ms, case.verdict == Verdict::Passed)));
+        }
+        let slowest_ms = times_ms.iter().map(|(cpu_ms, _)| *cpu_ms).fold(0.0, f64::max);
+        let slowest = Duration::from_secs_f64(slowest_ms / 1000.0 * rule.multiplier);
+        let derived =
+            rule.resolution * (slowest.div_duration_f64(rule.resolution).ceil() as u32).max(1);
+        // Quick failures alone say nothing of how long a right answer takes.
+        let any_passed = times_ms.iter().any(|(_, passed)| *passed);
+        let least = if any_passed { Duration::ZERO } else { self.assignment.limits.cpu };
+        self.runner.set_time_limit(derived.max(least));
         Ok(())
     }
 

@@ -1,10 +1,12 @@
 //! Runs a program in talk with an interactor, and decides whether a delay was the interactor's.
 
 use super::{
-    judge_program::JudgeProgram, protocol::Ruling, records::Key, runner::Runner, task::Task,
+    judge_program::JudgeProgram, protocol::Ruling, records::Key, runner::Runner, shortfall::size,
+    task::Task,
 };
+use crate::assignment::{Credit, Protocol};
 use crate::build::Program;
-use crate::model::{Ending, Exchange, Limits, Result, Run, Speaker, Stop, Verdict};
+use crate::model::{Ending, Exchange, Limits, Result, Run, Speaker, Stop, Text, Verdict};
 use crate::sandbox::Dialogue;
 use crate::store::{Record, Row};
 use serde::{Deserialize, Serialize};
@@ -12,6 +14,8 @@ use std::time::Duration;
 
 /// An interactor that was waiting for the program ends well within this once the program has.
 const LAST_WORDS: Duration = Duration::from_secs(2);
+/// Enough to tell that there is a log.
+const UNJUDGED_LOG_BYTES: u64 = 200;
 
 pub struct Interaction {
     /// The student's.
@@ -27,6 +31,9 @@ pub struct Talk {
     pub judge_ended_first: bool,
     #[serde(rename = "transcript")]
     pub transcript: Vec<Exchange>,
+    /// What a testlib interactor wrote. Of a log that no checker judges, only the start.
+    #[serde(rename = "log", default)]
+    pub log: Text,
 }
 
 /// The interactor took the program's output, so the talk has that place in the row.
@@ -54,14 +61,18 @@ pub fn interact(
     key: Key,
 ) -> Result<Interaction> {
     let key = key.and_answer(task)?.and(|| Ok(*interactor.program.identity.as_bytes()))?;
-    let key = key.and(|| Ok(interactor.arguments_fingerprint(task)))?;
+    let mut key = interactor.extend_key(key, task, program)?;
+    let is_log_judged = !runner.assignment.judge.checkers().is_empty();
+    if is_log_judged {
+        key = key.and(|| Ok("whole log"))?;
+    }
     if let Some(recorded) = runner.records.recall(key) {
         return Ok(recorded);
     }
     let mut judge_limits = runner.staff_limits();
     // Its wall-clock limit must outlast the student's.
     judge_limits.cpu = judge_limits.cpu.max(limits.cpu * 2);
-    let (judge, folder) = interactor.prepare(runner, task, b"", judge_limits)?;
+    let (judge, folder) = interactor.prepare(runner, task, Some(program), b"", judge_limits)?;
     let student = runner.command(program, &task.case.args, Some(task.case), limits)?;
     let dialogue = runner.sandbox.converse(&student, &judge, &|end| interactor.accepts(end))?;
     let mut ruling = interactor.ruling(&dialogue.judge, &judge_limits, &folder);
@@ -70,11 +81,25 @@ pub fn interact(
     {
         ruling = Ruling::fault(cause.into());
     }
+    let log = match interactor.protocol {
+        Protocol::Testlib if ruling.credit() != Credit::Nothing => folder.log(if is_log_judged {
+            judge_limits.output_bytes + 1
+        } else {
+            UNJUDGED_LOG_BYTES
+        }),
+        _ => Vec::new(),
+    };
+    let ended_by_itself = matches!(dialogue.student.ending, Ending::Exited(_));
+    if ended_by_itself && log.len() as u64 > judge_limits.output_bytes {
+        let most = size(judge_limits.output_bytes);
+        ruling = Ruling::fault(format!("the interactor wrote a log of more than {most}"));
+    }
     let Dialogue { student: mut run, judge_ended_first, transcript, .. } = dialogue;
     run.stderr = program.names.tidy(&run.stderr);
     let is_ours =
         ruling.verdict == Verdict::GraderFault || run.ending == Ending::Stopped(Stop::Starved);
-    let interaction = Interaction { run, talk: Talk { ruling, judge_ended_first, transcript } };
+    let interaction =
+        Interaction { run, talk: Talk { ruling, judge_ended_first, transcript, log: Text(log) } };
     if !is_ours {
         runner.records.record(key, &interaction);
     }

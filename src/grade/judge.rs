@@ -1,21 +1,26 @@
 //! Says what one program's run of one case was worth.
 
 use super::{
-    checker,
+    checker::{self, Answer},
+    doubts::{Doubt, Doubts},
     interactor::{Interaction, interact},
     judge_program::JudgeProgram,
     judged::{Judged, evidence},
+    protocol::Ruling,
     records::Key,
     runner::{Observed, Runner},
     shortfall::shortfall,
     staff::Staff,
     task::Task,
 };
-use crate::assignment::{Checker, Credit, Judge};
+use crate::assignment::{Checker, Credit};
 use crate::build::Program;
-use crate::model::{Ending, Failure, HintKind, Limits, MIB, Result, Run, Stop, Verdict};
+use crate::model::{Ending, Events, Failure, HintKind, Limits, MIB, Result, Run, Stop, Verdict};
 use crate::{compare, diagnose};
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 /// Whether other runs may be going on, which can slow this one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,30 +31,43 @@ pub enum Load {
 
 pub struct CaseJudge<'a> {
     runner: Arc<Runner<'a>>,
-    method: Method,
-}
-
-enum Method {
-    Compare,
-    Checkers(Vec<JudgeProgram>),
-    Interactor(JudgeProgram),
+    interactor: Option<Arc<JudgeProgram>>,
+    /// With none, and no interactor, outputs are compared.
+    checkers: Vec<JudgeProgram>,
+    pub doubts: Doubts<'a>,
+    has_tried_nonsense: AtomicBool,
 }
 
 impl<'a> CaseJudge<'a> {
-    /// Builds the checkers or the interactor.
-    pub fn new(runner: Arc<Runner<'a>>, staff: &Staff) -> Result<Self> {
-        let build = |checker: &Checker, role: &'static str| {
-            let program = staff.build(&checker.source, role)?;
-            Ok(JudgeProgram { program, protocol: checker.protocol, role })
+    /// Builds the checkers and the interactor.
+    pub fn new(runner: Arc<Runner<'a>>, staff: &Staff, events: Events<'a>) -> Result<Self> {
+        let build = |checker: &Checker| {
+            Ok(JudgeProgram::new(staff.build(&checker.source, "checker")?, checker, "checker"))
         };
-        let method = match &runner.assignment.judge {
-            Judge::Compare => Method::Compare,
-            Judge::Checkers(all) => {
-                Method::Checkers(all.iter().map(|it| build(it, "checker")).collect::<Result<_>>()?)
-            }
-            Judge::Interactor(it) => Method::Interactor(build(it, "interactor")?),
-        };
-        Ok(Self { runner, method })
+        Ok(Self {
+            interactor: staff.interactor()?,
+            checkers: runner
+                .assignment
+                .judge
+                .checkers()
+                .iter()
+                .map(build)
+                .collect::<Result<_>>()?,
+            runner,
+            doubts: Doubts::new(events),
+            has_tried_nonsense: AtomicBool::new(false),
+        })
+    }
+
+    /// What an output earns that no program printed. `None` if a checker fails on it.
+    pub fn credit_for_output(&self, task: &Task, output: &[u8]) -> Result<Option<Credit>> {
+        if self.checkers.is_empty() {
+            let is_right = compare::matches(&task.case.comparison, &task.expected()?, output);
+            return Ok(Some(if is_right { Credit::Full } else { Credit::Nothing }));
+        }
+        let answer = Answer { task, output, program: None };
+        let ruling = checker::ask_all(&self.runner, &self.checkers, answer)?;
+        Ok((ruling.verdict != Verdict::GraderFault).then(|| ruling.credit()))
     }
 
     /// A time-out here may be the fault of a busy machine: judge it again alone before it counts.
@@ -64,23 +82,62 @@ impl<'a> CaseJudge<'a> {
         if load == Load::Alone {
             key = key.and(|| Ok("alone"))?;
         }
-        let checkers = match &self.method {
-            Method::Interactor(it) => {
-                return self.judge_interaction(it, program, task, limits, key);
-            }
-            Method::Checkers(all) => Some(all),
-            Method::Compare => None,
-        };
+        if let Some(interactor) = &self.interactor {
+            return self.judge_interaction(interactor, program, task, limits, key);
+        }
+        let has_checkers = !self.checkers.is_empty();
         let Observed { run, is_as_expected } =
-            runner.observe(program, task, limits, key, checkers.is_some())?;
+            runner.observe(program, task, limits, key, has_checkers)?;
         if let Some(judged) = self.fell_short(program, task, &run, &limits) {
             return Ok(judged);
         }
-        match checkers {
-            Some(all) => Ok(Judged::ruled(&run, checker::ask_all(runner, all, task, &run.stdout)?)),
-            None if is_as_expected => Ok(Judged::of(&run, Verdict::Passed, None)),
-            None => compare_output(program, task, &run),
+        if has_checkers {
+            Ok(Judged::ruled(&run, self.check_output(program, task, &run.stdout)?))
+        } else if is_as_expected {
+            Ok(Judged::of(&run, Verdict::Passed, None))
+        } else {
+            compare_output(program, task, &run)
         }
+    }
+
+    /// The first time that the checkers accept another output than the expected one, they are
+    /// tried with nonsense too.
+    fn check_output(&self, program: &Program, task: &Task, output: &[u8]) -> Result<Ruling> {
+        let answer = Answer { task, output, program: Some(program) };
+        let ruling = checker::ask_all(&self.runner, &self.checkers, answer)?;
+        if ruling.credit() == Credit::Full
+            && !self.has_tried_nonsense.load(Ordering::Relaxed)
+            && !compare::matches(&task.case.comparison, &task.expected()?, output)
+            && !self.has_tried_nonsense.swap(true, Ordering::Relaxed)
+            && checker::accept_nonsense(&self.runner, &self.checkers, task)?
+        {
+            self.doubts.raise(Doubt::AcceptsNonsense);
+        }
+        Ok(ruling)
+    }
+
+    /// `ruling` is the interactor's, which a checker may overturn.
+    fn check_log(
+        &self,
+        program: &Program,
+        task: &Task,
+        ruling: Ruling,
+        log: &[u8],
+    ) -> Result<Ruling> {
+        if ruling.credit() == Credit::Nothing {
+            return Ok(ruling);
+        } else if self.checkers.is_empty() {
+            if !log.trim_ascii().is_empty() {
+                self.doubts.raise(Doubt::UnjudgedLog);
+            }
+            return Ok(ruling);
+        }
+        let answer = Answer { task, output: log, program: Some(program) };
+        let mut checked = checker::ask_all(&self.runner, &self.checkers, answer)?;
+        if log.is_empty() {
+            checked.staff_message.get_or_insert_with(|| "the interactor's log is empty".into());
+        }
+        Ok(ruling.followed_by(checked))
     }
 
     fn judge_interaction(
@@ -98,7 +155,10 @@ impl<'a> CaseJudge<'a> {
             || run.ending == Ending::Stopped(Stop::Cancelled)
             || (talk.judge_ended_first && talk.ruling.credit() == Credit::Nothing);
         let own_failure = self.fell_short(program, task, &run, &limits).filter(|_| !is_decided);
-        let mut judged = own_failure.unwrap_or_else(|| Judged::ruled(&run, talk.ruling));
+        let mut judged = match own_failure {
+            Some(judged) => judged,
+            None => Judged::ruled(&run, self.check_log(program, task, talk.ruling, &talk.log.0)?),
+        };
         let was_waiting = judged.hint.as_ref().is_some_and(|hint| hint.kind == HintKind::Waiting);
         if was_waiting && !talk.judge_ended_first {
             judged.hint = Some(diagnose::deadlock_hint());
@@ -121,7 +181,7 @@ impl<'a> CaseJudge<'a> {
             run.ending != Ending::Exited(0) && diagnose::ran_out_of_memory(&run.stderr);
         let (verdict, reason) = shortfall(run, limits, task.case.exit_code, out_of_memory)?;
         let is_right = || {
-            !matches!(self.method, Method::Interactor(_))
+            self.interactor.is_none()
                 && task.expected_bytes <= MIB
                 && task.expected().is_ok_and(|expected| {
                     !expected.is_empty()

@@ -1,6 +1,7 @@
 //! Schedules, runs, judges and scores. Emits events and never prints.
 
 mod checker;
+mod doubts;
 mod explainer;
 mod grader;
 mod interactor;

@@ -64,8 +64,8 @@ impl<'a> Preparation<'a> {
                 bytes if may_hold(bytes) => (bytes, Expected::Held(case.read_expected()?)),
                 bytes => (bytes, Expected::Stored),
             }
-        } else if matches!(assignment.judge, Judge::Interactor(_))
-            || (assignment.reference.is_none() && matches!(assignment.judge, Judge::Checkers(_)))
+        } else if !assignment.judge.takes_answers_from_reference()
+            || (assignment.reference.is_none() && !assignment.judge.checkers().is_empty())
         {
             (0, Expected::Held(Vec::new()))
         } else {

@@ -29,6 +29,13 @@ pub enum Score {
     Reported(f64),
 }
 
+impl Score {
+    fn value(self) -> f64 {
+        let (Self::Share(value) | Self::Reported(value)) = self;
+        value
+    }
+}
+
 impl Ruling {
     pub fn fault(reason: String) -> Self {
         Self::plain(Verdict::GraderFault, reason)
@@ -36,6 +43,16 @@ impl Ruling {
 
     pub fn plain(verdict: Verdict, reason: String) -> Self {
         Self { verdict, reason, message: None, staff_message: None, score: None }
+    }
+
+    /// The verdict of an interactor that did not reject, and then that of the checker of its log.
+    pub fn followed_by(self, checker: Self) -> Self {
+        let is_higher = match (self.score, checker.score) {
+            (None, _) => false,
+            (Some(_), None) => checker.verdict == Verdict::Passed,
+            (Some(own), Some(other)) => other.value() > own.value(),
+        };
+        if is_higher { self } else { checker }
     }
 
     pub fn credit(&self) -> Credit {
@@ -87,17 +104,22 @@ pub fn icpc(code: i32, feedback: impl Fn(&str) -> Option<Vec<u8>>) -> Result<Rul
     Ok(Ruling { verdict, reason: reason.into(), message, staff_message, score })
 }
 
+/// Part of the key of a testlib ruling. Change it with [`testlib`], so that none is kept stale.
+pub const TESTLIB_READING: &str = "reading 2";
+
 pub fn testlib(code: i32, run: &Run) -> Result<Ruling, String> {
-    let message = last_words(&run.stderr);
-    let said = String::from_utf8_lossy(run.stderr.trim_ascii_start());
-    let partly = said.strip_prefix("partially correct (").and_then(|rest| rest.split(')').next());
-    let points = match (code, partly) {
-        (_, Some(points)) => Some(number(points)?),
-        (7, None) => Some(number(said.strip_prefix("points").unwrap_or(&said))?),
-        _ => None,
-    };
+    let said = String::from_utf8_lossy(run.stderr.trim_ascii());
+    let points = testlib_points(code, &said)?;
+    let last_line = said.lines().last().unwrap_or_default();
+    let objections = ["wrong answer", "wrong output format", "unexpected eof ", "FAIL "];
+    let objection = objections.into_iter().find(|it| last_line.starts_with(it));
     let (verdict, reason) = match code {
+        _ if points == Some(0.0) => (Verdict::WrongAnswer, "wrong answer"),
         _ if points.is_some() => (Verdict::WrongAnswer, "partly right"),
+        // A script around the checker has lost its exit code.
+        0 if let Some(objection) = objection => {
+            return Err(format!("said `{}`, but accepted with exit code 0", objection.trim_end()));
+        }
         0 => (Verdict::Passed, ""),
         1 => (Verdict::WrongAnswer, "wrong answer"),
         2 | 4 | 8 => (Verdict::WrongAnswer, "the output is not in the expected form"),
@@ -105,10 +127,33 @@ pub fn testlib(code: i32, run: &Run) -> Result<Ruling, String> {
         _ => return Err(format!("exited with code {code}, which testlib does not define")),
     };
     Ok(Ruling {
-        message,
-        score: points.map(Score::Reported),
+        message: last_words(&run.stderr),
+        // No points are a rejection, also where the case is worth none.
+        score: points.filter(|&points| points != 0.0).map(Score::Reported),
         ..Ruling::plain(verdict, reason.into())
     })
+}
+
+/// testlib says `points N` with code 7, and `partially correct (N)` with N itself as the code, so
+/// that no points look like an accept. The checker's own debugging output may come first.
+fn testlib_points(code: i32, said: &str) -> Result<Option<f64>, String> {
+    const PARTLY: &str = "partially correct (";
+    // A rejection may quote the student's output, which must not be able to name its own score.
+    let partly = match code {
+        1 | 2 | 4 | 8 => said.strip_prefix(PARTLY),
+        7 if said.starts_with("points") => None,
+        _ => said.split_once(PARTLY).map(|(_, rest)| rest),
+    };
+    let text = match partly {
+        Some(rest) => rest.split(')').next(),
+        None if code == 7 => {
+            let on_a_line = said.lines().find_map(|line| line.strip_prefix("points"));
+            let anywhere = said.split_once("points ").map(|(_, rest)| rest);
+            on_a_line.or(anywhere.filter(|rest| number(rest).is_ok())).or(Some(said))
+        }
+        None => None,
+    };
+    text.map(number).transpose()
 }
 
 fn number(text: &str) -> Result<f64, String> {

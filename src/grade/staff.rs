@@ -1,12 +1,15 @@
 //! Builds and runs the assignment's own programs: the reference, validators and generators.
 
 use super::{
+    interactor::{Interaction, interact},
+    judge_program::JudgeProgram,
     runner::Runner,
     shortfall::{complaint, last_words},
+    task::Task,
 };
-use crate::assignment::{Case, Origin, ValidatorArgs, clean_text};
+use crate::assignment::{Case, Credit, Origin, clean_text};
 use crate::build::{BuildFailure, Builder, Built, Program};
-use crate::model::{CompareMode, Ending, Error, Limits, MIB, Result, Run};
+use crate::model::{CompareMode, Ending, Error, Limits, MIB, Result, Run, Verdict};
 use crate::project::Source;
 use crate::reference::{Builtin, Streams};
 use crate::sandbox::interrupted;
@@ -24,11 +27,18 @@ pub struct Staff<'a> {
     // Built on first use: a `check` with stored outputs needs neither.
     reference: OnceLock<Result<Arc<Program>>>,
     validators: OnceLock<Result<Vec<Arc<Program>>>>,
+    interactor: OnceLock<Result<Option<Arc<JudgeProgram>>>>,
 }
 
 impl<'a> Staff<'a> {
     pub fn new(builder: Arc<Builder<'a>>, runner: Arc<Runner<'a>>) -> Self {
-        Self { builder, runner, reference: OnceLock::new(), validators: OnceLock::new() }
+        Self {
+            builder,
+            runner,
+            reference: OnceLock::new(),
+            validators: OnceLock::new(),
+            interactor: OnceLock::new(),
+        }
     }
 
     /// One that does not build makes the assignment wrong. `role` names it in that message.
@@ -50,7 +60,17 @@ impl<'a> Staff<'a> {
         built.as_deref().map_err(Error::clone)
     }
 
+    pub(super) fn interactor(&self) -> Result<Option<Arc<JudgeProgram>>> {
+        let build = || {
+            let Some(stated) = self.runner.assignment.judge.interactor() else { return Ok(None) };
+            let program = self.build(&stated.source, "interactor")?;
+            Ok(Some(Arc::new(JudgeProgram::new(program, stated, "interactor"))))
+        };
+        self.interactor.get_or_init(build).clone()
+    }
+
     /// The reference's run on `input`, with the arguments and files of `case` where there is one.
+    /// Where a checker judges an interactor's log, that log is the run's output.
     pub fn solve(&self, input: &[u8], case: Option<&Case>) -> Result<Result<Run, Complaint>> {
         let program = self.reference()?;
         let mut limits = match self.runner.assignment.derived_time {
@@ -62,6 +82,12 @@ impl<'a> Staff<'a> {
         };
         // Whatever the reference prints is the answer, so the students' limit does not bound it.
         limits.output_bytes = limits.output_bytes.max(256 * MIB);
+        let checks_log = !self.runner.assignment.judge.checkers().is_empty();
+        if let Some(interactor) = self.interactor()?.filter(|_| checks_log) {
+            let case = case.cloned().unwrap_or_else(|| self.runner.assignment.blank_case());
+            let task = Task::new(&case, input.to_vec(), Vec::new());
+            return self.solve_in_dialogue(&interactor, &task, limits);
+        }
         let args = case.map_or(&[][..], |case| &case.args);
         let mut run = self.run(program, args, case, input, limits)?;
         if let Some(complaint) =
@@ -75,8 +101,29 @@ impl<'a> Staff<'a> {
         Ok(Ok(run))
     }
 
-    /// What the first validator to reject `input` said.
-    pub fn validate(&self, input: &[u8], args: &ValidatorArgs) -> Result<Option<Complaint>> {
+    fn solve_in_dialogue(
+        &self,
+        interactor: &JudgeProgram,
+        task: &Task,
+        limits: Limits,
+    ) -> Result<Result<Run, Complaint>> {
+        let (runner, program) = (&*self.runner, self.reference()?);
+        let key = runner.records.key(program, task, &limits)?;
+        let Interaction { run, talk } = interact(runner, interactor, program, task, limits, key)?;
+        let is_fault = talk.ruling.verdict == Verdict::GraderFault;
+        let own_failure = complaint(&run, &limits, task.case.exit_code);
+        if talk.ruling.credit() == Credit::Nothing
+            && (is_fault || talk.judge_ended_first || own_failure.is_none())
+        {
+            let said = talk.ruling.message.or(talk.ruling.staff_message);
+            let said = said.map(|words| format!(": {words}")).unwrap_or_default();
+            return Ok(Err(format!("fails in the dialogue: {}{said}", talk.ruling.reason)));
+        }
+        Ok(own_failure.map_or(Ok(Run { stdout: talk.log.0, ..run }), Err))
+    }
+
+    /// What the first validator to reject `input` said. Each gets the files of `case`.
+    pub fn validate(&self, input: &[u8], case: &Case) -> Result<Option<Complaint>> {
         let built = self.validators.get_or_init(|| {
             self.runner.assignment.validators.iter().map(|it| self.build(it, "validator")).collect()
         });
@@ -84,10 +131,10 @@ impl<'a> Staff<'a> {
         let built = built.as_ref().map_err(Error::clone)?;
         for (validator, source) in built.iter().zip(&self.runner.assignment.validators) {
             let args = match source {
-                Source::Path(path) => args.get(path).map_or(&[][..], Vec::as_slice),
+                Source::Path(path) => case.validator_args.get(path).map_or(&[][..], Vec::as_slice),
                 _ => &[],
             };
-            let run = self.run(validator, args, None, input, limits)?;
+            let run = self.run(validator, args, Some(case), input, limits)?;
             let is_package = matches!(self.runner.assignment.origin, Origin::Icpc(_));
             match run.ending {
                 Ending::Exited(42) => {}

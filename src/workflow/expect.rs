@@ -1,13 +1,13 @@
 //! Writes the reference's output beside each input, or checks that it is there.
 
 use super::setup::Setup;
-use crate::assignment::{Case, Judge, Overrides};
+use crate::assignment::{Case, Overrides};
 use crate::compare;
 use crate::grade::Grader;
 use crate::model::{CompareMode, Comparison, Error, Expectation, Expectations, Result};
 use crate::store::replace_file;
 
-/// For the cases that `patterns` pick. `None` for an interactive assignment, which has no outputs.
+/// For the cases that `patterns` pick. `None` where an interactor judges alone, with no outputs.
 pub fn refresh_all(
     setup: &Setup,
     flags: &Overrides,
@@ -20,7 +20,7 @@ pub fn refresh_all(
             "{} is not a folder, so nothing written to it would last; use --check, or --cases DIR",
             setup.assignment.name
         )));
-    } else if matches!(setup.assignment.judge, Judge::Interactor(_)) {
+    } else if !setup.assignment.judge.takes_answers_from_reference() {
         return Ok(None);
     }
     let grader = setup.grader()?;
@@ -41,7 +41,7 @@ fn refresh(grader: &Grader, case: &Case, validates: bool, writes: bool) -> Resul
     let refused = |cause: String| {
         Error::Invalid(format!("{} ({}): {cause}", case.name, case.input.display()))
     };
-    if validates && let Some(objection) = grader.staff.validate(&input, &case.validator_args)? {
+    if validates && let Some(objection) = grader.staff.validate(&input, case)? {
         return Err(refused(format!("the validator rejects it: {objection}")));
     }
     let answer = grader.staff.solve(&input, Some(case))?;

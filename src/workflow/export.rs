@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 pub fn student(original: &Original, folder: &Path, console: &Console) -> Result<()> {
     let kit = Kit::of(original)?;
     kit.write_into(folder)?;
+    kit.warnings.iter().for_each(|warning| console.warn(warning));
     let (out, all) = (folder.display(), original.suite.cases.len());
     if !kit.has_statement {
         console

@@ -99,6 +99,16 @@ impl<'a> Setup<'a> {
         Ok(grader)
     }
 
+    /// For a command that may run no program, and so cannot see whether there is a log.
+    pub fn warn_of_possible_log(&self) {
+        if self.assignment.judge.has_unjudged_log() {
+            self.console.warn(
+                "there is a testlib interactor and no `checker`. If the interactor only writes the \
+                 answers to its log, every program passes; try a wrong one with `casemark check`",
+            );
+        }
+    }
+
     /// For someone's own program: a weak sandbox is worth a line.
     pub fn note_weak_sandbox(&self) {
         if !self.no_sandbox && !self.sandbox.protection().answers_hidden {

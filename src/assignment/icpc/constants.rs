@@ -1,13 +1,19 @@
 //! A package's `constants`, which stand as `{{name}}` in its programs and settings.
 
-use super::yaml::Yaml;
+use super::{
+    names::{badly_named, is_well_named},
+    yaml::Yaml,
+};
 use crate::assignment::bundled::scratch;
 use crate::model::{Error, Result};
 use std::{fs, path::Path};
 use tempfile::TempDir;
 
-const PROGRAM_FOLDERS: &[&str] =
-    &["input_validators", "output_validator", "output_validators", "include", "submissions"];
+#[rustfmt::skip]
+const PROGRAM_FOLDERS: &[&str] = &[
+    "input_validators", "input_format_validators", "output_validator", "output_validators",
+    "include", "submissions",
+];
 
 #[derive(Debug, Default)]
 pub struct Constants(Vec<(String, String)>);
@@ -19,6 +25,7 @@ impl Constants {
             let name = name.text()?;
             let plain = value.get("value").unwrap_or(value).text()?;
             constants.push((format!("{{{{{name}}}}}"), plain.to_owned()));
+            constants.push((format!("{{{{{name}.value}}}}"), plain.to_owned()));
             for (variant, text) in value.entries().unwrap_or_default() {
                 let sequence = format!("{{{{{name}.{}}}}}", variant.text()?);
                 constants.push((sequence, text.text()?.to_owned()));
@@ -31,15 +38,20 @@ impl Constants {
         self.0.iter().fold(text, |text, (sequence, value)| text.replace(sequence, value))
     }
 
-    /// A copy of the package's programs with the constants filled in, if it has any.
+    /// A copy of the package's programs with the constants filled in and without badly named
+    /// files, if that changes anything.
     pub fn filled_programs(&self, root: &Path) -> Result<Option<TempDir>> {
-        if self.0.is_empty() {
+        if self.0.is_empty() && badly_named(root, PROGRAM_FOLDERS).is_empty() {
             return Ok(None);
         }
         let home = scratch()?;
         let folders =
             PROGRAM_FOLDERS.iter().map(|name| root.join(name)).filter(|path| path.is_dir());
-        for entry in folders.flat_map(|folder| walkdir::WalkDir::new(folder).follow_links(true)) {
+        let walk = |folder| {
+            let all = walkdir::WalkDir::new(folder).follow_links(true).into_iter();
+            all.filter_entry(|entry| is_well_named(entry.file_name()))
+        };
+        for entry in folders.flat_map(walk) {
             let entry = entry.map_err(|cause| Error::unreadable(root, cause))?;
             let from = entry.path();
             let to = home.path().join(from.strip_prefix(root).unwrap_or(Path::new("")));

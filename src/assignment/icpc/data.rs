@@ -1,8 +1,9 @@
 //! The cases under a package's `data/`.
 
 use super::{
-    inherited::{Inherited, judging, settings_above, settings_in},
-    package::{Package, is_description},
+    inherited::{Inherited, Judging, judging, settings_above, settings_in},
+    names::is_well_named,
+    package::{Package, is_called, is_description},
     points::scoring,
     yaml::Yaml,
 };
@@ -21,7 +22,7 @@ pub fn suite(package: &Package, stated: Comparing) -> Result<Suite> {
     let data = package.root.join("data");
     let listing = Listing::of(&data, false)?;
     let judged = |path: &&str| {
-        (path.starts_with("sample/") || path.starts_with("secret/")) && !path.contains("/-")
+        (path.starts_with("sample/") || path.starts_with("secret/")) && is_well_named(path)
     };
     let all = listing.files.iter().chain(&listing.file_folders);
     let files: HashSet<_> = all.map(String::as_str).filter(judged).collect();
@@ -79,11 +80,13 @@ fn case(
         (None, Some(file)) => advice(&read_text(&file)?),
         (None, None) => None,
     };
-    let (comparison, checker_args) = judging(package, &settings)?;
+    let Judging { comparison, checker_args, checker_name } = judging(package, &settings)?;
     let shown = settings.get("full_feedback").map(Yaml::flag).transpose()?;
     let args = settings.words("args")?;
     let mut validator_args = validator_args(package, &settings)?;
     validator_args.values_mut().for_each(|own| own.extend(args.iter().cloned()));
+    let mut own_files = beside(".files").map_or(Ok(Vec::new()), |it| working_files(&it))?;
+    own_files.retain(|(_, name)| is_well_named(name));
     Ok(Case {
         name: name.into(),
         group: folder.to_owned(),
@@ -94,10 +97,11 @@ fn case(
         verbatim: true,
         comparison,
         args,
-        files: beside(".files").map_or(Ok(Vec::new()), |folder| working_files(&folder))?,
+        files: own_files,
         exit_code: Some(0),
         advice: hint,
         checker_args,
+        checker_name,
         validator_args,
     })
 }
@@ -113,9 +117,7 @@ fn validator_args(package: &Package, settings: &Inherited) -> Result<ValidatorAr
         let (whole, stem) = (name_of(path), name_of(&path.with_extension("")));
         // The legacy format has one `name` with its `flags`.
         let words = match stated.get("name").map(Yaml::text) {
-            Some(name) => {
-                name.map(|name| stated.get("flags").filter(|_| name == whole || name == stem))?
-            }
+            Some(name) => name.map(|name| stated.get("flags").filter(|_| is_called(path, name)))?,
             None => stated.get(&whole).or(stated.get(&stem)),
         };
         words.map_or(Ok(Vec::new()), Yaml::words)

@@ -2,10 +2,11 @@
 
 use super::{
     flags,
-    package::{Package, Version},
+    package::{Package, Version, is_called},
     yaml::Yaml,
 };
-use crate::model::{Comparison, Result};
+use crate::assignment::files::name_of;
+use crate::model::{Comparison, Result, some_of};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
@@ -60,13 +61,50 @@ pub fn settings_in(package: &Package, path: &std::path::Path) -> Result<Yaml> {
     }
 }
 
-/// The comparison, and the arguments for a custom validator.
-pub fn judging(package: &Package, settings: &Inherited) -> Result<(Comparison, Vec<String>)> {
+/// How the outputs of a folder or a case are judged.
+pub struct Judging {
+    pub comparison: Comparison,
+    /// For a custom validator.
+    pub checker_args: Vec<String>,
+    /// The one of several custom validators that is used.
+    pub checker_name: Option<String>,
+}
+
+pub fn judging(package: &Package, settings: &Inherited) -> Result<Judging> {
     let own = settings.get("output_validator_args").or(settings.get("output_validator_flags"));
-    let mut words = package.problem.words_at("validator_flags")?;
-    words.extend(own.map_or(Ok(Vec::new()), Yaml::words)?);
+    let (checker_name, own_words) = match own {
+        Some(own) => validator_and_words(package, own)?,
+        None => Default::default(),
+    };
+    let words = [package.problem.words_at("validator_flags")?, own_words].concat();
     let read = if package.custom_validator { &[] } else { words.as_slice() };
     let place = own.or(package.problem.get("validator_flags")).unwrap_or(&package.problem);
     let stated = flags::comparison(read, package.version == Version::Current);
-    Ok((stated.map_err(|cause| place.error(cause))?, words))
+    let comparison = stated.map_err(|cause| place.error(cause))?;
+    Ok(Judging { comparison, checker_args: words, checker_name })
+}
+
+/// The legacy format may name a validator, alone or in a map with its `flags`.
+fn validator_and_words(package: &Package, stated: &Yaml) -> Result<(Option<String>, Vec<String>)> {
+    if !stated.is_map() && !package.has_several_validators {
+        return Ok((None, stated.words()?));
+    }
+    let validators = package.output_validators();
+    let called =
+        |name: &str| validators.iter().find(|it| is_called(it, name)).map(|it| name_of(it));
+    if !stated.is_map() {
+        return Ok(match stated.text().ok().and_then(called) {
+            Some(name) => (Some(name), Vec::new()),
+            None => (None, stated.words()?),
+        });
+    }
+    stated.only_keys(&["name", "flags"])?;
+    let chosen = match stated.get("name").filter(|_| package.custom_validator) {
+        Some(name) => Some(called(name.text()?).ok_or_else(|| {
+            let known: Vec<_> = validators.iter().map(|it| name_of(it)).collect();
+            name.error(format!("no output validator has this name; there is {}", some_of(&known)))
+        })?),
+        None => None,
+    };
+    Ok((chosen.filter(|_| package.has_several_validators), stated.words_at("flags")?))
 }

@@ -1,6 +1,6 @@
 //! A package's `problem.yaml`, and the programs that lie in its folders.
 
-use super::{constants::Constants, yaml::Yaml};
+use super::{constants::Constants, names, yaml::Yaml};
 use crate::archive::lone_folder;
 use crate::assignment::files::{children, name_of};
 use crate::files::{extension, is_among};
@@ -27,12 +27,13 @@ pub struct Package {
     pub(super) version: Version,
     pub(super) problem: Yaml,
     pub(super) constants: Constants,
-    /// Where the programs are, if constants had to be filled into them.
+    /// Where the programs are, if constants had to be filled in or badly named files left out.
     filled: Option<TempDir>,
     pub(super) input_validators: Vec<PathBuf>,
     pub(super) scored: bool,
     pub(super) interactive: bool,
     pub(super) custom_validator: bool,
+    pub(super) has_several_validators: bool,
     /// A legacy validator's `score.txt` counts only if the package says so.
     pub(super) validator_scores: bool,
 }
@@ -85,9 +86,10 @@ impl Package {
             return Err(Error::in_file(&root.join("static_validator"), cause));
         }
         let constants = Constants::of(&problem)?;
-        let found = || validator_folders(root).any(|folder| !children(&folder).is_empty());
         let filled = constants.filled_programs(root)?;
         let programs = filled.as_ref().map_or(root, TempDir::path);
+        let found = validator_folders(programs).any(|folder| !children(&folder).is_empty());
+        let has_several_validators = output_validators(programs).len() > 1;
         let folders =
             ["input_validators", "input_format_validators"].map(|name| programs.join(name));
         Ok(Self {
@@ -100,7 +102,8 @@ impl Package {
             interactive: is("interactive"),
             custom_validator: is("custom")
                 || is("interactive")
-                || version != Version::Legacy && found(),
+                || version != Version::Legacy && found,
+            has_several_validators,
             validator_scores: is("score") || version != Version::Legacy,
             problem,
         })
@@ -119,11 +122,17 @@ impl Package {
 
     /// Its output validators, whether or not `problem.yaml` calls for them.
     pub(super) fn output_validators(&self) -> Vec<PathBuf> {
-        let single = self.programs().join("output_validator");
-        match programs_in(&single).is_empty() {
-            true => programs_in(&self.programs().join("output_validators")),
-            false => vec![lone_folder(&single)],
-        }
+        output_validators(self.programs())
+    }
+
+    /// Whether its output validator's working folder holds the submitted files.
+    pub fn shows_submission(&self) -> bool {
+        self.version != Version::Legacy
+    }
+
+    /// A warning, if files are passed over for their names.
+    pub fn badly_named(&self) -> Option<String> {
+        names::warning(&self.root)
     }
 
     /// A warning, if it has an output validator that does not judge.
@@ -175,6 +184,19 @@ pub fn source_languages() -> BTreeSet<&'static str> {
     all.filter(|it| !it.extensions.is_empty()).map(|it| it.name).collect()
 }
 
+fn output_validators(programs: &Path) -> Vec<PathBuf> {
+    let single = programs.join("output_validator");
+    match programs_in(&single).is_empty() {
+        true => programs_in(&programs.join("output_validators")),
+        false => vec![lone_folder(&single)],
+    }
+}
+
+/// A program is called by its file's name, with or without the extension.
+pub fn is_called(program: &Path, name: &str) -> bool {
+    name_of(program) == name || name_of(&program.with_extension("")) == name
+}
+
 fn validator_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
     ["output_validator", "output_validators"].into_iter().map(|name| root.join(name))
 }
@@ -189,7 +211,7 @@ pub fn programs_in(folder: &Path) -> Vec<PathBuf> {
             FileKind::Document | FileKind::Header | FileKind::Product
         ) || is_among("txt yaml", &extension(&name))
             || name.eq_ignore_ascii_case("readme");
-        !(name.starts_with('-') || is_ignored(&name) || is_other)
+        names::is_well_named(&name) && !is_ignored(&name) && !is_other
     });
     paths
 }

@@ -1,7 +1,7 @@
 //! What a package says of its limits, its judge and its languages: the lowest layer of the settings.
 
 use super::{
-    inherited::{judging, settings_above},
+    inherited::{Judging, judging, settings_above},
     package::{Package, Version},
     yaml::Yaml,
 };
@@ -38,7 +38,8 @@ pub fn settings(package: &Package, warnings: &mut Vec<String>) -> Result<(Settin
     limits.map_or(Ok(()), |limits| check_keys(limits, LIMIT_KEYS, warnings))?;
     let limit = |key, bounds| limits?.number_at(key, bounds).transpose();
     let name = problem.get("name").map(|name| name.get("en").unwrap_or(name));
-    let (comparison, checker_args) = judging(package, &settings_above(package, "secret")?)?;
+    let Judging { comparison, checker_args, .. } =
+        judging(package, &settings_above(package, "secret")?)?;
     let codes = problem.words_at("languages")?;
     let is_restricted = !codes.is_empty() && codes != ["all"];
     let settings = Settings {
@@ -49,7 +50,8 @@ pub fn settings(package: &Package, warnings: &mut Vec<String>) -> Result<(Settin
         build_time_limit: limit("compilation_time", SECONDS)
             .map(|it| it.map(Duration::from_secs_f64)),
         comparing: comparison.into(),
-        judge: package.custom_validator.then(|| judge(package)),
+        interactor: package.interactive.then(|| judge(package)),
+        checker: (package.custom_validator && !package.interactive).then(|| judge(package)),
         languages: is_restricted
             .then(|| Ok(codes.iter().map(|it| name_for_icpc_code(it)).collect())),
         ..Settings::default()
@@ -111,5 +113,5 @@ fn judge(package: &Package) -> NamedJudge {
         }
         _ => Ok(paths.into_iter().map(Source::Path).collect()),
     };
-    NamedJudge { interacts: package.interactive, programs, protocol: Some(Protocol::Icpc) }
+    NamedJudge { programs, protocol: Some(Protocol::Icpc) }
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::assignment::{
     files::{children, name_of},
-    known::{Demand, Filed, KnownSubmission, ScoreDemand},
+    known::{Demand, Filed, KnownSubmission, ScoreDemand, TimedCases},
 };
 use crate::language::{LanguageSettings, name_for_icpc_code};
 use crate::model::{Result, Verdict};
@@ -19,6 +19,7 @@ const KEYS: &[&str] = &[
     "message", "use_for_time_limit",
 ];
 const ANY: &str = "AC WA TLE RTE";
+const EVERY_CASE: &str = "*";
 const MOST_ALTERNATIVES: usize = 1000;
 
 pub fn submissions(
@@ -60,18 +61,18 @@ pub fn submissions(
             // A Java entry point names a class, not a file, and is found in the usual way.
             let entry = stated(&rules, &name, "entrypoint")?.map(|entry| path.join(entry));
             let source = Source::Path(entry.filter(|it| it.is_file()).unwrap_or(path));
-            let sets_time_limit = match stated(&rules, &name, "use_for_time_limit")? {
-                Some("false" | "False" | "upper") => false,
-                Some("lower") => true,
-                _ => permitted == [Verdict::Passed],
+            let is_timed_by_folder = match package.version {
+                Version::Legacy => permitted == [Verdict::Passed],
+                _ => !permitted.contains(&Verdict::TimeLimit),
             };
+            let timed_on = timed_cases(&rules, &name, is_timed_by_folder)?;
             known.push(KnownSubmission {
                 name,
                 source,
                 filed_as,
                 also,
                 foreign_language,
-                sets_time_limit,
+                timed_on,
             });
         }
     }
@@ -107,33 +108,74 @@ fn stated<'r>(rules: &'r Yaml, submission: &str, key: &str) -> Result<Option<&'r
     value.map(Yaml::text).transpose()
 }
 
-fn demands(rules: &Yaml, submission: &str, warnings: &mut Vec<String>) -> Result<Vec<Demand>> {
-    let mut demands = Vec::new();
+/// A rule of `submissions.yaml`, or the part of one that is about some cases.
+struct Scope<'r> {
+    cases: Option<String>,
+    rule: &'r Yaml,
+    whole_rule: &'r Yaml,
+}
+
+fn scopes<'r>(rules: &'r Yaml, submission: &str) -> Result<Vec<Scope<'r>>> {
+    let mut scopes = Vec::new();
     for (glob, rule) in rules.entries()? {
         if !glob_covers(glob.text()?, submission) {
             continue;
         }
-        let mut scopes = vec![(None, rule)];
+        scopes.push(Scope { cases: None, rule, whole_rule: rule });
         for (key, inner) in rule.entries()? {
             if !KEYS.contains(&key.text()?) {
                 if !inner.is_map() {
                     rule.only_keys(KEYS)?;
                 }
                 inner.only_keys(KEYS)?;
-                scopes.push((Some(key.text()?.to_owned()), inner));
+                let cases = Some(key.text()?.to_owned());
+                scopes.push(Scope { cases, rule: inner, whole_rule: rule });
             }
         }
-        for (cases, rule) in scopes {
-            if let Some(message) = rule.get("message") {
-                warnings.push(message.error("`message` is not checked").to_string());
+    }
+    Ok(scopes)
+}
+
+/// The cases on which a solution may not time out, and which so bound the time limit from below.
+fn timed_cases(rules: &Yaml, submission: &str, by_folder: bool) -> Result<Vec<TimedCases>> {
+    const KEY: &str = "use_for_time_limit";
+    let (mut timed, mut excused) = (Vec::new(), Vec::new());
+    for Scope { cases, rule, whole_rule } in scopes(rules, submission)? {
+        let glob = cases.unwrap_or_else(|| EVERY_CASE.into());
+        let is_timed = match rule.get(KEY).or(whole_rule.get(KEY)) {
+            Some(choice) if choice.text()? == "lower" => true,
+            Some(choice) if choice.text()? == "upper" || !choice.flag()? => {
+                // It opts out of this rule and of the folder's, but not of another glob's.
+                excused.push(glob.clone());
+                false
             }
-            demands.push(Demand {
-                cases,
-                permitted: verdicts(rule, "permitted")?,
-                required: verdicts(rule, "required")?.unwrap_or_default(),
-                score: rule.get("score").map(score).transpose()?,
-            });
+            _ => verdicts(rule, "permitted")?.is_some_and(|it| !it.contains(&Verdict::TimeLimit)),
+        };
+        timed.extend(is_timed.then_some(TimedCases { glob, except: Vec::new() }));
+    }
+    timed.extend(by_folder.then(|| TimedCases { glob: EVERY_CASE.into(), except: excused }));
+    Ok(timed)
+}
+
+/// Whether a time limit that is derived must leave room for `known` on this case.
+pub fn is_timed(known: &KnownSubmission, case: &str) -> bool {
+    let covers = |glob: &String| glob_covers(glob, case);
+    known.foreign_language.is_none()
+        && known.timed_on.iter().any(|it| covers(&it.glob) && !it.except.iter().any(covers))
+}
+
+fn demands(rules: &Yaml, submission: &str, warnings: &mut Vec<String>) -> Result<Vec<Demand>> {
+    let mut demands = Vec::new();
+    for Scope { cases, rule, .. } in scopes(rules, submission)? {
+        if let Some(message) = rule.get("message") {
+            warnings.push(message.error("`message` is not checked").to_string());
         }
+        demands.push(Demand {
+            cases,
+            permitted: verdicts(rule, "permitted")?,
+            required: verdicts(rule, "required")?.unwrap_or_default(),
+            score: rule.get("score").map(score).transpose()?,
+        });
     }
     Ok(demands)
 }

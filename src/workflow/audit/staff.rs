@@ -30,7 +30,7 @@ pub fn inputs(grader: &Grader, suite: &Suite) -> Result<Check> {
         return Ok(skipped("inputs", "there is no validator"));
     }
     let faults = grader.stages.run("Validating", &suite.cases, |case| {
-        let refusal = grader.staff.validate(&case.read_input()?, &case.validator_args)?;
+        let refusal = grader.staff.validate(&case.read_input()?, case)?;
         Ok(refusal.map(|said| format!("the validator rejects it: {said}")))
     });
     Ok(checked("inputs", "are legal", suite, faults.into_iter().collect::<Result<_>>()?))

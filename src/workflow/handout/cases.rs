@@ -20,7 +20,7 @@ pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Res
         let expected = place(&case.expected).unwrap_or_else(|| beside("out"));
         if case.has_expected {
             bundle.copy(expected, &case.expected)?;
-        } else if !matches!(assignment.judge, Judge::Interactor(_)) {
+        } else if assignment.judge.takes_answers_from_reference() {
             bundle.write(expected, task.expected()?);
         }
         if !case.args.is_empty() {
@@ -47,16 +47,25 @@ pub fn add_as_package(original: &Original, bundle: &mut Bundle, suite: &Suite) -
         Judge::Checkers(_) => "custom",
         Judge::Interactor(_) => "custom interactive",
     };
-    bundle.write("problem.yaml", format!("validation: {validation}\n"));
+    let mut problem = format!("validation: {validation}\n");
+    if original.judges().iter().any(|judge| judge.sees_submission) {
+        // A draft shows the submitted files too. With this file it takes a score as an accept.
+        problem += "problem_format_version: 2023-07-draft\n";
+        bundle.write("data/secret/testdata.yaml", "");
+    }
+    bundle.write("problem.yaml", problem);
     for case in &suite.cases {
         let beside = |extension| PathBuf::from(format!("data/{}.{extension}", case.name));
         bundle.copy(beside("in"), &case.input)?;
         if case.has_expected {
             bundle.copy(beside("ans"), &case.expected)?;
         }
-        let flags = match original.judges() {
-            [] => default_validator_flags(case),
-            _ => case.checker_args.clone(),
+        let flags = match &case.checker_name {
+            _ if original.judges().is_empty() => json!(default_validator_flags(case)),
+            Some(name) if original.judges().len() > 1 => {
+                json!({ "name": name, "flags": case.checker_args })
+            }
+            _ => json!(case.checker_args),
         };
         // JSON is YAML.
         let settings =

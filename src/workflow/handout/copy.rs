@@ -1,7 +1,7 @@
 //! Begins a copy of an assignment, and proves that the finished one judges alike.
 
 use super::{bundle::Bundle, original::Original, programs::add_programs, settings::settings};
-use crate::assignment::{Assignment, Case, Overrides, SETTINGS_FILE, Suite};
+use crate::assignment::{Assignment, Case, Judge, Overrides, SETTINGS_FILE, Suite};
 use crate::grade::Grader;
 use crate::model::{Error, Result};
 use std::mem::discriminant;
@@ -41,7 +41,8 @@ pub fn finish(
         Error::Invalid(cause) => original.unfaithful(&format!("it does not open: {cause}")),
         other => other,
     })?;
-    if discriminant(&copy.judge) != discriminant(&original.grader.assignment.judge) {
+    let kind = |judge: &Judge| (discriminant(judge), judge.checkers().len());
+    if kind(&copy.judge) != kind(&original.grader.assignment.judge) {
         return Err(original.unfaithful("it has another kind of judge"));
     }
     if suite.cases.len() != wanted.cases.len() {

@@ -5,9 +5,10 @@ use super::{
     cases::{add_as_package, add_cases},
     copy::{begin, finish},
     original::Original,
+    samples::use_stand_ins,
     settings::number,
 };
-use crate::assignment::{Pattern, Protocol, Suite, files_of, read_text};
+use crate::assignment::{Pattern, Protocol, Suite, files_of, is_well_named, read_text};
 use crate::language::is_source;
 use crate::model::{Error, Points, Result};
 use regex_lite::Regex;
@@ -27,27 +28,30 @@ pub struct Kit {
     files: Bundle,
     pub cases: usize,
     pub has_statement: bool,
+    pub warnings: Vec<String>,
 }
 
 impl Kit {
     pub fn of(original: &Original) -> Result<Self> {
-        let visible = visible_cases(original)?;
+        let mut visible = visible_cases(original)?;
         let (mut files, mut settings) = begin(original)?;
         refuse_staff_work(original, &files)?;
+        let mut warnings = Vec::new();
         if original.is_package() {
+            warnings = use_stand_ins(original, &mut files, &mut visible)?;
             add_as_package(original, &mut files, &visible)?;
         } else {
             add_cases(original, &mut files, &visible)?;
             let groups = groups(original, &visible)?;
             settings.extend((!groups.is_empty()).then(|| ("groups".into(), groups.into())));
         }
-        let statement = statement(&original.grader.assignment.root)?;
+        let statement = statement(&original.grader.assignment.root, original.is_package())?;
         let has_statement = !statement.is_empty();
         refuse_staff_work(original, &statement)?;
         files.nest("", statement);
         files.write("README.md", README);
         finish(original, &mut files, &settings, &visible)?;
-        Ok(Self { files, cases: visible.cases.len(), has_statement })
+        Ok(Self { files, cases: visible.cases.len(), has_statement, warnings })
     }
 
     /// What already lay in the folder would be handed out with the kit, so it must be empty.
@@ -122,7 +126,7 @@ fn refuse_staff_work(original: &Original, files: &Bundle) -> Result<()> {
         .chain(secret_cases.flat_map(|case| [case.input.clone(), case.expected.clone()]));
     let secrets: HashSet<PathBuf> = secrets.map(|path| real(&path)).collect();
     // What the author named as the judge or the overlay is meant, even beside the reference.
-    let named = (original.judges().iter().flat_map(|judge| files_of(&judge.source)))
+    let named = (assignment.judge.programs().flat_map(|judge| files_of(&judge.source)))
         .chain(assignment.languages.overlays.iter().map(|(_, folder)| folder.clone()));
     let named: HashSet<PathBuf> = named.map(|path| real(&path)).collect();
     for source in files.sources() {
@@ -139,7 +143,7 @@ fn refuse_staff_work(original: &Original, files: &Bundle) -> Result<()> {
 }
 
 /// With the pictures that it shows. A README may be written for the staff, so it stays behind.
-fn statement(root: &Path) -> Result<Bundle> {
+fn statement(root: &Path, is_package: bool) -> Result<Bundle> {
     let mut found = Bundle::default();
     for entry in fs::read_dir(root).map_err(|cause| Error::unreadable(root, cause))?.flatten() {
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
@@ -158,7 +162,8 @@ fn statement(root: &Path) -> Result<Bundle> {
                 name != "attachments"
                     && (FOR_STAFF.iter().any(|it| file.contains(it)) || is_source(&file))
             };
-            for file in inside.names().filter(|file| !is_for_staff(file)) {
+            let names = inside.names().filter(|file| !is_package || is_well_named(file));
+            for file in names.filter(|file| !is_for_staff(file)) {
                 found.copy(Path::new(&entry.file_name()).join(file), &path.join(file))?;
             }
         } else if path.is_file() && STATEMENT_STEMS.contains(&stem) && DOCUMENTS.contains(&kind) {

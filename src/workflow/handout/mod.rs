@@ -7,6 +7,7 @@ mod gradescope;
 mod kit;
 mod original;
 mod programs;
+mod samples;
 mod settings;
 mod starter;
 

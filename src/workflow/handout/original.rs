@@ -27,8 +27,8 @@ impl Original<'_> {
         Error::in_file(&self.grader.assignment.root, cause)
     }
 
-    pub(super) fn judges(&self) -> &[Checker] {
-        self.grader.assignment.judge.programs()
+    pub(super) fn judges(&self) -> Vec<&Checker> {
+        self.grader.assignment.judge.programs().collect()
     }
 
     /// The settings file as its author wrote it.

@@ -1,7 +1,7 @@
 //! The checker or interactor and the overlays, which a copy needs to judge as the original does.
 
 use super::{bundle::Bundle, original::Original};
-use crate::assignment::{Judge, Protocol, files_of};
+use crate::assignment::{Protocol, files_of};
 use crate::model::{Error, Result};
 use crate::project::{Source, files_with_imports};
 use std::{
@@ -13,20 +13,29 @@ use toml::Table;
 
 /// For a judge whose files lie outside the assignment.
 const JUDGE_FOLDER: &str = "judge";
+const LOG_CHECKER_FOLDER: &str = "log-checker";
 const OVERLAY_FOLDER: &str = "overlay";
 
 pub fn add_programs(original: &Original, bundle: &mut Bundle, settings: &mut Table) -> Result<()> {
     let assignment = original.grader.assignment;
-    if let [judge] = original.judges() {
-        let interacts = matches!(assignment.judge, Judge::Interactor(_));
-        let key = if interacts { "interactor" } else { "checker" };
-        settings.insert(key.into(), add_judge(original, bundle, &judge.source)?.into());
-        if judge.protocol == Protocol::Testlib {
-            settings.insert("checker_protocol".into(), "testlib".into());
+    let (interactor, checkers) = (assignment.judge.interactor(), assignment.judge.checkers());
+    if checkers.len() <= 1 {
+        // Two programs from elsewhere may have files of one name, so each has a folder of its own.
+        let checkers_folder = if interactor.is_some() { LOG_CHECKER_FOLDER } else { JUDGE_FOLDER };
+        let roles = [
+            ("interactor", interactor, JUDGE_FOLDER),
+            ("checker", checkers.first(), checkers_folder),
+        ];
+        for (key, judge, folder) in roles {
+            let Some(judge) = judge else { continue };
+            settings.insert(key.into(), add_judge(original, bundle, &judge.source, folder)?.into());
+            if judge.protocol == Protocol::Testlib {
+                settings.insert("checker_protocol".into(), "testlib".into());
+            }
         }
     } else {
         // Only a package has several, and it finds them by their folder.
-        for path in original.judges().iter().flat_map(|judge| files_of(&judge.source)) {
+        for path in checkers.iter().flat_map(|judge| files_of(&judge.source)) {
             let files = files_with_imports(&path, &assignment.languages)?;
             let package = path.ancestors().nth(2).unwrap_or(&assignment.root);
             add_below(bundle, Path::new(""), package, &files)?;
@@ -50,7 +59,12 @@ pub fn add_programs(original: &Original, bundle: &mut Bundle, settings: &mut Tab
 }
 
 /// Returns how the copy's settings name it.
-fn add_judge(original: &Original, bundle: &mut Bundle, source: &Source) -> Result<String> {
+fn add_judge(
+    original: &Original,
+    bundle: &mut Bundle,
+    source: &Source,
+    folder_if_outside: &str,
+) -> Result<String> {
     let assignment = original.grader.assignment;
     let (home, argv) = match source {
         Source::Builtin(builtin) => return Ok(format!("builtin:{}", builtin.name)),
@@ -64,7 +78,9 @@ fn add_judge(original: &Original, bundle: &mut Bundle, source: &Source) -> Resul
     }
     let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
     let (place, base) = match named.first().filter(|_| !holds_all(&home.as_path())) {
-        Some(first) => (JUDGE_FOLDER, first.ancestors().skip(1).find(holds_all).unwrap_or(home)),
+        Some(first) => {
+            (folder_if_outside, first.ancestors().skip(1).find(holds_all).unwrap_or(home))
+        }
         None => ("", home.as_path()),
     };
     add_below(bundle, Path::new(place), base, &files)?;

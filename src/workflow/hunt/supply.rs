@@ -47,13 +47,17 @@ impl<'a> InputSupply<'a> {
             grader.staff.reference()?;
         }
         let model = suite.and_then(|suite| suite.cases.last());
-        let case = Case {
+        let mut case = Case {
             name: "generated".into(),
             has_expected: true,
             verbatim: model.is_some_and(|case| case.verbatim),
             validator_args: model.map(|case| case.validator_args.clone()).unwrap_or_default(),
             ..assignment.blank_case()
         };
+        if let Some(model) = model.filter(|case| case.checker_name.is_some()) {
+            case.checker_name.clone_from(&model.checker_name);
+            case.checker_args.clone_from(&model.checker_args);
+        }
         let generator = grader.staff.build(source, "generator")?;
         Ok(Self { grader, sequence, case, generator, kept: Mutex::default() })
     }
@@ -93,13 +97,13 @@ impl<'a> InputSupply<'a> {
 
     /// `input` with its answer, or else who refused it and why.
     pub(super) fn example(&self, input: &[u8]) -> Result<Result<Example, String>> {
-        if let Some(objection) = self.grader.staff.validate(input, &self.case.validator_args)? {
+        if let Some(objection) = self.grader.staff.validate(input, &self.case)? {
             return Ok(Err(format!("the validator rejects it: {objection}")));
         }
         let assignment = self.grader.assignment;
-        let expected = match (&assignment.judge, &assignment.reference) {
-            (Judge::Interactor(_), _) => None,
-            (_, None) => Some(Vec::new()),
+        let expected = match &assignment.reference {
+            _ if !assignment.judge.takes_answers_from_reference() => None,
+            None => Some(Vec::new()),
             _ => match self.grader.staff.solve(input, Some(&self.case))? {
                 Ok(run) => Some(run.stdout),
                 Err(refusal) => return Ok(Err(format!("the reference {refusal}"))),
