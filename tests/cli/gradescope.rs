@@ -275,3 +275,11 @@ fn an_ordinary_build_is_static_and_any_other_binary_is_questioned() {
         export(crate::support::CASEMARK).exits(0).never_says("warning");
     }
 }
+
+#[test]
+fn a_checker_judges_the_interactors_log_in_the_zip() {
+    let assignment = crate::testlib::two_steps(crate::testlib::BOTH);
+    let Some(container) = Container::of(&assignment, &[]) else { return };
+    assert_eq!(container.grade("main.py", SUM)["score"], 2);
+    assert_eq!(container.grade("main.py", "input()\nprint(0)\n")["score"], 0);
+}

@@ -4,10 +4,10 @@ use crate::support::{Workspace, have, verdicts};
 use serde_json::{Value, json};
 use std::io::Write;
 
-const CURRENT: &str = "problem_format_version: 2025-09\n";
+pub const CURRENT: &str = "problem_format_version: 2025-09\n";
 
 /// Cases that `cat` passes, but for those named `bad`.
-fn package(problem: &str, names: &[&str]) -> Workspace {
+pub fn package(problem: &str, names: &[&str]) -> Workspace {
     let workspace = Workspace::new();
     workspace.write("p/problem.yaml", problem).write("p/.timelimit", "2\n");
     for name in names {
@@ -16,13 +16,13 @@ fn package(problem: &str, names: &[&str]) -> Workspace {
     workspace
 }
 
-fn case(workspace: &Workspace, name: &str, input: &str, answer: &str) {
+pub fn case(workspace: &Workspace, name: &str, input: &str, answer: &str) {
     workspace
         .write(&format!("p/data/{name}.in"), input)
         .write(&format!("p/data/{name}.ans"), answer);
 }
 
-fn echo(workspace: &Workspace) -> Value {
+pub fn echo(workspace: &Workspace) -> Value {
     workspace.check(&["-a", "p", "--", "cat"])
 }
 
