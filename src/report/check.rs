@@ -200,7 +200,7 @@ fn failures(cases: &[Case], page: &CheckPage, style: Style, mut room: usize) -> 
         }
         let mut lines = failure_lines(info, case, style, detail);
         if case.failure.is_some() || !info.secret {
-            let command = command_lines(&visible((page.rerun)(&case.name)), style.room(12));
+            let command = command_lines(&(page.rerun)(&case.name), style.room(12));
             lines.extend(labelled("rerun", command, style));
         }
         if !alike.is_empty() {
@@ -237,7 +237,7 @@ fn command_lines(command: &str, room: usize) -> Vec<String> {
         line += &std::mem::take(&mut word);
     }
     lines.push(line + &word);
-    lines
+    lines.iter().map(visible).collect()
 }
 
 /// Failures by their likeness. Each verdict gets its turn before any gets a second.
