@@ -1,18 +1,25 @@
 //! Takes the wrapping off a submission: archives inside it, and lone top folders.
 
 use super::{
+    entries::Content,
     error::{UnpackError, unwritable},
     names::{is_archive, without_extension},
     rules::Rules,
     unpacker::Unpacker,
 };
+use crate::files::File;
+use crate::language::{FileKind, is_shelf};
+use crate::model::{Error, Guess, GuessKind, MIB};
 use std::{
     fs, io, mem,
+    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
 use walkdir::WalkDir;
 
 const DEEPEST_ARCHIVE: usize = 4;
+/// The sources that are searched for an archive's name.
+const MOST_SEARCHED: usize = 100;
 
 /// Replaces each archive by what it holds, all within the one set of limits.
 ///
@@ -26,6 +33,11 @@ pub fn open_nested(mut unpacker: Unpacker) -> Result<Vec<String>, UnpackError> {
     Ok([left_out, unpacker.notes].concat())
 }
 
+/// One of the sentences of [`open_nested`], for the student.
+pub fn left_out_guess(note: &String) -> Guess {
+    Guess::new(GuessKind::SetAside, [], format!("In unpacking: {note}."))
+}
+
 fn open_archives(
     unpacker: &mut Unpacker,
     folder: &Path,
@@ -35,8 +47,9 @@ fn open_archives(
     let failed = |cause| unwritable(folder, cause);
     let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
     let paths: io::Result<Vec<_>> = walk.map(|entry| Ok(entry?.into_path())).collect();
-    let archives: Vec<_> =
-        paths.map_err(failed)?.into_iter().filter(|path| is_archive(path)).collect();
+    let paths = paths.map_err(failed)?;
+    let is_wrapping = |path: &&PathBuf| is_archive(path) && !is_data(path, &paths);
+    let archives: Vec<_> = paths.iter().filter(is_wrapping).collect();
     for archive in &archives {
         let name = archive.file_name().unwrap_or_default().to_string_lossy();
         let beside = archive.parent().unwrap_or(folder);
@@ -54,6 +67,7 @@ fn open_archives(
         // Two archives may be two versions, which must not be mixed.
         let alone = archives.iter().filter(|other| other.parent() == Some(beside)).count() == 1;
         let own = beside.join(without_extension(&name).trim_start_matches('.'));
+        let alone = alone && !is_shelf(without_extension(&name));
         let home = if alone || own.is_file() { beside } else { &own };
         let clashes = move_into(&lone_folder(opened.path()), home).map_err(failed)?;
         left_out.extend(
@@ -63,6 +77,15 @@ fn open_archives(
         );
     }
     Ok(())
+}
+
+/// Whether a source names the archive in a string, and so reads it as it is.
+fn is_data(archive: &Path, files: &[PathBuf]) -> bool {
+    let name = archive.file_name().unwrap_or_default().display();
+    let endings = ['"', '\''].map(|quote| format!("{name}{quote}"));
+    let sources = files.iter().filter(|it| FileKind::of(&it.to_string_lossy()) == FileKind::Source);
+    let mut sources = sources.take(MOST_SEARCHED).filter_map(|it| File::read(it, MIB).ok()?);
+    sources.any(|source| endings.iter().any(|it| source.as_text().contains(it)))
 }
 
 fn open_one(
@@ -126,5 +149,20 @@ fn move_into(from: &Path, to: &Path) -> io::Result<Vec<String>> {
 pub fn unpack_submission(archive: &Path, into: &Path) -> Result<Vec<String>, UnpackError> {
     let mut unpacker = Unpacker::new(into, Rules::SUBMISSION)?;
     unpacker.add_archive(archive)?;
+    open_nested(unpacker)
+}
+
+/// As [`unpack_submission`], for files on the disk, each with its name in the submission.
+pub fn unpack_files<'a>(
+    files: impl Iterator<Item = (&'a str, &'a Path)>,
+    into: &Path,
+) -> Result<Vec<String>, UnpackError> {
+    let mut unpacker = Unpacker::new(into, Rules::SUBMISSION)?;
+    for (name, path) in files {
+        let unreadable = |cause| UnpackError::Fault(Error::unreadable(path, cause));
+        let mut data = fs::File::open(path).map_err(unreadable)?;
+        let executable = data.metadata().map_err(unreadable)?.permissions().mode() & 0o111 != 0;
+        unpacker.add(name, Content::File { data: &mut data, executable })?;
+    }
     open_nested(unpacker)
 }

@@ -22,7 +22,7 @@ const BUILD_PRODUCTS: &[&str] = &["o", "obj", "class", "exe"];
 const MOST_NOTES: usize = 5;
 
 pub enum Staged {
-    /// A file or a folder in which to look for the program.
+    /// The folder in which to look for the program.
     Work(PathBuf),
     /// With the reason, which the student's feedback gives.
     Nothing(String),
@@ -127,19 +127,15 @@ impl Arrival {
         left_out.truncate(MOST_NOTES);
         let files = without_build_products(&folder).map_err(unwritable)?;
         take_hashes(student, &folder, &files).map_err(unwritable)?;
-        let work = match files.as_slice() {
-            [] if left_out.is_empty() => {
-                let junk = student.uploads.iter().find(|upload| is_litter(&upload.place));
-                let junk =
-                    junk.map(|it| format!("{} is left by a tool, and is no source", it.place));
-                return Ok(Staged::Nothing(junk.unwrap_or("the submission is empty".into())));
-            }
-            [] => return Ok(Staged::Nothing(left_out.join("; "))),
-            [only] => only.clone(),
-            _ => folder,
-        };
+        if files.is_empty() && left_out.is_empty() {
+            let junk = student.uploads.iter().find(|upload| is_litter(&upload.place));
+            let junk = junk.map(|it| format!("{} is left by a tool, and is no source", it.place));
+            return Ok(Staged::Nothing(junk.unwrap_or("the submission is empty".into())));
+        } else if files.is_empty() {
+            return Ok(Staged::Nothing(left_out.join("; ")));
+        }
         student.left_out = left_out;
-        Ok(Staged::Work(work))
+        Ok(Staged::Work(folder))
     }
 }
 

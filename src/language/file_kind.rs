@@ -68,6 +68,13 @@ pub fn is_source(path: &str) -> bool {
     matches!(FileKind::of(path), FileKind::Source | FileKind::Header | FileKind::ProjectFile)
 }
 
+/// What is written for people: a report, a picture, a read-me file.
+pub fn is_paperwork(path: &str) -> bool {
+    let name = base_name(path).to_lowercase();
+    FileKind::of(path) == FileKind::Document
+        || ["readme", "license"].iter().any(|it| name.starts_with(it)) && !is_source(path)
+}
+
 /// Whether a file or folder of this name is left by a system, an editor or a build.
 pub fn is_litter(name: &str) -> bool {
     static ALL: LazyLock<Vec<&str>> = LazyLock::new(|| everyones(LITTER, |it| it.litter));

@@ -1,6 +1,6 @@
 //! Follows imports through a set of files.
 
-use super::{file_roles::is_test, interface::Language};
+use super::{interface::Language, test_files::is_test};
 use crate::files::{Files, extension, is_among, joined, parent};
 use std::collections::BTreeSet;
 
@@ -35,7 +35,7 @@ pub fn unimported(language: &dyn Language, files: &Files, sources: &[String]) ->
     let is_header = |name: &str| is_among(language.facts().header_extensions, &extension(name));
     let importers = files.names().filter(|name| {
         let is_code = sources.iter().any(|it| it == name) || is_header(name);
-        is_code && (!is_test(name) || includes_text && sources.len() < 3)
+        is_code && (!is_test(language, files, name) || includes_text && sources.len() < 3)
     });
     let imported: BTreeSet<_> = importers
         .flat_map(|name| {

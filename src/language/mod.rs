@@ -26,14 +26,17 @@ mod setup;
 mod source_names;
 mod step;
 mod syntax;
+mod test_files;
 
 pub use built_in::{BUILT_IN, is_interpreter, language_of_program, name_for_icpc_code, starter_of};
 pub use c_family::{DIAGNOSIS_ENV, SANITIZER_ENV};
 pub use code::{Code, SourceChoice};
 pub use crash::{Crash, Suspicion};
 pub use custom::Custom;
-pub use file_kind::{FileKind, is_generated_folder, is_ignored, is_litter, is_source};
-pub use file_roles::{is_backup, is_test};
+pub use file_kind::{
+    FileKind, is_generated_folder, is_ignored, is_litter, is_paperwork, is_source,
+};
+pub use file_roles::{is_backup, is_shelf, is_shelved};
 pub use imports::{reachable, unimported, wanted_by};
 pub use interface::{Argument, Environment, Language, RunNeeds};
 pub use missing_import::missing_import;
@@ -41,3 +44,4 @@ pub use settings::{LanguageOverride, LanguageSettings};
 pub use setup::{LanguageSetup, Languages};
 pub use source_names::SourceNames;
 pub use step::{BuildRequest, FOLDER, OUT, PROGRAM, SharedStep, Step, substitute, words};
+pub use test_files::is_test;

@@ -7,12 +7,12 @@ use super::{
     },
     diagnostics,
     facts::{Facts, Runtime},
-    file_roles::is_test,
     imports::wanted_by,
     interface::{Argument, Ask, Environment, Language, RunNeeds},
     outline::{Import, Outline, ReadFiles},
     source_names::SourceNames,
     syntax::{Syntax, Token, has_any, starts_with, words_of},
+    test_files::is_test,
 };
 use crate::files::{Files, base_name, extension, is_among, parent, stem};
 use crate::model::{Diagnostic, Location, Severity};
@@ -163,7 +163,7 @@ impl Language for Python {
 
     /// Students often import their program from a script that only tries its functions out.
     fn starts_though_imported(&self, files: &Files, name: &str, sources: &[String]) -> bool {
-        let others = sources.iter().filter(|it| *it != name && !is_test(it));
+        let others = sources.iter().filter(|it| *it != name && !is_test(self, files, it));
         let others = others.map(|it| Module::of(&files.text(it)));
         self.is_called_main(name)
             || sources.len() <= MOST_COMPARED

@@ -211,12 +211,13 @@ impl<'a> Arranger<'a> {
         let unimported = unimported(language, files, &all);
         let pick = |candidates: &[String]| pick(self.languages, files, candidates.to_vec());
         let drivers: Vec<_> = starts.iter().filter(|it| given.contains(*it)).cloned().collect();
+        let is_test = |name: &String| is_test(language, files, name);
         let unreadable = all.iter().find(|it| !is_test(it) && files.text(it).contains('\0'));
         let entry = match named {
             _ if !drivers.is_empty() => pick(&drivers)?,
             Some(named) => named.to_owned(),
             // It may be the program. Its build says what is wrong with it; a test's output would not.
-            None if let Some(name) = unreadable.filter(|_| starts.iter().all(|it| is_test(it))) => {
+            None if let Some(name) = unreadable.filter(|_| starts.iter().all(is_test)) => {
                 name.clone()
             }
             None if !starts.is_empty() => pick(&starts)?,

@@ -1,9 +1,9 @@
 //! Which of a submission's files could start it, and when one of them stands out.
 
 use super::error::{ResolveError, Resolved};
-use crate::files::{Files, extension, is_among};
+use crate::files::{Files, extension, is_among, parent, stem};
 use crate::language::{
-    BUILT_IN, Custom, Language, Languages, is_backup, is_test, reachable, unimported,
+    BUILT_IN, Custom, Language, Languages, is_backup, is_shelved, is_test, reachable, unimported,
 };
 use crate::model::Obstacle;
 use std::collections::BTreeSet;
@@ -24,47 +24,94 @@ pub fn starting_points(language: &dyn Language, files: &Files, sources: &[String
     able
 }
 
-/// Chooses by these rules, in order:
+/// Chooses by these rules, in order. A rule that would leave no candidate is skipped.
 ///
-/// 1. Tests and backups count only if there is nothing else: `sum.c` beats `test_sum.c`.
-/// 2. A lone candidate wins.
-/// 3. One called `main` wins, unless another may be the real work beside an IDE's stub:
+/// 1. Tests, backups and exact copies give way: `sum.c` beats `test_sum.c` and `old/first.c`.
+/// 2. One that cannot read the input gives way: `sum.py` beats an IDE's `main.py` that prints "Hi".
+/// 3. A lone candidate wins.
+/// 4. One called `main` wins, unless another may as well be the real work:
 ///    - another lies in a higher folder: `sum.py` beside `demo/main.py`;
-///    - another lies as high and reads input: `sum.py` beside `main.py`;
-///    - only other candidates read input: `hw/sum.py` beside a `main.py` that prints "Hello".
+///    - another lies as high and reads input: `sum.py` beside `main.py`.
 pub fn pick(languages: &Languages, files: &Files, mut candidates: Vec<String>) -> Resolved<String> {
-    let language_of = |name: &str| {
-        let is_header =
-            |it: &&dyn Language| is_among(it.facts().header_extensions, &extension(name));
-        let of_source = languages.of_file(name).map(|it| it.language);
-        of_source.or_else(|| BUILT_IN.iter().copied().find(is_header))
-    };
-    let reads_input = |name: &str| {
-        language_of(name).is_some_and(|it| it.outline(name, &files.text(name)).reads_input)
-    };
-    let is_called_main = |name: &str| language_of(name).unwrap_or(&Custom).is_called_main(name);
-    if !candidates.iter().all(|it| is_test(it)) {
-        candidates.retain(|it| !is_test(it));
-    }
+    let reading = Reading { languages, files };
+    let is_called_main = |name: &str| reading.language(name).is_called_main(name);
     let all = candidates.clone();
-    candidates.retain(|it| !is_backup(it, &all));
+    prefer(&mut candidates, |it| !is_test(reading.language(it), files, it));
+    prefer(&mut candidates, |it| !is_backup(it, &all));
+    prefer(&mut candidates, |it| !is_shelved(it));
+    drop_copies(files, &mut candidates);
+    if candidates.iter().any(|it| reading.reads_input(it)) {
+        prefer(&mut candidates, |it| reading.may_read_input(it, &all));
+    }
     let depth = |name: &String| name.matches('/').count();
     let top = candidates.iter().map(depth).min();
-    let contends = |it: &&String| Some(depth(it)) == top && (is_called_main(it) || reads_input(it));
+    let contends =
+        |it: &&String| Some(depth(it)) == top && (is_called_main(it) || reading.reads_input(it));
     let contenders: Vec<_> = candidates.iter().filter(contends).collect();
-    let may_be_a_stub = |main: &String| {
-        let mut readers = files.names().filter(|it| !is_test(it) && reads_input(it));
-        let is_rival = |name: &str| name != main && all.iter().any(|it| it == name);
-        readers.next().is_some_and(is_rival) && readers.all(is_rival)
-    };
     match (&candidates[..], &contenders[..]) {
         ([only], _) => Ok(only.clone()),
-        (_, &[only]) if is_called_main(only) && !may_be_a_stub(only) => Ok(only.clone()),
+        (_, &[only]) if is_called_main(only) => Ok(only.clone()),
         ([], _) => {
             let reason = "no file starts the program; name that file `main`";
             Err(ResolveError::NoProgram(Obstacle::NoMain, reason.into()))
         }
         _ => Err(ambiguous(&candidates)),
+    }
+}
+
+/// Keeps the preferred ones, if there are any.
+fn prefer(candidates: &mut Vec<String>, is_preferred: impl Fn(&str) -> bool) {
+    if candidates.len() > 1 && candidates.iter().any(|it| is_preferred(it)) {
+        candidates.retain(|it| is_preferred(it));
+    }
+}
+
+/// Of the files in one folder with the same text, such as `sum (1).py`, the shortest name stays.
+fn drop_copies(files: &Files, candidates: &mut Vec<String>) {
+    let all = candidates.clone();
+    let text = |name: &str| files.by_name.get(name).map(|file| &file.bytes);
+    let is_copy_of = |name: &String, other: &String| {
+        (other.len(), other) < (name.len(), name)
+            && parent(other) == parent(name)
+            && text(name).is_some_and(|own| Some(own) == text(other))
+    };
+    candidates.retain(|name| !all.iter().any(|other| is_copy_of(name, other)));
+}
+
+/// Asks about files that may be in several languages.
+struct Reading<'a> {
+    languages: &'a Languages,
+    files: &'a Files,
+}
+
+impl Reading<'_> {
+    fn language(&self, name: &str) -> &'static dyn Language {
+        let is_header =
+            |it: &&dyn Language| is_among(it.facts().header_extensions, &extension(name));
+        let of_source = self.languages.of_file(name).map(|it| it.language);
+        of_source.or_else(|| BUILT_IN.iter().copied().find(is_header)).unwrap_or(&Custom)
+    }
+
+    fn reads_input(&self, name: &str) -> bool {
+        self.language(name).outline(name, &self.files.text(name)).reads_input
+    }
+
+    /// Also through the other files that it uses.
+    fn may_read_input(&self, name: &str, candidates: &[String]) -> bool {
+        let (language, files) = (self.language(name), self.files);
+        let mut used = reachable(language, files, name);
+        if language.facts().builds_only_listed {
+            // A Java class is used by its name alone.
+            let outline = language.outline(name, &files.text(name));
+            let is_named = |it: &&str| stem(it) != stem(name) && outline.words.contains(stem(it));
+            let named = files.names().filter(|it| !language.is_called_main(it)).filter(is_named);
+            used.extend(named.map(str::to_owned));
+            // No import leads from a header to its source, so any part of a program may be reached.
+            let parts = files.names().filter(|it| !candidates.iter().any(|of| of == it));
+            let uses_others = used.len() > 1;
+            used.extend(parts.filter(|_| uses_others).map(str::to_owned));
+        }
+        used.iter().any(|it| self.reads_input(it))
     }
 }
 

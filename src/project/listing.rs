@@ -1,8 +1,10 @@
 //! Reads from disk the files that a program needs, and nothing that it should not see.
 
 use super::error::{Resolved, no_program, unreadable};
-use crate::files::{File, Files, base_name, extension, is_among};
-use crate::language::{BUILT_IN, FileKind, Languages, is_generated_folder, is_ignored};
+use crate::files::{File, Files, base_name, common_folder, extension, is_among, relative_to};
+use crate::language::{
+    BUILT_IN, FileKind, Languages, is_generated_folder, is_ignored, is_paperwork,
+};
 use crate::model::{Guess, MIB};
 use std::{
     collections::BTreeSet,
@@ -18,6 +20,7 @@ const MAX_TOTAL_BYTES: u64 = 64 * MIB;
 /// Also for all that a build leaves behind.
 pub const MAX_EXECUTABLE_BYTES: u64 = 512 * MIB;
 
+const DATA: &str = "txt csv tsv dat json";
 const ANSWERS: &str = "out ans a expected answer";
 
 pub fn read(path: &Path, most: u64) -> Resolved<File> {
@@ -124,7 +127,7 @@ impl Listing {
     }
 
     /// The code, and the small files that the code names: a table to include, a list of words.
-    pub fn load_project(&self, languages: &Languages) -> Resolved<(Files, Option<Guess>)> {
+    pub fn load_project(&self, languages: &Languages) -> Resolved<(Files, Vec<Guess>)> {
         let mut files = self.load(|name| languages.is_code(name), |_| true)?;
         let texts: Vec<_> = files.by_name.values().map(File::as_text).collect();
         let is_part_of_name = |it: char| it.is_alphanumeric() || "._-+".contains(it);
@@ -132,14 +135,26 @@ impl Listing {
         let words: BTreeSet<_> = words.collect();
         let needs: Vec<_> = BUILT_IN.iter().map(|it| it.build_needs(&files)).collect();
         let mut room = MAX_SOURCE_BYTES;
-        let (mut named, mut refused) = (Vec::new(), Vec::new());
+        let (mut named, mut refused, mut unnamed) = (Vec::new(), Vec::new(), Vec::new());
+        let top = common_folder(files.names());
+        // A program may put a file's name together, as in `name + ".txt"`.
+        let is_quoted = |ending: &str| {
+            texts
+                .iter()
+                .any(|it| ['"', '\''].iter().any(|quote| it.contains(&format!(".{ending}{quote}"))))
+        };
+        let opened: Vec<_> = DATA.split(' ').filter(|it| is_quoted(it)).collect();
         for Listed { name, path, size } in self.files.iter().filter(|it| !files.has(&it.name)) {
             let (base, extension) = (base_name(name), extension(name));
             let is_wanted = base.split(' ').all(|part| words.contains(part))
                 || needs.iter().any(|it| is_among(it.extensions, &extension));
             let is_stale = FileKind::of(name) == FileKind::Product
                 || extension.is_empty() && needs.iter().any(|it| it.remakes.contains(base));
-            if !is_wanted || is_stale {
+            // A comment may name a report, which must not move the top of the project.
+            if is_stale || is_paperwork(name) && !(is_wanted && relative_to(top, name).is_some()) {
+                continue;
+            } else if !is_wanted {
+                unnamed.extend(opened.contains(&&*extension).then_some(name.as_str()));
                 continue;
             } else if looks_like_an_answer(name) || *size > room || named.len() >= MAX_FILES {
                 refused.push(name.as_str());
@@ -157,6 +172,8 @@ impl Listing {
             files.folders = self.folders.clone();
         }
         let why = "data is left out if it is named like an answer, or beyond the limit on its size";
-        Ok((files, Guess::set_aside(refused, why)))
+        let guesses =
+            [Guess::set_aside(refused, why), Guess::set_aside(unnamed, "not named in the code")];
+        Ok((files, guesses.into_iter().flatten().collect()))
     }
 }

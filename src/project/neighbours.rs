@@ -6,12 +6,13 @@ use super::{
     error::{Resolved, no_program, unreadable},
     listing::{Listing, MAX_FILES, read_source},
 };
-use crate::files::{File, Files, base_name, common_folder, parent};
+use crate::files::{File, Files, base_name, common_folder, parent, relative_to};
 use crate::language::{Language, LanguageSettings, Languages, wanted_by};
 use crate::model::{MIB, Result};
 use crate::sandbox::Sandbox;
 use std::{
     collections::BTreeSet,
+    ffi::OsString,
     fs,
     path::{Path, PathBuf},
 };
@@ -30,6 +31,7 @@ fn follow_imports(
     takes: &dyn Fn(&Path) -> bool,
 ) -> Resolved<()> {
     while let Some(name) = names.pop() {
+        let name = if language.facts().includes_text { in_any_case(root, name) } else { name };
         let path = Path::new("/").join(&name);
         if files.has(&name) || !path.is_file() || !takes(&path) {
             continue;
@@ -41,6 +43,20 @@ fn follow_imports(
         files.by_name.insert(name, file);
     }
     Ok(())
+}
+
+/// The file below `root` that Windows would find by this name: `Stack.h` may be `stack.h`.
+fn in_any_case(root: &str, name: String) -> String {
+    let Some(below) = relative_to(root, &name) else { return name };
+    let mut path = Path::new("/").join(root);
+    for part in below.split('/') {
+        let is_meant = |it: &OsString| it.to_string_lossy().to_lowercase() == part.to_lowercase();
+        let entries = fs::read_dir(&path).into_iter().flatten().flatten().take(MAX_FILES);
+        let other = (!path.join(part).exists())
+            .then(|| entries.map(|it| it.file_name()).filter(is_meant).min());
+        path.push(other.flatten().unwrap_or_else(|| part.into()));
+    }
+    name_from_root(&path)
 }
 
 /// Adds those of `names` that exist, and all that they import, but nothing hidden and no link.

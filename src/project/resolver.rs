@@ -11,11 +11,15 @@ use super::{
 };
 use crate::archive::{self, UnpackError};
 use crate::files::{File, Files, is_among};
-use crate::language::{Code, FileKind, LanguageSettings, LanguageSetup, Languages, starter_of};
+use crate::language::{
+    Code, FileKind, LanguageSettings, LanguageSetup, Languages, is_ignored, is_litter, starter_of,
+};
 use crate::model::{Error, Result};
 use crate::sandbox::{Sandbox, remove_tree};
 use std::{
+    cell::Cell,
     collections::HashSet,
+    fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
@@ -83,7 +87,7 @@ impl<'a> Resolver<'a> {
             Ok(source_form(setup, code, Some(path.to_owned())))
         };
         if real.is_dir() {
-            return self.in_folder(&real, arranger, false);
+            return self.in_folder(&real, arranger);
         } else if !real.is_file() {
             return no_program(format!("{name} is neither a file nor a folder"));
         } else if let Some(setup) = self.languages.of_file(&name) {
@@ -102,9 +106,7 @@ impl<'a> Resolver<'a> {
             return self.in_archive(&real, arranger);
         }
         let file = listing::read(&real, MAX_EXECUTABLE_BYTES)?;
-        if self.takes_executables(arranger)
-            && (file.is_native() || file.is_script() || starter_of(&name).is_some())
-        {
+        if self.takes_executables(arranger) && is_executable(&name, &file) {
             return Ok(Form::Executable(real));
         }
         let takes = self.languages.allowed_names();
@@ -121,28 +123,46 @@ impl<'a> Resolver<'a> {
     fn in_archive(&self, path: &Path, arranger: &Arranger) -> Resolved<Form> {
         let folder = self.sandbox.scratch_dir()?;
         let name = path.file_name().unwrap_or_default().display();
-        let found = match archive::unpack_submission(path, &folder) {
-            Ok(notes) => match self.in_folder(&folder, arranger, true) {
-                Err(ResolveError::NoProgram(kind, reason)) => {
-                    Err(ResolveError::NoProgram(kind, [vec![reason], notes].concat().join("; ")))
-                }
-                found => found,
-            },
+        match archive::unpack_submission(path, &folder) {
+            Ok(notes) => self.in_unpacked(&folder, notes, arranger),
             Err(UnpackError::Unusable(cause)) => no_program(format!("{name} {cause}")),
             Err(UnpackError::Fault(error)) => Err(error.into()),
-        };
-        if !matches!(found, Ok(Form::Executable(_))) {
-            remove_tree(&folder).ok();
         }
+    }
+
+    /// `notes` say what could not be unpacked.
+    fn in_unpacked(
+        &self,
+        folder: &Path,
+        notes: Vec<String>,
+        arranger: &Arranger,
+    ) -> Resolved<Form> {
+        let found = Listing::of(folder, &|_| false);
+        let mut found = found.and_then(|listing| self.among(folder, &listing, arranger));
+        match &mut found {
+            // It runs from where it lies.
+            Ok(Form::Executable(_)) => return found,
+            Ok(Form::Source(source)) => {
+                source.code.guesses.extend(notes.iter().map(archive::left_out_guess))
+            }
+            Err(ResolveError::NoProgram(_, reason)) => {
+                reason.extend(notes.iter().map(|it| format!("; {it}")))
+            }
+            _ => {}
+        }
+        remove_tree(folder).ok();
         found
     }
 
-    fn in_folder(&self, root: &Path, arranger: &Arranger, is_unpacked: bool) -> Resolved<Form> {
+    fn in_folder(&self, root: &Path, arranger: &Arranger) -> Resolved<Form> {
         // In a class folder everything is hidden, though not from its own author.
         let heeds_hidden = !self.sandbox.hides(root);
+        let holds_the_assignment = Cell::new(false);
         let hidden = |path: &Path| {
-            heeds_hidden && self.sandbox.hides(path)
-                || self.overlay_folders.iter().any(|it| it == path)
+            let is_hidden = heeds_hidden && self.sandbox.hides(path)
+                || self.overlay_folders.iter().any(|it| it == path);
+            holds_the_assignment.set(holds_the_assignment.get() || is_hidden);
+            is_hidden
         };
         let listing = match arranger.is_staff {
             true => Listing::following_links(root)?,
@@ -151,25 +171,57 @@ impl<'a> Resolver<'a> {
         if arranger.is_staff && listing.files.iter().any(|it| is_among("build run", &it.name)) {
             return listing.load(|_| true, |_| false).map(with_own_scripts);
         }
-        let (files, data_left_out) = listing.load_project(&self.languages)?;
-        if files.by_name.is_empty() {
-            let few = listing.files.iter().take(100);
-            let archives: Vec<_> = few.clone().filter(|it| archive::is_archive(&it.path)).collect();
-            let starts = |path| {
-                let file = File::read(path, MAX_EXECUTABLE_BYTES).ok().flatten();
-                file.is_some_and(|it| it.is_script() || it.is_native())
-            };
-            let executables: Vec<_> =
-                few.filter(|it| self.takes_executables(arranger) && starts(&it.path)).collect();
-            match (&archives[..], &executables[..]) {
-                ([only], _) if !is_unpacked => return self.in_archive(&only.path, arranger),
-                (_, [only]) => return Ok(Form::Executable(only.path.clone())),
-                _ => {}
+        // An upload's archives are opened as `grade` opens them. Where someone works beside the
+        // cases, an archive beside the source is rather the kit or the class.
+        let is_upload = !arranger.is_staff && !holds_the_assignment.get()
+            || !listing.files.iter().any(|it| self.languages.is_code(&it.name));
+        if is_upload && listing.files.iter().any(|it| archive::is_archive(&it.path)) {
+            let folder = self.sandbox.scratch_dir()?;
+            let files = listing.files.iter().map(|it| (&*it.name, &*it.path));
+            match archive::unpack_files(files, &folder) {
+                Ok(notes) => return self.in_unpacked(&folder, notes, arranger),
+                Err(UnpackError::Fault(error)) => return Err(error.into()),
+                // It is too large to copy, but its sources may not be.
+                Err(UnpackError::Unusable(_)) => drop(remove_tree(&folder)),
             }
+        }
+        self.among(root, &listing, arranger)
+    }
+
+    fn among(&self, root: &Path, listing: &Listing, arranger: &Arranger) -> Resolved<Form> {
+        let (files, data_left_out) = listing.load_project(&self.languages)?;
+        if files.by_name.is_empty()
+            && let Some(file) = self.lone_work(root, listing)
+        {
+            return self.at_path(&file, arranger);
         }
         let (setup, mut code) = arranger.arrange(files, None)?;
         code.guesses.extend(data_left_out);
         Ok(source_form(setup, code, None))
+    }
+
+    /// In a folder without source, the file that is graded as if it had been named.
+    fn lone_work(&self, root: &Path, listing: &Listing) -> Option<PathBuf> {
+        const MOST_EXAMINED: usize = 100;
+        let only = |files: Vec<PathBuf>| <[_; 1]>::try_from(files).ok().map(|[file]| file);
+        let listed = || listing.files.iter().take(MOST_EXAMINED).map(|it| it.path.clone());
+        let starts = |path: &PathBuf| {
+            let file = File::read(path, MAX_EXECUTABLE_BYTES).ok().flatten();
+            file.is_some_and(|it| is_executable(&path.to_string_lossy(), &it))
+        };
+        // Such as `tempCodeRunnerFile.py`, which beside other source would be an editor's copy.
+        let is_passed_over = |entry: &fs::DirEntry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_file = entry.file_type().is_ok_and(|it| it.is_file());
+            is_file
+                && is_ignored(&name)
+                && !is_litter(&name)
+                && self.languages.of_file(&name).is_some()
+        };
+        let entries = fs::read_dir(root).into_iter().flatten().flatten().take(MOST_EXAMINED);
+        only(listed().filter(starts).collect())
+            .or_else(|| only(entries.filter(is_passed_over).map(|it| it.path()).collect()))
+            .or_else(|| only(listed().collect()).filter(|it| !archive::is_archive(it)))
     }
 
     fn share_large_files(&self, files: &mut Files) {
@@ -181,6 +233,10 @@ impl<'a> Resolver<'a> {
             }
         }
     }
+}
+
+fn is_executable(name: &str, file: &File) -> bool {
+    file.is_native() || file.is_script() || starter_of(name).is_some()
 }
 
 fn source_form(setup: Arc<LanguageSetup>, code: Code, taken_alone: Option<PathBuf>) -> Form {

@@ -2,6 +2,7 @@
 
 use super::{
     building::{self, HEADER_EXTENSIONS, is_header},
+    own_main,
     reading::{self, Unit},
     sanitizer, warning,
 };
@@ -11,6 +12,7 @@ use crate::language::{
     crash::{Crash, Suspicion},
     facts::Facts,
     file_roles::{is_backup, is_in_test_folder},
+    imports::reachable,
     interface::Language,
     outline::Outline,
     source_names::SourceNames,
@@ -83,8 +85,6 @@ impl Language for CFamily {
     fn sources(&self, choice: &SourceChoice) -> Vec<String> {
         let SourceChoice { files, entry, all, starts, given, .. } = *choice;
         let has_driver = given.contains(entry);
-        let own = all.iter().filter(|it| !given.contains(*it)).count();
-        let is_the_work = |it: &String| has_driver && own == 1 && !given.contains(it);
         let holds_entry = |it: &&str| relative_to(it, entry).is_some();
         let rivals = starts.iter().map(|it| parent(it)).filter(|it| !holds_entry(it));
         let elsewhere: Vec<_> = rivals.filter(|_| !has_driver).collect();
@@ -98,14 +98,20 @@ impl Language for CFamily {
                 || needs_framework(it)
         };
         let mut sources = choice.unimported.to_vec();
-        sources.retain(|it| is_the_work(it) || !choice.is_rival(it));
         sources.retain(|it| !elsewhere.contains(&parent(it)));
         sources.retain(|it| given.contains(it) || !is_spare(it));
+        let (mut rivals, parts): (Vec<_>, Vec<_>) =
+            sources.iter().cloned().partition(|it| choice.is_rival(it));
+        rivals.retain(|it| has_driver && !given.contains(it));
+        let needed = own_main::needed_rivals(choice, &rivals, &parts);
+        sources.retain(|it| parts.contains(it) || needed.contains(it));
         sources
     }
 
     fn adapt(&self, code: &mut Code) -> Result<(), Vec<String>> {
         answer_includes_in_any_case(code);
+        let included = reachable(self, &code.files, &code.entry);
+        own_main::give_way_to_the_driver(code, &included);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod building;
 mod directives;
 mod language;
+mod own_main;
 mod reading;
 mod sanitizer;
 mod warning;

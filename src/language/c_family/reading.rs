@@ -27,14 +27,15 @@ struct Macro {
 }
 
 impl Unit {
-    /// A header is read as C++, whose grammar also fits nearly all C.
     pub fn of(name: &str, text: &str) -> Arc<Self> {
         static C: ReadFiles<Unit> = ReadFiles::new();
         static CPP: ReadFiles<Unit> = ReadFiles::new();
-        match name.ends_with(".c") {
-            true => C.get(text, |it| Self::read(tree_sitter_c::LANGUAGE.into(), it)),
-            false => CPP.get(text, |it| Self::read(tree_sitter_cpp::LANGUAGE.into(), it)),
-        }
+        let known = if name.ends_with(".c") { &C } else { &CPP };
+        known.get(text, |it| Self::read(grammar(name), it))
+    }
+
+    pub fn has_macro(&self, name: &str) -> bool {
+        is_macro(&self.macros, name)
     }
 
     fn read(grammar: Grammar, text: &str) -> Self {
@@ -58,6 +59,11 @@ impl Unit {
         };
         Self { outline: Arc::new(outline), conditions, macros, top_words }
     }
+}
+
+/// A header is read as C++, whose grammar also fits nearly all C.
+pub fn grammar(name: &str) -> Grammar {
+    if name.ends_with(".c") { tree_sitter_c::LANGUAGE } else { tree_sitter_cpp::LANGUAGE }.into()
 }
 
 /// The `sources` with a `main`, also one that a macro in the `headers` writes or switches on.
@@ -122,7 +128,7 @@ fn is_plain_main(tokens: &[Token], at: usize) -> bool {
 }
 
 /// Whether the token at `at` is the `main` of a definition, and not of a prototype or a call.
-fn defines_main(tokens: &[Token], at: usize) -> bool {
+pub fn defines_main(tokens: &[Token], at: usize) -> bool {
     if !is_plain_main(tokens, at) {
         return false;
     }
@@ -142,7 +148,7 @@ fn defines_main(tokens: &[Token], at: usize) -> bool {
 
 /// A class or a namespace may have a `main` of its own. One that does not parse may have lost its
 /// closing brace, and so proves nothing.
-fn is_member(token: &Token) -> bool {
+pub fn is_member(token: &Token) -> bool {
     let is_scope = |it: &Node| is_among("field_declaration_list namespace_definition", it.kind());
     token.ancestors().any(|it| is_scope(&it) && !it.has_error())
 }
