@@ -12,6 +12,7 @@ use super::{
     staging::{self, Staged},
     student::Student,
 };
+use crate::archive::left_out_guess;
 use crate::model::{Result, Results, Status, natural_order};
 use crate::store::fingerprint::Fingerprint;
 use std::{collections::HashMap, mem, path::Path};
@@ -85,7 +86,10 @@ impl Intake {
                 Some(reason) if result.status == Status::NoProgram => {
                     left_out.iter().for_each(|note| *reason += &format!("; {note}"));
                 }
-                _ => result.record.attention.extend(left_out),
+                _ => {
+                    result.guesses.extend(left_out.iter().map(left_out_guess));
+                    result.record.attention.extend(left_out);
+                }
             }
             results.submissions.push(result);
         }

@@ -34,7 +34,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     if setup.assignment.reference.is_none() {
         setup.warn_of_possible_log();
     }
-    let audit = audit(&setup.grader()?, &suite)?;
+    let audit = audit(&setup.grader()?, &suite, suite.cases.len() == whole.cases.len())?;
     send_with_page(
         args.json.as_deref(),
         console,

@@ -87,7 +87,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         let programs: Vec<_> = intake.programs().collect();
         let resolve = |(id, path): &(&str, &Path)| grader.resolve(id, &Source::Path(path.into()));
         let submissions = grader.stages.run("Reading submissions", &programs, resolve);
-        let options = Options { profile, ..Options::default() };
+        let options = Options { profile, tries_reference: true, ..Options::default() };
         (grader.grade(suite, &submissions, &options)?, grader.judge.doubts.raised())
     };
     let opening = Publisher::opening(layout, runs.close()?, console);

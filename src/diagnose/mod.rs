@@ -1,10 +1,12 @@
 //! Why something failed: hints on outputs, crashes, limits and warnings. Never changes a verdict.
 
+mod class;
 mod crash;
 mod ending;
 mod output;
 mod warning;
 
+pub use class::add_concerns;
 pub use crash::{crash_hint, lost_a_thread, ran_out_of_memory, read_crash, untraced_failure};
 pub use ending::{deadlock_hint, ending_hint, overflowed_stack};
 pub use output::output_hint;

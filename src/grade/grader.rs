@@ -4,21 +4,24 @@ use super::{
     explainer::Explainer,
     judge::CaseJudge,
     preparation::Preparation,
+    reference_trial::{ReferenceTrial, has_passed},
     runner::Runner,
     scheduler::Scheduler,
     scorer::Scorer,
     sheet::Sheet,
     staff::Staff,
+    staff_files,
     stages::Stages,
     submission::{Options, Submission, Work},
+    task::Task,
 };
 use crate::assignment::{Assignment, Suite, is_timed};
 use crate::build::{BuildFailure, Builder, Built, Profile};
-use crate::model::{Error, Events, Result, Results, Verdict};
-use crate::project::{Role, Source};
+use crate::model::{Error, Event, Events, Result, Results, Status, SubmissionResult, Verdict};
+use crate::project::{Project, Resolved, Role, Source};
 use crate::sandbox::{Sandbox, interrupted};
 use crate::store::RecordStore;
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{cell::LazyCell, collections::BTreeMap, sync::Arc, time::Duration};
 
 pub struct Grader<'a> {
     pub assignment: &'a Assignment,
@@ -28,6 +31,7 @@ pub struct Grader<'a> {
     pub preparation: Preparation<'a>,
     pub judge: CaseJudge<'a>,
     pub stages: Stages<'a>,
+    store: Option<&'a dyn RecordStore>,
 }
 
 impl<'a> Grader<'a> {
@@ -44,7 +48,7 @@ impl<'a> Grader<'a> {
         let staff = Arc::new(Staff::new(builder.clone(), runner.clone()));
         let preparation = Preparation::new(runner.clone(), staff.clone(), stages);
         let judge = CaseJudge::new(runner.clone(), &staff, events)?;
-        Ok(Self { assignment, builder, runner, staff, preparation, judge, stages })
+        Ok(Self { assignment, builder, runner, staff, preparation, judge, stages, store })
     }
 
     pub fn explainer(&self) -> Explainer<'_> {
@@ -66,21 +70,89 @@ impl<'a> Grader<'a> {
         submissions: &[Submission],
         options: &Options,
     ) -> Result<Results> {
-        let (tasks, scorer) = (self.preparation.tasks(suite)?, Scorer::new(suite));
+        let tasks = self.preparation.tasks(suite)?;
+        let mut results = self.run_and_score(suite, &tasks, submissions, options)?;
+        let trial = LazyCell::new(|| self.try_reference(suite, &tasks, options));
+        let reference = || trial.as_ref().ok()?.as_ref();
+        for (submission, result) in submissions.iter().zip(&mut results.submissions) {
+            if let Some(project) = submission.project().and_then(Project::source) {
+                staff_files::excuse(project, result, &reference);
+            }
+        }
+        if options.tries_reference && results.complete {
+            results.reference_failure = reference().and_then(|trial| trial.failure(suite));
+        }
+        match LazyCell::get(&trial) {
+            Some(Err(Error::Interrupted)) => results.complete = false,
+            // A reference that this machine cannot run says nothing of the students.
+            Some(Err(error)) => {
+                let warning = format!("the reference could not be tried on the cases: {error}");
+                (self.stages.events)(Event::Warning(&warning));
+            }
+            _ => {}
+        }
+        Ok(results)
+    }
+
+    /// With the overlay, but in whatever language it is written.
+    pub fn resolve_like_a_student(&self, reference: &Source) -> Resolved<Project> {
+        self.builder.resolver.resolve(reference, Role::Staff)
+    }
+
+    /// `None` without a reference.
+    fn try_reference(
+        &self,
+        suite: &Suite,
+        tasks: &[Task],
+        options: &Options,
+    ) -> Result<Option<ReferenceTrial>> {
+        let Some(source) = &self.assignment.reference else { return Ok(None) };
+        self.store.inspect(|store| store.stop_counting());
+        let options = Options { fail_fast: false, verdicts_only: true, ..options.clone() };
+        let grade = |project: Resolved<Project>| {
+            let submission = [Submission { id: "reference".into(), work: project.into() }];
+            let mut results = self.run_and_score(suite, tasks, &submission, &options)?;
+            let result = results.submissions.pop().filter(|_| results.complete);
+            match result.ok_or(Error::Interrupted)? {
+                SubmissionResult { status: Status::GraderFault, build: None, reason, .. } => {
+                    Err(Error::Fault(reason.unwrap_or_default()))
+                }
+                result => Ok(result),
+            }
+        };
+        let (resolver, result) =
+            (&self.builder.resolver, grade(self.resolve_like_a_student(source))?);
+        let passes_alone = !has_passed(&result)
+            && resolver.has_overlays()
+            && grade(resolver.resolve_bare(source))?
+                .cases
+                .iter()
+                .any(|it| it.verdict == Verdict::Passed);
+        Ok(Some(ReferenceTrial { result, passes_alone }))
+    }
+
+    fn run_and_score(
+        &self,
+        suite: &Suite,
+        tasks: &[Task],
+        submissions: &[Submission],
+        options: &Options,
+    ) -> Result<Results> {
+        let scorer = Scorer::new(suite);
         let mut sheets = self.build_all(submissions, options.profile, tasks.len())?;
         let mut order: Vec<usize> = (0..tasks.len()).collect();
         order.sort_by_key(|&case| {
             !options.first.iter().any(|name| **name == *tasks[case].case.name)
         });
         let (judge, records, stages) = (&self.judge, &self.runner.records, self.stages);
-        Scheduler { judge, records, stages, tasks: &tasks, scorer: &scorer, order, options }
+        Scheduler { judge, records, stages, tasks, scorer: &scorer, order, options }
             .run(&mut sheets)?;
         let complete = !interrupted();
         if !options.verdicts_only {
-            self.explainer().explain_all(submissions, &tasks, &mut sheets, stages);
+            self.explainer().explain_all(submissions, tasks, &mut sheets, stages);
         }
         let protection = self.runner.sandbox.protection();
-        scorer.results(self.assignment, protection, &tasks, submissions, sheets, complete)
+        scorer.results(self.assignment, protection, tasks, submissions, sheets, complete)
     }
 
     /// Where a package states no time limit, sets it from the slowest run that may not time out.

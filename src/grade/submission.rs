@@ -52,6 +52,8 @@ pub struct Options {
     pub profile: Profile,
     /// Leaves crashes unexplained, which saves a second build.
     pub verdicts_only: bool,
+    /// Also grades the reference like a student, and says in the results where it fails.
+    pub tries_reference: bool,
     /// The names of cases to start with.
     pub first: Vec<String>,
     /// Ends the grading with [`Error::Interrupted`], once the runs under way have ended.

@@ -4,6 +4,9 @@ use super::{points::Points, verdict::Verdict};
 use serde::Serialize;
 use std::sync::Arc;
 
+/// The name of the one check that needs none of the assignment's programs.
+pub const NOTHING: &str = "nothing";
+
 /// In the shape of `audit --json`. Fields are only ever added.
 #[derive(Debug, Serialize)]
 pub struct Audit {
@@ -19,7 +22,7 @@ pub struct Audit {
 /// One question that is put to every case.
 #[derive(Debug, Serialize)]
 pub struct Check {
-    /// `inputs`, `outputs`, `deterministic` or `limits`.
+    /// `inputs`, `outputs`, `deterministic`, `limits`, `overlay` or `nothing`.
     pub name: &'static str,
     /// False where the assignment has no program to check it with.
     pub done: bool,

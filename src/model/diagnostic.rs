@@ -30,6 +30,15 @@ pub struct Diagnostic {
     pub message_line: usize,
 }
 
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.location {
+            Some(location) => write!(formatter, "{location}: {}", self.message),
+            None => formatter.write_str(&self.message),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {

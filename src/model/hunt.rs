@@ -1,6 +1,8 @@
 //! What a hunt found, in the shape of its JSON. Fields are only ever added.
 
-use super::{failure::Failure, hint::Hint, results::BuildReport, text::Text, verdict::Verdict};
+use super::{
+    failure::Failure, guess::Guess, hint::Hint, results::BuildReport, text::Text, verdict::Verdict,
+};
 use serde::Serialize;
 
 pub const HUNT_FORMAT: u32 = 1;
@@ -30,6 +32,9 @@ pub struct Hunted {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub build: Option<BuildReport>,
     pub counterexample: Option<Counterexample>,
+    /// Only where it did not build, or a counterexample was found.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub guesses: Vec<Guess>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -102,7 +107,16 @@ pub struct ProposedCase {
 impl Hunted {
     pub fn new(id: &str, status: HuntStatus, reason: Option<String>) -> Self {
         let id = id.to_owned();
-        Self { id, status, runs: 0, largest_size: 0, reason, build: None, counterexample: None }
+        Self {
+            id,
+            status,
+            runs: 0,
+            largest_size: 0,
+            reason,
+            build: None,
+            counterexample: None,
+            guesses: Vec::new(),
+        }
     }
 }
 

@@ -181,7 +181,7 @@ pub enum Status {
 }
 
 /// What kept a submission from running.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Obstacle {
     /// It is empty, holds no source, cannot be opened, or is beyond a limit.

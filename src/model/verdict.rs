@@ -17,6 +17,11 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// The program's own failures: a skipped case and a grader's fault are not among them.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Passed | Self::Skipped | Self::GraderFault)
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::Passed => "passed",

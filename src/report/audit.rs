@@ -1,7 +1,7 @@
 //! The page and the JSON of an audit.
 
 use super::{escape::visible, json::write_json, style::Style};
-use crate::model::audit::{Audit, Check, Solution, Standing};
+use crate::model::audit::{Audit, Check, NOTHING, Solution, Standing};
 use colored::Colorize;
 use std::io::{self, Write};
 
@@ -74,7 +74,7 @@ fn conclusion(audit: &Audit) -> String {
     if !audit.solutions.is_empty() {
         let checked = audit.solutions.len() - unchecked;
         line += &format!(" · {as_filed} of {checked} known solutions as filed");
-    } else if audit.checks.iter().all(|check| !check.done) {
+    } else if audit.checks.iter().all(|it| !it.done || it.name == NOTHING && audit.passed) {
         return "Nothing to audit: name a validator, a reference or [submissions]".into();
     }
     if unchecked > 0 {

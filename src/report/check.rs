@@ -2,9 +2,11 @@
 
 use super::{
     escape::visible,
-    failure::{Detail, barred, build_hint_lines, failure_lines, labelled, message_lines},
+    failure::{
+        Detail, barred, build_hint_lines, failure_lines, guess_lines, labelled, message_lines,
+    },
     style::{Style, Tone, clip, clip_name, padding, wrap},
-    words::{count, group_label, how_many, is_failure, status_words},
+    words::{count, group_label, how_many, status_words},
 };
 use crate::model::{
     BuildReport, GroupScore, HintKind, ItemInfo, ItemResult, Points, Results, Row, Severity,
@@ -51,6 +53,7 @@ pub fn check(
     sections.push(obstacle(submission, style));
     sections.push(compiler_messages(submission, style));
     sections.push(build_hint_lines(submission.build.as_ref(), style));
+    sections.push(guess_lines(submission.guesses_to_show(), style));
     let used: usize = sections.iter().map(|section| section.len() + 1).sum();
     sections.extend(failures(&cases, page, style, PAGE_LINES.saturating_sub(used)));
     sections.push(vec![score(results, submission, page, style)]);
@@ -131,7 +134,7 @@ fn marks(verdicts: &[Verdict], style: Style) -> Vec<String> {
     let mark = |run: &[Verdict]| {
         if run.contains(&Verdict::GraderFault) {
             style.paint("!", Tone::Warning)
-        } else if run.iter().copied().any(is_failure) {
+        } else if run.iter().copied().any(Verdict::is_failure) {
             style.paint("✗", Tone::Bad)
         } else if run.contains(&Verdict::Skipped) {
             style.paint("·", Tone::Quiet)

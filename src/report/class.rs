@@ -1,11 +1,12 @@
 //! The page for a class: a row per student, a column per group, and the hardest cases.
 
 use super::{
+    attention::set_up,
     escape::visible,
-    style::{Style, Tone, clip, clip_name, padding},
-    words::{count, group_label, is_failure, status_words},
+    style::{Style, Tone, clip_name, padding},
+    words::{count, group_label, label, status_words},
 };
-use crate::model::{GroupInfo, Points, Results, Status, SubmissionResult, Verdict};
+use crate::model::{GroupInfo, ItemInfo, Points, Results, Status, SubmissionResult, Verdict};
 use std::{
     cmp::Reverse,
     collections::HashSet,
@@ -15,7 +16,7 @@ use unicode_width::UnicodeWidthStr;
 
 const NAME_WIDTH: usize = 40;
 const HARDEST_CASES: usize = 5;
-const MOST_FAULTS: usize = 5;
+const FEWEST_TO_DOUBT: usize = 3;
 const GAP: usize = 2;
 
 struct Column {
@@ -39,9 +40,9 @@ pub fn class(results: &Results, style: Style, out: &mut dyn Write) -> io::Result
         count(results.submissions.len(), "submission"),
         count(results.cases.len(), "case"),
     );
-    let mut sections = vec![vec![title]];
+    let mut sections = vec![vec![title], set_up(results, style)];
     sections.extend(tables(results, style));
-    sections.extend([hardest_cases(results, style), faults(results, style)]);
+    sections.push(hardest_cases(results, style));
     sections.push(vec![summary(results, style)]);
     sections.retain(|section| !section.is_empty());
     let sections: Vec<String> = sections.iter().map(|section| section.join("\n")).collect();
@@ -85,13 +86,6 @@ fn tables(results: &Results, style: Style) -> Vec<Vec<String>> {
     }
 }
 
-pub(super) fn label(submission: &SubmissionResult) -> String {
-    match submission.record.name.as_ref().filter(|&name| *name != submission.id) {
-        Some(name) => format!("{name} ({})", submission.id),
-        None => submission.id.clone(),
-    }
-}
-
 fn legend(labels: &[String], style: Style) -> Vec<String> {
     let entry = |(index, label): (usize, &String)| format!("  #{:<2} {label}", index + 1);
     let entries: Vec<String> = labels.iter().enumerate().map(entry).collect();
@@ -127,6 +121,8 @@ fn table(
         let mut row = line(id, &|column| column.cells[index].clone());
         if let Some(remark) = remark(submission) {
             row += &format!("  {}", style.paint(remark, Tone::Warning));
+        } else if !submission.record.attention.is_empty() {
+            row += &format!("  {}", style.paint("needs your eye", Tone::Warning));
         }
         if let Some(raw) = submission
             .record
@@ -147,7 +143,7 @@ fn remark(submission: &SubmissionResult) -> Option<&'static str> {
         return Some(status_words(submission.status));
     }
     let mut verdicts = submission.cases.iter().map(|case| case.verdict);
-    verdicts.find(|&it| is_failure(it) && it != Verdict::WrongAnswer).map(Verdict::words)
+    verdicts.find(|&it| it.is_failure() && it != Verdict::WrongAnswer).map(Verdict::words)
 }
 
 /// A group shows its points, or the cases passed if it has none.
@@ -195,44 +191,27 @@ fn hardest_cases(results: &Results, style: Style) -> Vec<String> {
     let mut tallies = vec![(0, 0); results.cases.len()];
     for submission in &results.submissions {
         for ((failed, judged), case) in tallies.iter_mut().zip(&submission.cases) {
-            *failed += usize::from(is_failure(case.verdict));
-            *judged += usize::from(is_failure(case.verdict) || case.verdict == Verdict::Passed);
+            *failed += usize::from(case.verdict.is_failure());
+            *judged += usize::from(case.verdict.is_failure() || case.verdict == Verdict::Passed);
         }
     }
     let mut cases: Vec<_> =
         results.cases.iter().zip(tallies).filter(|(_, (failed, _))| *failed > 0).collect();
     cases.sort_by_key(|(_, (failed, _))| Reverse(*failed));
     let title = (!cases.is_empty()).then(|| style.paint("Most often failed", Tone::Strong));
+    let answered_wrongly = |info: &ItemInfo| {
+        let all = results.submissions.iter().flat_map(|it| &it.cases);
+        all.filter(|it| it.verdict == Verdict::WrongAnswer && it.name == info.name).count()
+    };
     let digits = results.submissions.len().to_string().len();
     let rows = cases.into_iter().take(HARDEST_CASES).map(|(info, (failed, judged))| {
-        let doubt = failed == judged && judged >= 3;
+        // A crash or a time-out says nothing of the expected output.
+        let doubt = failed == judged && answered_wrongly(info) >= FEWEST_TO_DOUBT;
         let doubt = if doubt { "  nobody passed: is its expected output right?" } else { "" };
         let (name, doubt) = (visible(&*info.name), style.paint(doubt, Tone::Warning));
         format!("  {failed:>digits$} of {judged:>digits$}  {name}{doubt}")
     });
     title.into_iter().chain(rows).collect()
-}
-
-/// One cause usually strikes many students, and is told once.
-fn faults(results: &Results, style: Style) -> Vec<String> {
-    let mut causes: Vec<(&str, &str, usize)> = Vec::new();
-    for submission in results.submissions.iter().filter(|it| it.status == Status::GraderFault) {
-        let reason = submission.reason.as_deref().unwrap_or("see results.json");
-        match causes.iter_mut().find(|(known, ..)| *known == reason) {
-            Some((.., others)) => *others += 1,
-            None => causes.push((reason, &submission.id, 0)),
-        }
-    }
-    let title = "The grader failed on these, which have no score. Mend the cause and grade again.";
-    let title = (!causes.is_empty()).then(|| style.paint(title, Tone::Warning));
-    let more = causes.len().saturating_sub(MOST_FAULTS);
-    let rows = causes.into_iter().take(MOST_FAULTS).map(|(reason, id, others)| {
-        let others = if others > 0 { format!(" and {others} more") } else { String::new() };
-        let reason = visible(reason.trim_end().replace('\n', " "));
-        format!("  ! {}{others}: {}", visible(id), clip(&reason, 4 * style.room(0)))
-    });
-    let more = (more > 0).then(|| format!("  and {}", count(more, "more cause")));
-    title.into_iter().chain(rows).chain(more).collect()
 }
 
 fn summary(results: &Results, style: Style) -> String {

@@ -7,8 +7,8 @@ use super::{
     words::{size, status_words},
 };
 use crate::model::{
-    BuildReport, Excerpt, Exchange, Failure, ItemInfo, ItemResult, Speaker, SubmissionResult,
-    Verdict,
+    BuildReport, Excerpt, Exchange, Failure, Guess, ItemInfo, ItemResult, Speaker,
+    SubmissionResult, Verdict,
 };
 
 /// The columns before the text of a labelled block.
@@ -85,6 +85,19 @@ pub(super) fn obstacle_lines(submission: &SubmissionResult) -> Vec<String> {
     let hint = submission.build_hint().map(|hint| format!("Hint: {}", visible(&hint.text)));
     let lines = reason.chain(hint).chain(messages).take(MOST_LINES).map(|line| clip(&line, 400));
     [status_words(submission.status).into()].into_iter().chain(lines).collect()
+}
+
+/// What casemark chose for a submission; nothing where it chose nothing.
+pub(super) fn guess_lines(guesses: &[Guess], style: Style) -> Vec<String> {
+    const MOST_GUESSES: usize = 20;
+    let title = style.paint("casemark had to guess:", Tone::Warning);
+    let lines = guesses.iter().take(MOST_GUESSES).flat_map(|guess| {
+        let lines = wrap(&visible(&guess.text), style.room(4)).into_iter().enumerate();
+        lines.map(|(at, line)| format!("  {} {line}", if at == 0 { '·' } else { ' ' }))
+    });
+    let more = guesses.len().saturating_sub(MOST_GUESSES);
+    let more = (more > 0).then(|| format!("  and {more} more"));
+    (!guesses.is_empty()).then_some(title).into_iter().chain(lines).chain(more).collect()
 }
 
 /// The cause of a failed build; nothing where none is known.

@@ -1,11 +1,10 @@
 //! The text that goes back to one student.
 
 use super::{
-    class::label,
     escape::visible,
-    failure::{Detail, build_hint_lines, failure_lines, message_lines},
+    failure::{Detail, build_hint_lines, failure_lines, guess_lines, message_lines},
     style::{Style, clip, padding, wrap},
-    words::{count, group_label, how_many, status_words},
+    words::{count, group_label, how_many, label, status_words},
 };
 use crate::model::{Points, Results, Severity, Status, StudentView, SubmissionResult, Verdict};
 use std::io::{self, Write};
@@ -19,7 +18,8 @@ const STYLE: Style = Style::PLAIN;
 pub fn feedback(view: &StudentView, out: &mut dyn Write) -> io::Result<()> {
     for submission in &view.submissions {
         let mut sections = vec![heading(view, submission), adjustments(view, submission)];
-        sections.extend([obstacle(submission), groups(view, submission), compiler(submission)]);
+        sections.extend([obstacle(submission), groups(view, submission)]);
+        sections.extend([guess_lines(submission.guesses_to_show(), STYLE), compiler(submission)]);
         sections.extend(failures(view, submission));
         sections.retain(|section| !section.is_empty());
         let sections: Vec<String> = sections.iter().map(|section| section.join("\n")).collect();

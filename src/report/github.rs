@@ -2,7 +2,8 @@
 
 use super::{
     escape::visible,
-    failure::{failure_reason, failure_text, obstacle_lines},
+    failure::{failure_reason, failure_text, guess_lines, obstacle_lines},
+    style::Style,
     words::{count, group_label, how_many, status_words},
 };
 use crate::model::{Results, Status, SubmissionResult, Verdict};
@@ -106,9 +107,12 @@ fn problems(results: &Results) -> (Vec<Problem>, usize) {
             1 => String::new(),
             _ => format!("{}: ", visible(&submission.id)),
         };
+        // They go with the submission's first problem, and before its text, which may be cut.
+        let mut guesses = guess_lines(submission.guesses_to_show(), Style::PLAIN);
         let mut add = |title: String, text: &dyn Fn() -> String| {
             if problems.len() < MOST_PROBLEMS {
-                problems.push(Problem { title: format!("{whose}{title}"), text: text() });
+                let text = [std::mem::take(&mut guesses), vec![text()]].concat().join("\n");
+                problems.push(Problem { title: format!("{whose}{title}"), text });
             } else {
                 more += 1;
             }

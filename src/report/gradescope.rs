@@ -2,7 +2,8 @@
 
 use super::{
     escape::visible,
-    failure::{failure_text, obstacle_lines},
+    failure::{failure_text, guess_lines, obstacle_lines},
+    style::Style,
     words::{count, group_label, how_many},
 };
 use crate::model::{Points, Results, Status, StudentView, SubmissionResult, Verdict};
@@ -221,6 +222,10 @@ fn overview(view: &Results, shown: &SubmissionResult, secret: Visibility) -> Str
         Visibility::AfterPublished => Some(format!("Shown once grades are published: {withheld}.")),
         Visibility::Hidden | Visibility::Visible => Some(format!("Not shown: {withheld}.")),
     });
+    // Whether the guesses are shown must not tell how the withheld cases went.
+    let guesses =
+        if open.len() < view.cases.len() { &shown.guesses } else { shown.guesses_to_show() };
+    lines.splice(..0, guess_lines(guesses, Style::PLAIN));
     let mut text = lines.join("\n");
     cut(&mut text, TEST_OUTPUT_BYTES);
     text

@@ -1,12 +1,13 @@
 //! The page of a grading: the class's table, then who moved, who is alike, and what needs a person.
 
 use super::{
-    class::{class, label},
+    attention::attention,
+    class::class,
     escape::visible,
-    style::{Style, Tone},
-    words::status_words,
+    style::{Style, Tone, wrap},
+    words::label,
 };
-use crate::model::{Move, Results, Status, SubmissionResult};
+use crate::model::{Move, Results, SubmissionResult};
 use std::{
     collections::{BTreeMap, HashMap},
     io::{self, Write},
@@ -16,7 +17,6 @@ const IDS_SHOWN: usize = 20;
 
 pub struct GradingPage<'a> {
     pub results: &'a Results,
-    pub notes: &'a [String],
     /// `None` for a first grading.
     pub moves: Option<Vec<Move>>,
     pub closing: Vec<String>,
@@ -25,20 +25,27 @@ pub struct GradingPage<'a> {
 impl GradingPage<'_> {
     pub fn write(&self, style: Style, out: &mut dyn Write) -> io::Result<()> {
         class(self.results, style, out)?;
+        let indented = |lines: Vec<String>| -> Vec<String> {
+            let wrapped = lines.iter().flat_map(|line| {
+                let lines = wrap(&one_line(line), style.room(4)).into_iter().enumerate();
+                lines.map(|(at, line)| format!("{}{line}", if at == 0 { "  " } else { "    " }))
+            });
+            wrapped.collect()
+        };
         let sections = [
-            ("Scores that moved", self.moved()),
-            ("Identical sources", self.identical()),
-            ("Needs your eye", self.attention()),
+            ("Scores that moved", indented(self.moved())),
+            ("Identical sources", indented(self.identical())),
+            ("Needs your eye", attention(self.results, style)),
         ];
         for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
-            writeln!(out, "\n{}", style.paint(title, Tone::Strong))?;
-            lines.iter().try_for_each(|line| writeln!(out, "  {}", one_line(line)))?;
+            writeln!(out, "\n{}\n{}", style.paint(title, Tone::Strong), lines.join("\n"))?;
         }
         writeln!(out)?;
         if self.moves.as_ref().is_some_and(Vec::is_empty) {
             writeln!(out, "No score moved")?;
         }
-        self.closing.iter().try_for_each(|line| writeln!(out, "{}", one_line(line)))
+        let mut closing = self.closing.iter().flat_map(|it| wrap(&one_line(it), style.room(0)));
+        closing.try_for_each(|line| writeln!(out, "{line}"))
     }
 
     fn moved(&self) -> Vec<String> {
@@ -63,19 +70,6 @@ impl GradingPage<'_> {
             _ => format!("= {}", all.join(", ")),
         };
         groups.into_values().map(line).collect()
-    }
-
-    fn attention(&self) -> Vec<String> {
-        let students = self.submissions().filter_map(|submission| {
-            let status = submission.status;
-            let reason = submission.reason.as_ref();
-            let reason = reason.filter(|_| matches!(status, Status::NoProgram | Status::Missing));
-            let reason = reason.map(|reason| format!("{}: {reason}", status_words(status)));
-            let all: Vec<_> =
-                reason.into_iter().chain(submission.record.attention.clone()).collect();
-            (!all.is_empty()).then(|| format!("{}  {}", label(submission), all.join("; ")))
-        });
-        students.chain(self.notes.iter().cloned()).map(|line| format!("! {line}")).collect()
     }
 
     fn submissions(&self) -> impl Iterator<Item = &SubmissionResult> {

@@ -2,7 +2,10 @@
 
 use super::{
     escape::visible,
-    failure::{Detail, barred, build_hint_lines, failure_lines, labelled, message_lines, prose},
+    failure::{
+        Detail, barred, build_hint_lines, failure_lines, guess_lines, labelled, message_lines,
+        prose,
+    },
     json::write_json,
     style::{Style, Tone, clip, clip_name, padding},
     words::{count, size},
@@ -54,7 +57,7 @@ pub fn hunt(hunt: &Hunt, page: &HuntPage, style: Style, out: &mut dyn Write) -> 
                 strong("Nothing was run", Tone::Bad, style)
             }
         };
-        sections.push(vec![last]);
+        sections.extend([guess_lines(&hunted.guesses, style), vec![last]]);
     }
     write_page(hunt, page, sections, style, out)
 }

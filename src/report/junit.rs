@@ -2,7 +2,8 @@
 
 use super::{
     escape::visible,
-    failure::{failure_reason, failure_text, obstacle_lines},
+    failure::{failure_reason, failure_text, guess_lines, obstacle_lines},
+    style::Style,
     words::{how_many, status_words},
 };
 use crate::model::{ItemInfo, ItemResult, Results, Status, SubmissionResult, Verdict};
@@ -28,7 +29,14 @@ pub fn junit(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         let mut room = share;
         let cases = results.cases.iter().zip(&submission.cases);
         let tests = cases.map(|(info, case)| test(info, case, &mut room));
+        // CI pages show a failure's text, and seldom the output of a suite.
+        let mut guesses = Some(guess_lines(submission.guesses_to_show(), Style::PLAIN).join("\n"));
         for mut test in obstacle(results, submission).into_iter().chain(tests) {
+            if let TestCaseStatus::NonSuccess { description: Some(text), .. } = &mut test.status
+                && let Some(guesses) = guesses.take().filter(|it| !it.is_empty())
+            {
+                *text = format!("{}\n\n{guesses}", text.as_str()).into();
+            }
             test.set_classname(&id);
             suite.add_test_case(test);
         }

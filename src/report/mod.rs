@@ -1,5 +1,6 @@
 //! Each report is a function from results to a writer. The console is the usual writer.
 
+mod attention;
 mod audit;
 mod check;
 mod class;

@@ -1,7 +1,7 @@
 //! The words that all reports share.
 
 use super::escape::visible;
-use crate::model::{ItemResult, Status, Verdict};
+use crate::model::{ItemResult, Status, SubmissionResult, Verdict};
 
 pub fn status_words(status: Status) -> &'static str {
     match status {
@@ -13,9 +13,12 @@ pub fn status_words(status: Status) -> &'static str {
     }
 }
 
-/// The program's own failures: a skipped case and a grader's fault are not among them.
-pub(super) fn is_failure(verdict: Verdict) -> bool {
-    !matches!(verdict, Verdict::Passed | Verdict::Skipped | Verdict::GraderFault)
+/// The student's name and id, or the id alone.
+pub(super) fn label(submission: &SubmissionResult) -> String {
+    match submission.record.name.as_ref().filter(|&name| *name != submission.id) {
+        Some(name) => format!("{name} ({})", submission.id),
+        None => submission.id.clone(),
+    }
 }
 
 pub(super) fn how_many(cases: &[ItemResult], verdict: Verdict) -> usize {

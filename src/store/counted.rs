@@ -27,6 +27,8 @@ pub struct RunCounts {
 struct Counts {
     new: usize,
     reused: usize,
+    /// `new` and `reused` when the students' runs ended.
+    of_students: Option<(usize, usize)>,
     /// How the new runs' keys start: what identical programs share was not recorded earlier.
     made: HashSet<Option<[u8; 8]>>,
 }
@@ -41,7 +43,8 @@ impl CountedRuns {
     }
 
     pub fn close(self) -> Result<RunCounts> {
-        let Counts { new, reused, .. } = *self.counts();
+        let Counts { new, reused, of_students, .. } = *self.counts();
+        let (new, reused) = of_students.unwrap_or((new, reused));
         Ok(RunCounts { new, reused, was_damaged: self.runs.close()? })
     }
 }
@@ -60,5 +63,10 @@ impl RecordStore for CountedRuns {
         counts.made.insert(key.first_chunk().copied());
         drop(counts);
         self.runs.put(key, row)
+    }
+
+    fn stop_counting(&self) {
+        let mut counts = self.counts();
+        counts.of_students = Some((counts.new, counts.reused));
     }
 }

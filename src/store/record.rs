@@ -24,6 +24,8 @@ pub trait Record: Sized {
 pub trait RecordStore: Sync {
     fn get(&self, key: &Key) -> Option<Row<'static>>;
     fn put(&self, key: &Key, row: &Row) -> Result<()>;
+    /// The runs from here on are no student's, and so stay out of the count that the staff see.
+    fn stop_counting(&self) {}
 }
 
 impl Record for Run {

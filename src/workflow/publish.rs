@@ -5,6 +5,7 @@ use crate::class::{
     ExceptionFiles, Graded, History, Layout, OutFolder, Part, Settled, Shard, file_name,
     out_folder::{EXCEPTIONS, FEEDBACK, GRADEBOOK, GRADES, HISTORY, REPORT, RESULTS, SHARD},
 };
+use crate::diagnose::add_concerns;
 use crate::model::{Exit, Result, Results, Status, StudentView};
 use crate::report::{self, Console, GradingPage};
 use crate::store::RunCounts;
@@ -37,7 +38,7 @@ impl Publisher<'_> {
         let out = self.out;
         let earlier = History::last(out, graded.paperwork.never_lower)?;
         let settled = graded.settle(earlier.as_ref())?;
-        let results = &*self.delivery.shown(&settled.results);
+        let results = &self.for_the_staff(&settled.results, &settled.notes);
         let (scores, feedback) =
             rayon::join(|| self.write_scores(results), || self.write_feedback(&settled));
         scores.and(feedback)?;
@@ -57,20 +58,20 @@ impl Publisher<'_> {
         let written = format!("Scores, reports and feedback are in {}", out.path("").display());
         let moves = earlier.map(|earlier| settled.history.moves_since(&earlier));
         let closing = gradebook.chain([written]).collect();
-        self.show(GradingPage { results, notes: &settled.notes, moves, closing })
+        self.show(GradingPage { results, moves, closing })
     }
 
     pub fn shard(self, graded: Graded, shard: Shard, class: String) -> Result<Exit> {
         let part = Part::new(shard, class, graded);
         let Graded { results, notes, .. } = &part.graded;
-        let results = &*self.delivery.shown(results);
+        let results = &self.for_the_staff(results, notes);
         self.write_scores(results)?;
         self.out.write(SHARD, |file| part.write(file))?;
         self.out.publish()?;
         let folder = self.out.path("");
         let next =
             format!("Shard {shard} is in {}; `casemark merge` joins the shards", folder.display());
-        self.show(GradingPage { results, notes, moves: None, closing: vec![next] })
+        self.show(GradingPage { results, moves: None, closing: vec![next] })
     }
 
     /// The outputs of a whole grading are worth more than a part of the next, and so they stay.
@@ -84,6 +85,13 @@ impl Publisher<'_> {
             writeln!(out, "Interrupted. Finished runs are recorded: grade again to go on.")
         })?;
         Ok(Exit::Interrupted)
+    }
+
+    /// Causes are found in what is shown, so that none quotes a hidden case.
+    fn for_the_staff(&self, results: &Results, notes: &[String]) -> Results {
+        let mut shown = self.delivery.shown(results).into_owned();
+        add_concerns(&mut shown, notes);
+        shown
     }
 
     fn write_scores(&self, results: &Results) -> Result<()> {

@@ -43,7 +43,8 @@ function wayOf(outcome) {
 // Why the case itself may be at fault.
 function doubtAbout(item) {
   if (item.judged < FEWEST_TO_DOUBT) return null;
-  if (item.passed === 0) return "Nobody passed: is the case right?";
+  const wrong = item.failing.filter((student) => outcomeOf(student, item).verdict === "wrong_answer");
+  if (item.passed === 0 && wrong.length >= FEWEST_TO_DOUBT) return "Nobody passed: is the case right?";
   const [commonest = []] = item.ways;
   const agree = commonest.length >= FEWEST_TO_DOUBT && commonest.length > item.passed;
   if (!agree || outcomeOf(commonest[0], item).verdict !== "wrong_answer") return null;
@@ -65,10 +66,7 @@ for (const [index, student] of students.entries()) {
   student.index = index;
   student.label = student.name ?? student.id;
   student.failed = cases.filter((item) => isFailure(outcomeOf(student, item)));
-  student.needsEye =
-    student.attention.length > 0 ||
-    student.identical_group !== null ||
-    ["no_program", "grader_fault"].includes(student.status);
+  student.needsEye = student.attention.length > 0 || student.identical_group !== null;
 }
 
 const twins = gather(

@@ -5,10 +5,14 @@ use super::{
     text::{Quote, block, line},
 };
 use crate::{
-    model::{GroupScore, ItemInfo, Points, Results, Status, SubmissionResult},
+    model::{
+        Affected, Concern, ConcernKind, GroupScore, ItemInfo, Points, Results, Status,
+        SubmissionResult,
+    },
     report::words::{group_label, status_words},
 };
 use serde::Serialize;
+use std::collections::HashMap;
 
 #[derive(Serialize)]
 pub(super) struct Page<'a> {
@@ -19,6 +23,7 @@ pub(super) struct Page<'a> {
     groups: Vec<(String, &'a Points)>,
     cases: Vec<Case>,
     students: Vec<Student<'a>>,
+    concerns: Vec<PageConcern>,
     #[serde(flatten)]
     outcomes: Outcomes<'a>,
 }
@@ -31,6 +36,15 @@ struct Case {
     input: Option<Quote>,
     args: String,
     advice: Option<String>,
+}
+
+#[derive(Serialize)]
+struct PageConcern {
+    kind: ConcernKind,
+    text: String,
+    remedy: Option<String>,
+    /// Each student's index, and what is particular to them.
+    students: Vec<(usize, Option<String>)>,
 }
 
 #[derive(Serialize)]
@@ -49,6 +63,7 @@ struct Student<'a> {
     late: bool,
     commit: Option<String>,
     renamed: Vec<String>,
+    guesses: Vec<String>,
     adjustments: Vec<(&'a Points, String)>,
     identical_group: Option<usize>,
     attention: Vec<String>,
@@ -77,9 +92,22 @@ impl<'a> Page<'a> {
                 .collect(),
             cases: results.cases.iter().map(case).collect(),
             students,
+            concerns: concerns(results),
             outcomes,
         }
     }
+}
+
+fn concerns(results: &Results) -> Vec<PageConcern> {
+    let places: HashMap<_, _> = results.submissions.iter().map(|it| &it.id).zip(0..).collect();
+    let student = |it: &Affected| Some((*places.get(&it.id)?, it.detail.as_ref().map(line)));
+    let concern = |it: &Concern| PageConcern {
+        kind: it.kind,
+        text: block(&it.text),
+        remedy: it.remedy.as_ref().map(line),
+        students: it.students.iter().filter_map(student).collect(),
+    };
+    results.attention.iter().map(concern).collect()
 }
 
 fn case(info: &ItemInfo) -> Case {
@@ -111,6 +139,7 @@ fn student<'a>(submission: &'a SubmissionResult, outcomes: &mut Outcomes<'a>) ->
         late: record.late,
         commit: record.commit.as_ref().map(line),
         renamed: record.renamed.iter().map(line).collect(),
+        guesses: submission.guesses_to_show().iter().map(|it| line(&it.text)).collect(),
         adjustments: record.adjustments.iter().map(|it| (&it.points, block(&it.text))).collect(),
         identical_group: record.identical_group,
         attention: record.attention.iter().map(block).collect(),

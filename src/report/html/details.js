@@ -84,6 +84,8 @@ const obstacle = (student) =>
     student.build_hint && el("p.hint", el("b", "Hint "), student.build_hint),
   ];
 
+const guessPart = ({ guesses }) => prose("casemark had to guess", guesses.join("\n"));
+
 const showInGrid = (group, words) =>
   button("button.show", () => selectStudents(group, words), "Show in grid");
 
@@ -94,6 +96,7 @@ function showCell(student, item, followsCursor) {
   const stopped = outcome.verdict === "skipped" && student.status !== "graded";
   const body = [
     stopped ? [obstacle(student), quote("Compiler", student.compiler)] : outcomeParts(outcome),
+    outcome.verdict !== "passed" && guessPart(student),
     outcome.verdict !== "skipped" && inputParts(item),
     others.length > 0 &&
       part(`${count(others.length, "other")} with the same failure`, el("p", studentLinks(others))),
@@ -141,6 +144,7 @@ function showStudent(student, followsCursor) {
     obstacle(student),
     student.attention.map((text) => el("p.hint", text)),
     same.length > 0 && el("p.hint", "Identical sources: ", studentLinks(same)),
+    guessPart(student),
     student.adjustments.length > 0 && adjustmentTable(student),
     ran && student.score !== null && groupTable(student),
     student.failed.length > 0 && part("Failed cases", firstFew(student.failed, 12, failure)),

@@ -11,6 +11,7 @@ function drawHeader() {
   const exposed = !data.answers_hidden && cases.some((item) => item.judged > 0);
   fill(
     byId("banners"),
+    data.concerns.filter((it) => it.kind === "set_up").map((it) => el("p.banner", `⚠ ${it.text}`)),
     !data.complete && el("p.banner", "⚠ The grading was interrupted: these results are incomplete."),
     exposed && el("p.banner", "⚠ The sandbox could not hide the expected outputs from the programs."),
   );
@@ -52,29 +53,24 @@ function drawHistogram() {
   fill(byId("histogram"), bins.map(column));
 }
 
-// One cause often strikes many students, and is told once.
-function drawAttention() {
-  const withStatus = (status) => students.filter((student) => student.status === status);
-  const stopped = [...withStatus("grader_fault"), ...withStatus("no_program")].map((student) => ({
-    student,
-    title: student.status_words,
-    text: student.reason,
-  }));
-  const remarks = students.flatMap((student) =>
-    student.attention.filter((text) => text !== student.reason).map((text) => ({ student, text })),
+function concernEntry(concern) {
+  const group = concern.students.map(([index]) => students[index]);
+  const particular = ([index, detail]) =>
+    el("p.prose", studentLink(students[index]), detail && el("span.quiet", "  ", el("bdi", detail)));
+  const hasDetails = concern.students.some(([, detail]) => detail);
+  return el(
+    "li",
+    group.length > 1 && showInGrid(group, concern.text.slice(0, 60)),
+    el("p.prose", el("b", concern.text)),
+    concern.remedy && el("p", "→ ", concern.remedy),
+    hasDetails ? firstFew(concern.students, 2, particular) : el("p", studentLinks(group)),
   );
-  const entry = (title, group, text) =>
-    el("li", title && el("b.kind", `${title}: `), studentLinks(group), text && el("p.prose.quiet", text));
-  const causes = gather(stopped, ({ title, text }) => title + text);
-  causes.sort((a, b) => stopped.indexOf(a[0]) - stopped.indexOf(b[0]));
-  const told = [...causes, ...gather(remarks, ({ text }) => text)];
-  const missing = withStatus("missing");
-  const entries = [
-    ...told.map((same) => entry(same[0].title, same.map((it) => it.student), same[0].text)),
-    ...twins.map((group) => entry("identical sources", group)),
-    missing.length > 0 && entry(missing[0].status_words, missing),
-  ];
-  fill(byId("attention"), orElse(present(entries), "Nothing."));
+}
+
+function drawAttention() {
+  const twinEntry = (group) => el("li", el("b.kind", "identical sources: "), studentLinks(group));
+  const entries = [...data.concerns.map(concernEntry), ...twins.map(twinEntry)];
+  fill(byId("attention"), orElse(entries, "Nothing."));
 }
 
 function drawRates() {

@@ -2,6 +2,7 @@
 
 mod known;
 mod staff;
+mod trials;
 
 use crate::assignment::Suite;
 use crate::grade::Grader;
@@ -12,12 +13,15 @@ use crate::model::{
 
 const FORMAT: u32 = 1;
 
-pub fn audit(grader: &Grader, suite: &Suite) -> Result<Audit> {
+/// `is_whole` is false for a selection of the cases.
+pub fn audit(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Audit> {
     let mut checks = vec![staff::inputs(grader, suite)?];
     let (reference, all_answered) = staff::reference(grader, suite)?;
     checks.extend(reference);
     let solutions = if all_answered {
         grader.derive_time_limit(suite)?;
+        checks.extend(trials::overlay(grader, suite)?);
+        checks.push(trials::nothing(grader, suite, is_whole)?);
         known::solutions(grader, suite)?
     } else {
         Vec::new()

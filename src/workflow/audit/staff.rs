@@ -11,7 +11,7 @@ use crate::model::{
 const TIME_SHARE: f64 = 0.5;
 const MEMORY_SHARE: f64 = 0.9;
 
-fn skipped(name: &'static str, why: &str) -> Check {
+pub fn skipped(name: &'static str, why: &str) -> Check {
     Check { name, done: false, summary: format!("not checked: {why}"), findings: Vec::new() }
 }
 

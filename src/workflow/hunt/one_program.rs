@@ -60,7 +60,7 @@ pub fn build(
             Hunted { build: Some(report), ..Hunted::new(id, HuntStatus::BuildFailed, Some(reason)) }
         }
     };
-    Ok(Err(unbuilt.into()))
+    Ok(Err(Hunted { guesses: project.guesses().to_vec(), ..unbuilt }.into()))
 }
 
 pub fn hunt_in(
@@ -76,6 +76,7 @@ pub fn hunt_in(
         Ok(Some((draw, judged))) => {
             hunted.counterexample = Some(counterexample(hunter, project, program, &draw, judged)?);
             hunted.status = HuntStatus::Counterexample;
+            hunted.guesses = [project.guesses(), &program.guesses].concat();
         }
         Err(Error::Interrupted) => hunted.status = HuntStatus::Interrupted,
         Err(error) => return Err(error),

@@ -1,0 +1,100 @@
+//! Grades two programs as a student's would be: the reference, and one that does nothing.
+
+use super::staff::skipped;
+use crate::assignment::{Judge, Suite};
+use crate::grade::{Grader, Options, Submission};
+use crate::model::{
+    Error, Result, Status, SubmissionResult, Verdict,
+    audit::{Check, Finding, NOTHING},
+};
+use crate::project::{Project, Resolved, Source};
+
+const OVERLAY: &str = "overlay";
+
+/// The other checks give the reference the overlay only if it cannot start without.
+pub fn overlay(grader: &Grader, suite: &Suite) -> Result<Option<Check>> {
+    let reference = grader.assignment.reference.as_ref();
+    let Some(reference) = reference.filter(|_| grader.builder.resolver.has_overlays()) else {
+        return Ok(None);
+    };
+    let result = graded(grader, suite, grader.resolve_like_a_student(reference))?;
+    let total = suite.cases.len();
+    let passed = result.cases.iter().filter(|it| it.verdict == Verdict::Passed).count();
+    let summary = format!("{passed} of {total} pass when the reference is graded like a student");
+    let findings = match (result.status, result.reason) {
+        (Status::GraderFault, Some(text)) => vec![about_all(text)],
+        _ if passed == total => Vec::new(),
+        _ => {
+            return Ok(Some(skipped(
+                OVERLAY,
+                &format!("the reference may not be written for it; {summary}"),
+            )));
+        }
+    };
+    Ok(Some(Check { name: OVERLAY, done: true, summary, findings }))
+}
+
+/// `is_whole` is false for a selection of the cases, which may well expect no output.
+pub fn nothing(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Check> {
+    let source =
+        Source::Command { argv: vec!["true".into()], folder: grader.assignment.root.clone() };
+    let result = graded(grader, suite, grader.builder.resolver.resolve_bare(&source))?;
+    let Some(score) = &result.score else {
+        let reason = result.reason.unwrap_or_default();
+        return Ok(skipped(NOTHING, &format!("the grader failed on such a program: {reason}")));
+    };
+    let (most, total) = (suite.scoring.max_score(), suite.cases.len());
+    let passed = result.cases.iter().filter(|it| it.verdict == Verdict::Passed).count();
+    let mut summary = format!(
+        "a program that does nothing earns {score} of {most}, and passes {passed} of {total}"
+    );
+    let mut fault = None;
+    if passed == total || !most.is_zero() && *score >= most {
+        fault = Some("that is everything; add a case that expects some output");
+    } else if judges_only_exit_codes(grader, suite)? {
+        summary += "; no case expects any output, so only exit codes are judged";
+        fault = says_more(grader, suite)?.then_some(
+            "a program that only ends with those codes earns everything, though the reference \
+             also writes messages; add a case that expects some output",
+        );
+    }
+    let findings = fault.filter(|_| is_whole).map(|text| about_all(text.into()));
+    Ok(Check { name: NOTHING, done: true, summary, findings: findings.into_iter().collect() })
+}
+
+fn judges_only_exit_codes(grader: &Grader, suite: &Suite) -> Result<bool> {
+    if !matches!(grader.assignment.judge, Judge::Compare) {
+        return Ok(false);
+    }
+    for task in grader.preparation.tasks(suite)? {
+        if !task.expected()?.trim_ascii().is_empty() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Whether the reference writes to standard error. If not, the exit code may be all of the task.
+fn says_more(grader: &Grader, suite: &Suite) -> Result<bool> {
+    for case in suite.cases.iter().filter(|_| grader.assignment.reference.is_some()) {
+        if grader
+            .staff
+            .solve(&case.read_input()?, Some(case))?
+            .is_ok_and(|run| !run.stderr.is_empty())
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn graded(grader: &Grader, suite: &Suite, project: Resolved<Project>) -> Result<SubmissionResult> {
+    let submission = Submission { id: String::new(), work: project.into() };
+    let options = Options { verdicts_only: true, ..Options::default() };
+    let mut results = grader.grade(suite, &[submission], &options)?;
+    results.submissions.pop().filter(|_| results.complete).ok_or(Error::Interrupted)
+}
+
+fn about_all(text: String) -> Finding {
+    Finding { case: "all cases".into(), text }
+}
