@@ -133,6 +133,20 @@ fn ids_with_a_hash_match_a_plain_class() {
 }
 
 #[test]
+fn an_export_comes_back_as_it_was_saved() {
+    let savings: [fn(&str) -> String; 3] = [
+        |text| text.replace(',', "\t").to_uppercase(),
+        |text| text.replace("MaxPoints", "Max Points").replace("OrgDefinedId", "Org Defined ID"),
+        |text| text.replace(',', ";").replace("#0", ""),
+    ];
+    let (workspace, rows) = (class_of(&["0012 - Student A"]), [("#0012,#a,A,Student", "10")]);
+    for save in savings {
+        grade(workspace.write("book.csv", save(&export(&rows, false))), &[]).exits(0);
+        assert_eq!(workspace.read("graded/gradebook.csv"), save(&export(&rows, true)));
+    }
+}
+
+#[test]
 fn a_column_that_takes_no_points_is_refused() {
     let workspace = class_of(&["Student A "]);
     for heading in [

@@ -16,8 +16,7 @@ pub fn title(heading: &str) -> Option<&str> {
 pub fn points(heading: &str) -> Option<String> {
     if let Some((_, details)) = brightspace_details(heading) {
         let mut pairs = details.split(':').zip(details.split(':').skip(1));
-        let is_maximum = |key: &str| label(key.rsplit(' ').next().unwrap_or(key)).contains("max");
-        let (key, value) = pairs.find(|(key, _)| is_maximum(key))?;
+        let (key, value) = pairs.find(|(key, _)| label(key).contains("max"))?;
         return first_number(value, label(key).ends_with("maxpoints"));
     }
     let (_, bracket) = heading.rsplit_once('[').filter(|_| blackboard_title(heading).is_some())?;

@@ -136,7 +136,10 @@ impl Sheet {
         let headed = tables.into_iter().filter_map(|(separator, (rows, open_quote))| {
             let at =
                 (0..rows.len().min(TITLE_ROWS)).find(|&i| is_header(&rows[i], &rows[i + 1..]))?;
-            Some((rows[at].filled(), separator, rows, at, open_quote))
+            // A heading such as `[Total Pts: 1,000]` holds a comma that the rows below do not.
+            let widest = rows[at + 1..].iter().map(|row| row.cells.len()).max().unwrap_or(0);
+            let headings = rows[at].filled();
+            Some(((headings.min(widest), headings), separator, rows, at, open_quote))
         });
         let Some((_, separator, mut rows, at, open_quote)) = headed.max_by_key(|table| table.0)
         else {
