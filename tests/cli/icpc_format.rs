@@ -157,3 +157,18 @@ fn legacy_validator_flags_may_be_a_map_that_names_the_validator() {
     );
     assert_eq!(verdicts(&echo(&default)), ["wrong_answer"]);
 }
+
+#[test]
+fn the_drafts_scoring_map_is_read_where_it_has_one_meaning() {
+    for version in [CURRENT, "problem_format_version: 2023-07-draft\n"] {
+        let cases = ["secret/a/1", "secret/a/2", "secret/b/1", "secret/b/bad"];
+        let workspace = package(&format!("{version}type: scoring"), &cases);
+        workspace
+            .write("p/data/secret/testdata.yaml", "scoring: {aggregation: sum}")
+            .write("p/data/secret/a/testdata.yaml", "scoring: {score: 30, aggregation: min}")
+            .write("p/data/secret/b/testdata.yaml", "scoring: {score: 70, aggregation: min}");
+        assert_eq!(echo(&workspace)["score"], 30);
+        workspace.write("p/data/secret/b/testdata.yaml", "scoring: {score: 35, aggregation: sum}");
+        workspace.run(&["check", "-a", "p", "--", "cat"]).exits(2).says("write `max_score`");
+    }
+}

@@ -46,13 +46,15 @@ fn hiding_secret_cases_leaves_the_staffs_list_and_feedback_has_none_of_it() {
     workspace.write("class/student-b.c", RIGHT).write("class/student-c.c", HALF);
     let overrides = "id,score,adjust,reason\nstudent-c,hold,,under review\nstudent-a,,5,bonus\n";
     workspace.write("exceptions/overrides.csv", overrides);
-    let grading = workspace.run(&["grade", "class", "--hide-secret", "--exceptions", "exceptions"]);
-    grading.exits(0).says("= student-a, student-b").says("under review").says("above the maximum");
+    workspace.write("book.csv", "id,Sums\nstudent-a,\nstudent-b,\nstudent-c,\n");
+    let line = "grade class --hide-secret --exceptions exceptions --gradebook book.csv --column Sums --id-column id";
+    let grading = workspace.run(&line.split(' ').collect::<Vec<_>>());
+    grading.exits(0).says("= student-a, student-b").says("is on hold").says("above the maximum");
     assert_eq!(student(&workspace, "student-b")["identical_group"], 1);
     assert!(!workspace.read("graded/results.json").contains("14003"));
     for id in ["a", "b", "c"] {
         let feedback = workspace.read(&format!("graded/feedback/student-{id}.txt"));
-        for word in ["under review", "above the maximum", "dentical", "14003"] {
+        for word in ["on hold", "under review", "above the maximum", "dentical", "14003"] {
             assert!(!feedback.contains(word), "{feedback}");
         }
     }

@@ -14,7 +14,7 @@ const KEYS: &[&str] = &[
     "input_validator_flags", "output_validator_flags", "max_score", "score_aggregation",
     "static_validation_score", "require_pass", "args", "input_validator_args",
     "static_validator_args", "output_validator_args", "input_visualizer_args",
-    "output_visualizer_args", "full_feedback", "hint", "description",
+    "output_visualizer_args", "full_feedback", "hint", "description", "scoring",
 ];
 
 /// The settings files from `data/` down to one folder or case. The last to have a key decides.
@@ -29,6 +29,11 @@ impl Inherited {
     /// Only from the folder's own file.
     pub fn own(&self, key: &str) -> Option<&Yaml> {
         self.0.last()?.get(key)
+    }
+
+    /// A key of the folder's `scoring` map, which the drafts had for `max_score` and its kin.
+    pub fn drafted(&self, key: &str) -> Option<&Yaml> {
+        self.own("scoring")?.get(key)
     }
 
     pub fn words(&self, key: &str) -> Result<Vec<String>> {
@@ -54,6 +59,9 @@ pub fn settings_in(package: &Package, path: &std::path::Path) -> Result<Yaml> {
     file.only_keys(KEYS)?;
     if let Some(grading) = file.get("grading").filter(|kind| kind.text().ok() != Some("default")) {
         return Err(grading.unsupported("custom graders"));
+    }
+    if let Some(scoring) = file.get("scoring") {
+        scoring.only_keys(&["score", "aggregation"])?;
     }
     match file.get("static_validation_score") {
         Some(score) => Err(score.unsupported("static validators")),

@@ -18,7 +18,10 @@ const UNBOUNDED: &str = "scores with no maximum";
 pub fn scoring(package: &Package, cases: &mut [Case]) -> Result<Scoring> {
     let legacy = match package.version {
         Version::Legacy => true,
-        Version::Draft => package.root.join("data/secret/testdata.yaml").exists(),
+        Version::Draft => {
+            package.root.join("data/secret/testdata.yaml").exists()
+                && settings_above(package, "secret")?.own("scoring").is_none()
+        }
         Version::Current => false,
     };
     let reports = if legacy { Reports::Ignored } else { Reports::Refused };
@@ -67,6 +70,9 @@ impl Planner<'_> {
 
     fn legacy(&mut self, folder: &str, members: &[usize], inside_row: bool) -> Result<Group> {
         let settings = settings_above(self.package, folder)?;
+        if let Some(scoring) = settings.own("scoring") {
+            return Err(scoring.unsupported("`scoring` in a package that scores the legacy way"));
+        }
         let mut group = Group::sum(folder, Vec::new());
         let ignore_sample = grader(&settings, &mut group)? && folder.is_empty();
         let runs = self.split(folder, members);
@@ -145,7 +151,10 @@ impl Planner<'_> {
         let settings = settings_above(self.package, "secret")?;
         let runs = self.split("secret", secret);
         let data = self.package.root.join("data");
-        let is_group = |name: &String| data.join(name).join("test_group.yaml").exists();
+        let is_group = |name: &String| {
+            data.join(name).join("test_group.yaml").exists()
+                || settings_above(self.package, name).is_ok_and(|it| it.own("scoring").is_some())
+        };
         let mut top = if runs.iter().any(|(below, _)| below.as_ref().is_some_and(is_group)) {
             for (below, run) in runs {
                 let loose = || Error::in_file(&data.join("secret"), "holds both cases and groups");
@@ -257,7 +266,13 @@ fn points(value: &Yaml) -> Result<Points> {
 
 /// `None` is unbounded.
 fn max_score(settings: &Inherited, name: &str) -> Result<Option<Points>> {
-    match settings.own("max_score") {
+    // One draft gave this score to each case, and another to the group. Only in a sum do they differ.
+    let drafted = settings.drafted("score");
+    let is_sum = settings.drafted("aggregation").is_none_or(|it| it.text().ok() == Some("sum"));
+    if let Some(score) = drafted.filter(|_| is_sum) {
+        return Err(score.error("this may be the score of each case or of all; write `max_score`"));
+    }
+    match settings.own("max_score").or(drafted) {
         Some(value) if value.text()? == "unbounded" => Ok(None),
         Some(value) => points(value).map(Some),
         None => Ok((name == "secret").then(|| Points::whole(100))),
@@ -265,7 +280,7 @@ fn max_score(settings: &Inherited, name: &str) -> Result<Option<Points>> {
 }
 
 fn aggregation(settings: &Inherited, group: &mut Group) -> Result<()> {
-    let Some(rule) = settings.own("score_aggregation") else {
+    let Some(rule) = settings.own("score_aggregation").or(settings.drafted("aggregation")) else {
         group.all_or_nothing = group.name != "secret";
         return Ok(());
     };
