@@ -3,9 +3,8 @@
 use super::toolchain::{Access, Tool, Tools};
 use crate::{
     model::{Limits, MIB, Result},
-    sandbox::{Command, Folder},
+    sandbox::{Command, Folder, fair_stack_limit},
 };
-use rustix::process::{Resource, getrlimit};
 use std::{
     collections::BTreeMap,
     ffi::OsString,
@@ -110,8 +109,7 @@ fn template(word: &str) -> Word {
 fn sizes(limits: Limits) -> [(&'static str, u64); 5] {
     let memory = limits.memory_bytes / MIB;
     let heap = (memory - memory / 32).saturating_sub(48).max(memory / 3).clamp(8, 16 << 10);
-    let most_stack =
-        getrlimit(Resource::Stack).maximum.map_or(u64::MAX, |bytes| bytes / 4 * 3 / 1024);
+    let most_stack = fair_stack_limit().map_or(u64::MAX, |bytes| bytes / 4 * 3 / 1024);
     [
         ("{memory_mib}", memory),
         ("{heap_mib}", heap),

@@ -14,6 +14,8 @@ pub struct Outcome {
     /// `None` when it came from the cache.
     pub wall: Option<Duration>,
     pub cpu: Duration,
+    /// The machine may have caused its failure.
+    pub is_doubtful: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -68,16 +70,8 @@ impl StepFailure {
     }
 }
 
-/// A failure with one of these may not happen again, or not once a library is installed.
-const PASSING_TROUBLE: [&str; 7] = [
-    "No space left",
-    "No such file",
-    "not found",
-    "cannot find -l",
-    "Cannot allocate",
-    "Killed",
-    "temporarily unavailable",
-];
+/// A failure with one of these may not happen again once a library is installed.
+const SOMETHING_MISSING: [&str; 3] = ["No such file", "not found", "cannot find -l"];
 
 impl Outcome {
     pub fn says(&self, phrase: &str) -> bool {
@@ -94,7 +88,10 @@ impl Outcome {
     pub fn packed(&self) -> Option<Vec<u8>> {
         let is_rejected = match self.failure {
             None => false,
-            Some(StepFailure::Rejected) if !PASSING_TROUBLE.iter().any(|it| self.says(it)) => true,
+            Some(_) if self.is_doubtful => return None,
+            Some(StepFailure::Rejected) if !SOMETHING_MISSING.iter().any(|it| self.says(it)) => {
+                true
+            }
             Some(_) => return None,
         };
         let mut packed = vec![is_rejected.into()];

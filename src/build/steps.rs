@@ -9,9 +9,11 @@ use super::{
 };
 use crate::files::{File, Files, parent};
 use crate::language::{FOLDER, LanguageSetup, OUT, PROGRAM, SharedStep, SourceNames, Step};
-use crate::model::{Ending, Error, Excerpt, Limits, MIB, Result, Stop};
+use crate::model::{Error, Excerpt, Limits, Result};
 use crate::project::MAX_EXECUTABLE_BYTES;
-use crate::sandbox::{Folder, Sandbox, remove_tree};
+use crate::sandbox::{
+    Attempt, Command, ENDING_SIGNALS, Folder, Sandbox, Settled, Trouble, empty_folder, remove_tree,
+};
 use crate::store::BuildCache;
 use blake3::Hash;
 use std::{
@@ -90,7 +92,7 @@ impl<'a> StepRunner<'a> {
         let mut outcome = self.run_in(&folder, setup, step, &files, left(&so_far))?;
         if outcome.failure.is_none() {
             let is_product = |name: &str| (step.is_product)(name) && !files.has(name);
-            match read_products(&folder, is_product) {
+            match read_products(&folder, is_product)? {
                 Ok(products) => outcome.products = products,
                 Err(failure) => outcome.failure = Some(failure),
             }
@@ -108,8 +110,6 @@ impl<'a> StepRunner<'a> {
         files: &Files,
         limits: Limits,
     ) -> Result<Outcome> {
-        files.write_into(folder)?;
-        Files { folders: [OUT.into()].into(), ..Files::default() }.write_into(folder)?;
         let mut launch = Launch::default();
         launch.set_env(setup.language.facts().env);
         let here = |word: &String| word.replace(FOLDER, &folder.to_string_lossy());
@@ -117,42 +117,36 @@ impl<'a> StepRunner<'a> {
         let tools = self.tools.for_build(setup)?;
         let paths = tools.iter().map(|tool| launch.provide(&self.tools, tool));
         let paths = paths.collect::<Result<Vec<_>>>()?;
-        if let Some(products) = self.shared_products(setup, step, limits)? {
-            products.link_into(folder)?;
-            launch.readable.push(products.folder.clone());
-        }
-        let mut outcome = Outcome::default();
-        for (first, rest) in step.commands.iter().filter_map(|words| words.split_first()) {
-            let mut launch = launch.clone();
-            let tool = paths.first().filter(|_| !first.starts_with("./"));
-            launch.push(tool.cloned().unwrap_or_else(|| folder.join(first)));
-            rest.iter().for_each(|word| launch.push(here(word)));
-            let run =
-                self.sandbox.run(&launch.command(&[], limits, Folder::Kept(folder.into())), &[])?;
-            if run.ending == Ending::Stopped(Stop::Starved) {
-                return Err(Error::Fault(
-                    "the machine is too busy to build; try again later".into(),
-                ));
-            }
-            outcome.failure = StepFailure::of(&run);
-            outcome.add_time_of(&Outcome {
-                wall: Some(run.wall),
-                cpu: run.cpu,
-                ..Outcome::default()
+        let shared = self.shared_products(setup, step, limits)?;
+        launch.readable.extend(shared.iter().map(|products| products.folder.clone()));
+        let launches =
+            step.commands.iter().filter_map(|words| words.split_first()).map(|(first, rest)| {
+                let mut launch = launch.clone();
+                let tool = paths.first().filter(|_| !first.starts_with("./"));
+                launch.push(tool.cloned().unwrap_or_else(|| folder.join(first)));
+                rest.iter().for_each(|word| launch.push(here(word)));
+                launch.command(&[], limits, Folder::Kept(folder.into()))
             });
-            if !step.echoes || outcome.failure.is_some() {
-                outcome.messages.extend(&run.stdout);
-            }
-            outcome.messages.extend(&run.stderr);
-            if outcome.failure.is_some() {
-                break;
-            }
+        let commands: Vec<Command> = launches.collect();
+        let build = |attempt: &Attempt| {
+            empty_folder(folder).map_err(|cause| Error::unwritable(folder, cause))?;
+            files.write_into(folder)?;
+            Files { folders: [OUT.into()].into(), ..Files::default() }.write_into(folder)?;
+            shared.iter().try_for_each(|products| products.link_into(folder))?;
+            run_commands(attempt, &commands, step.echoes)
+        };
+        let Settled { value: mut outcome, is_certain } =
+            self.sandbox.settle(build, |outcome| outcome.failure.is_none())?;
+        outcome.is_doubtful = !is_certain;
+        // Only a build tool runs commands that the student wrote, so only those can end a build so.
+        if let Some(StepFailure::Signalled(signal)) = outcome.failure
+            && ENDING_SIGNALS.contains(&signal)
+            && setup.language.facts().governs.is_empty()
+        {
+            return Err(Error::Fault(Trouble::Killed(signal).to_string()));
         }
         let names = SourceNames { folders: vec![folder.into()], ..SourceNames::default() };
         outcome.messages = Excerpt::head(&names.tidy(&outcome.messages), KEPT_MESSAGE_BYTES).text.0;
-        if outcome.failure.is_some() && outcome.says("No space left") && is_nearly_full(folder) {
-            return Err(Error::unwritable(folder, "the disk is full"));
-        }
         Ok(outcome)
     }
 
@@ -205,6 +199,24 @@ impl SharedProducts {
     }
 }
 
+/// Runs them in turn, until one fails. With `echoes`, standard output only repeats the commands.
+fn run_commands(attempt: &Attempt, commands: &[Command], echoes: bool) -> Result<Outcome> {
+    let mut outcome = Outcome::default();
+    for command in commands {
+        let run = attempt.run(command, &[])?;
+        outcome.failure = StepFailure::of(&run);
+        outcome.add_time_of(&Outcome { wall: Some(run.wall), cpu: run.cpu, ..Outcome::default() });
+        if !echoes || outcome.failure.is_some() {
+            outcome.messages.extend(&run.stdout);
+        }
+        outcome.messages.extend(&run.stderr);
+        if outcome.failure.is_some() {
+            break;
+        }
+    }
+    Ok(outcome)
+}
+
 /// `later`, with the messages and the time of `earlier`.
 fn after(earlier: &Outcome, mut later: Outcome) -> Outcome {
     later.add_time_of(earlier);
@@ -224,7 +236,29 @@ fn files_in(folder: &Path) -> impl Iterator<Item = io::Result<(String, PathBuf)>
     })
 }
 
-fn read_products(folder: &Path, is_product: impl Fn(&str) -> bool) -> Result<Files, StepFailure> {
+/// A build can close its files or bury them too deep. Any other error is the machine's.
+fn read_products(
+    folder: &Path,
+    is_product: impl Fn(&str) -> bool,
+) -> Result<Result<Files, StepFailure>> {
+    use io::ErrorKind::{InvalidFilename, PermissionDenied};
+    match try_reading_products(folder, is_product) {
+        Err(StepFailure::UnreadableProducts(cause))
+            if ![PermissionDenied, InvalidFilename].contains(&cause) =>
+        {
+            Err(Error::Fault(format!(
+                "cannot read what was built in {}: {cause}",
+                folder.display()
+            )))
+        }
+        read => Ok(read),
+    }
+}
+
+fn try_reading_products(
+    folder: &Path,
+    is_product: impl Fn(&str) -> bool,
+) -> Result<Files, StepFailure> {
     let unreadable = |cause: io::Error| StepFailure::UnreadableProducts(cause.kind());
     let (mut products, mut room) = (Files::default(), MAX_EXECUTABLE_BYTES);
     for (count, found) in files_in(folder).enumerate() {
@@ -252,9 +286,4 @@ pub fn broken_toolchain(setup: &LanguageSetup, outcome: &Outcome, limits: Limits
         setup.name,
         setup.language.facts().what_to_install(),
     ))
-}
-
-fn is_nearly_full(folder: &Path) -> bool {
-    let is_low = |it: rustix::fs::StatVfs| it.f_bavail.saturating_mul(it.f_frsize) < 512 * MIB;
-    rustix::fs::statvfs(folder).is_ok_and(is_low)
 }

@@ -7,6 +7,7 @@ use super::{
 use crate::assignment::{Credit, Protocol};
 use crate::build::Program;
 use crate::model::{Limits, Result, Verdict};
+use crate::sandbox::{Attempt, Settled};
 use std::time::Duration;
 
 /// What is put before the checkers.
@@ -59,26 +60,42 @@ fn recall_or_ask(
     answer: Answer,
 ) -> Result<Ruling> {
     let Answer { task, output, program: Some(program) } = answer else {
-        return ask(limits, runner, checker, answer);
+        return Ok(ask(limits, runner, checker, answer)?.value);
     };
     let key = runner.records.key(&checker.program, task, &limits)?.and_answer(task)?;
     let key = checker.extend_key(key, task, program)?.and(|| Ok(output))?;
     if let Some(ruling) = runner.records.recall(key) {
         return Ok(ruling);
     }
-    let ruling = ask(limits, runner, checker, answer)?;
-    if ruling.verdict != Verdict::GraderFault {
+    let Settled { value: ruling, is_certain } = ask(limits, runner, checker, answer)?;
+    if is_certain && ruling.verdict != Verdict::GraderFault {
         runner.records.record(key, &ruling);
     }
     Ok(ruling)
 }
 
-fn ask(limits: Limits, runner: &Runner, checker: &JudgeProgram, answer: Answer) -> Result<Ruling> {
+fn ask(
+    limits: Limits,
+    runner: &Runner,
+    checker: &JudgeProgram,
+    answer: Answer,
+) -> Result<Settled<Ruling>> {
+    // The machine's trouble could turn a ruling either way, so an acceptance is doubted too.
+    runner.sandbox.settle(|attempt| ask_once(attempt, limits, runner, checker, answer), |_| false)
+}
+
+fn ask_once(
+    attempt: &Attempt,
+    limits: Limits,
+    runner: &Runner,
+    checker: &JudgeProgram,
+    answer: Answer,
+) -> Result<Ruling> {
     let Answer { task, output, program } = answer;
     let as_file = checker.protocol == Protocol::Testlib;
     let (command, folder) =
         checker.prepare(runner, task, program, if as_file { output } else { b"" }, limits)?;
-    let run = runner.sandbox.run(&command, if as_file { b"" } else { output })?;
+    let run = attempt.run(&command, if as_file { b"" } else { output })?;
     let mut ruling = checker.ruling(&run, &limits, &folder);
     // Home-made checkers often just print their reason.
     if ruling.message.is_none() && ruling.staff_message.is_none() {

@@ -1,13 +1,17 @@
 //! Runs a program in talk with an interactor, and decides whether a delay was the interactor's.
 
 use super::{
-    judge_program::JudgeProgram, protocol::Ruling, records::Key, runner::Runner, shortfall::size,
+    judge_program::JudgeProgram,
+    protocol::Ruling,
+    records::Key,
+    runner::Runner,
+    shortfall::{shortfall, size},
     task::Task,
 };
 use crate::assignment::{Credit, Protocol};
 use crate::build::Program;
 use crate::model::{Ending, Exchange, Limits, Result, Run, Speaker, Stop, Text, Verdict};
-use crate::sandbox::Dialogue;
+use crate::sandbox::{Attempt, Dialogue, Settled};
 use crate::store::{Record, Row};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -69,12 +73,37 @@ pub fn interact(
     if let Some(recorded) = runner.records.recall(key) {
         return Ok(recorded);
     }
+    // A log that the machine cut short would fail only later, at the checker.
+    let passes = |it: &Interaction| {
+        it.talk.ruling.credit() == Credit::Full
+            && !is_log_judged
+            && shortfall(&it.run, &limits, task.case.exit_code, false).is_none()
+    };
+    let Settled { value: interaction, is_certain } = runner.sandbox.settle(
+        |attempt| interact_once(attempt, runner, interactor, program, task, limits),
+        passes,
+    )?;
+    if is_certain && interaction.talk.ruling.verdict != Verdict::GraderFault {
+        runner.records.record(key, &interaction);
+    }
+    Ok(interaction)
+}
+
+fn interact_once(
+    attempt: &Attempt,
+    runner: &Runner,
+    interactor: &JudgeProgram,
+    program: &Program,
+    task: &Task,
+    limits: Limits,
+) -> Result<Interaction> {
+    let is_log_judged = !runner.assignment.judge.checkers().is_empty();
     let mut judge_limits = runner.staff_limits();
     // Its wall-clock limit must outlast the student's.
     judge_limits.cpu = judge_limits.cpu.max(limits.cpu * 2);
     let (judge, folder) = interactor.prepare(runner, task, Some(program), b"", judge_limits)?;
     let student = runner.command(program, &task.case.args, Some(task.case), limits)?;
-    let dialogue = runner.sandbox.converse(&student, &judge, &|end| interactor.accepts(end))?;
+    let dialogue = attempt.converse(&student, &judge, &|end| interactor.accepts(end))?;
     let mut ruling = interactor.ruling(&dialogue.judge, &judge_limits, &folder);
     if ruling.verdict != Verdict::GraderFault
         && let Some(cause) = judges_delay(&dialogue, &limits)
@@ -96,14 +125,7 @@ pub fn interact(
     }
     let Dialogue { student: mut run, judge_ended_first, transcript, .. } = dialogue;
     run.stderr = program.names.tidy(&run.stderr);
-    let is_ours =
-        ruling.verdict == Verdict::GraderFault || run.ending == Ending::Stopped(Stop::Starved);
-    let interaction =
-        Interaction { run, talk: Talk { ruling, judge_ended_first, transcript, log: Text(log) } };
-    if !is_ours {
-        runner.records.record(key, &interaction);
-    }
-    Ok(interaction)
+    Ok(Interaction { run, talk: Talk { ruling, judge_ended_first, transcript, log: Text(log) } })
 }
 
 /// Why a program that ran out of time while waiting was kept waiting by the interactor.

@@ -86,8 +86,10 @@ impl<'a> CaseJudge<'a> {
             return self.judge_interaction(interactor, program, task, limits, key);
         }
         let has_checkers = !self.checkers.is_empty();
+        let is_right =
+            |output: &[u8]| matches!(self.credit_for_output(task, output), Ok(Some(Credit::Full)));
         let Observed { run, is_as_expected } =
-            runner.observe(program, task, limits, key, has_checkers)?;
+            runner.observe(program, task, limits, key, has_checkers, is_right)?;
         if let Some(judged) = self.fell_short(program, task, &run, &limits) {
             return Ok(judged);
         }

@@ -2,12 +2,13 @@
 
 use super::{
     records::{Key, Records},
+    shortfall::shortfall,
     task::Task,
 };
 use crate::assignment::{Assignment, Case, Origin};
 use crate::build::{Profile, Program};
-use crate::model::{Ending, Error, Limits, MIB, Result, Run, Stop};
-use crate::sandbox::{Command, Folder, Sandbox};
+use crate::model::{Error, Limits, MIB, Result, Run};
+use crate::sandbox::{Command, Folder, Sandbox, Settled};
 use crate::store::RecordStore;
 use std::{
     collections::HashMap,
@@ -85,7 +86,7 @@ impl<'a> Runner<'a> {
     }
 
     /// The recorded run under `key`, or else a new one. `needs_output` keeps even a large output
-    /// that is as expected.
+    /// that is as expected. `is_right` judges an output, where the machine may have spoilt it.
     pub(super) fn observe(
         &self,
         program: &Program,
@@ -93,6 +94,7 @@ impl<'a> Runner<'a> {
         limits: Limits,
         key: Key,
         needs_output: bool,
+        is_right: impl Fn(&[u8]) -> bool,
     ) -> Result<Observed> {
         if let Some(run) = self.records.recall(key) {
             return Ok(Observed { run, is_as_expected: false });
@@ -104,12 +106,18 @@ impl<'a> Runner<'a> {
             return Ok(Observed { run, is_as_expected: true });
         }
         let command = self.command(program, &task.case.args, Some(task.case), limits)?;
-        let (mut run, is_as_expected) =
-            self.sandbox.run_against(&command, &task.input()?, expected.as_ref())?;
+        let input = task.input()?;
+        let Settled { value: (mut run, is_as_expected), is_certain } = self.sandbox.settle(
+            |attempt| attempt.run_against(&command, &input, expected.as_ref()),
+            |(run, is_as_expected)| {
+                shortfall(run, &limits, task.case.exit_code, false).is_none()
+                    && (*is_as_expected || is_right(&run.stdout))
+            },
+        )?;
         if !run.stderr.is_empty() {
             run.stderr = program.names.tidy(&run.stderr);
         }
-        if run.ending != Ending::Stopped(Stop::Starved) {
+        if is_certain {
             self.records.record(matched_key.filter(|_| is_as_expected).unwrap_or(key), &run);
         }
         Ok(Observed { run, is_as_expected })

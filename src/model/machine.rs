@@ -22,6 +22,8 @@ pub struct Machine {
     pub toolchains: Vec<ToolchainStatus>,
     pub cores: usize,
     pub build_cache: Option<PathBuf>,
+    /// What it lacks of what a run is promised, each with what to do.
+    pub shortages: Vec<String>,
     /// The account's hard limit, where that is below the memory limit.
     pub stack_bytes: Option<u64>,
 }

@@ -68,5 +68,11 @@ pub fn doctor(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {
             most / MIB
         ));
     }
+    lines.extend(machine.shortages.iter().map(|shortage| format!("  ✗ {shortage}")));
+    if !machine.shortages.is_empty() {
+        lines.push(
+            "  A program that fails for lack of this gets a grader fault, and no score.".into(),
+        );
+    }
     lines.iter().try_for_each(|line| writeln!(out, "{}", visible(line)))
 }

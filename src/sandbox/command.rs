@@ -11,6 +11,9 @@ use std::{
 
 /// Processes and threads that one run may have at a time.
 pub const MAX_TASKS: u64 = 256;
+pub const MAX_OPEN_FILES: u64 = 1024;
+/// Files and folders that one run may make.
+pub const MAX_FILES: u64 = 20_000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Command {

@@ -10,6 +10,7 @@ use super::{
     ready::{self, Interest},
     session::Session,
     streams::{Sink, open_pipe},
+    wire::Observations,
 };
 use crate::model::{Ending, Exchange, Run, Speaker, Text};
 use rustix::event::PollFlags;
@@ -40,7 +41,7 @@ pub fn converse(
     (student_link, student): (&Link, &Command),
     (judge_link, judge): (&Link, &Command),
     accepts: &dyn Fn(Ending) -> bool,
-) -> io::Result<Dialogue> {
+) -> io::Result<(Dialogue, [Observations; 2])> {
     let mut judge = Side::start(judge_link, judge)?;
     let mut student = Side::start(student_link, student)?;
     let mut transcript = Transcript::default();
@@ -73,15 +74,17 @@ pub fn converse(
         }
         judge.tell(&from_student, student.run.is_some())?;
         student.tell(&from_judge, judge.run.is_some())?;
+        let observations = [student.session.observations, judge.session.observations];
         if let (Some(student), Some(judge)) = (&student.run, &judge.run) {
-            return Ok(Dialogue {
+            let dialogue = Dialogue {
                 student: student.clone(),
                 judge: judge.clone(),
                 judge_ended_first,
                 judge_spoke_late,
                 student_mid_line,
                 transcript: transcript.lines.into(),
-            });
+            };
+            return Ok((dialogue, observations));
         }
     }
 }
@@ -104,7 +107,7 @@ impl<'a> Side<'a> {
     fn start(link: &'a Link, command: &Command) -> io::Result<Self> {
         let (reader, stdin) = open_pipe()?;
         rustix::io::ioctl_fionbio(&stdin, true)?;
-        let session = Session::start(link, command, reader.as_fd(), Vec::new())?;
+        let session = Session::start(link, command, reader.as_fd(), Vec::new(), false)?;
         Ok(Self { session, stdin: Some(stdin), unsent: VecDeque::new(), run: None })
     }
 

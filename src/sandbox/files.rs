@@ -52,8 +52,9 @@ pub fn space_used(folder: &Path) -> u64 {
         Ok(entry) if entry.depth() == MAX_DEPTH => u64::MAX,
         Ok(entry) => entry.path().symlink_metadata().map_or(0, |data| data.blocks().max(8) * 512),
         Err(error) => match error.io_error().map(io::Error::kind) {
-            Some(io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => 0,
-            _ => u64::MAX,
+            Some(io::ErrorKind::PermissionDenied | io::ErrorKind::InvalidFilename) => u64::MAX,
+            // It has gone meanwhile, or the machine has no descriptor to spare.
+            _ => 0,
         },
     });
     sizes.fold(0, u64::saturating_add)

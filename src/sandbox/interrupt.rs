@@ -1,8 +1,7 @@
 //! Ctrl-C and its kin end every run, and leave the command time to save its work.
 
-use super::ready::{self, Interest, readable};
-use crate::model::Ending;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGTERM, SIGXFSZ};
+use super::ready::{Interest, readable};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use std::{
     io,
     os::{fd::AsFd, unix::net::UnixStream},
@@ -10,11 +9,7 @@ use std::{
         Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
-    time::Duration,
 };
-
-/// How long after a run's signal our own may come.
-const SIGNAL_LAG: Duration = Duration::from_secs(1);
 
 struct Alarm {
     raised: Arc<AtomicBool>,
@@ -56,21 +51,6 @@ fn is_ignored(signal: i32) -> bool {
 
 pub fn interrupted() -> bool {
     ALARM.get().is_some_and(|alarm| alarm.raised.load(Ordering::Relaxed))
-}
-
-/// A scheduler or a shutdown signals every process, and casemark last. A run that may have ended
-/// that way must not be taken for a crash before casemark's own signal has had time to come.
-pub(super) fn await_if_signalled(ending: Ending) -> io::Result<()> {
-    let signal = match ending {
-        Ending::Signalled(signal) => signal,
-        // As shells and the JVM report it.
-        Ending::Exited(code) => code - 128,
-        Ending::Stopped(_) => return Ok(()),
-    };
-    if [SIGHUP, SIGINT, SIGKILL, SIGTERM].contains(&signal) {
-        ready::wait([bell()], Some(SIGNAL_LAG))?;
-    }
-    Ok(())
 }
 
 pub(super) fn bell() -> Interest<'static> {

@@ -4,7 +4,7 @@ use super::{
     command::Command,
     ready::{Interest, readable},
     streams::open_pipe,
-    wire::{self, HELPER_ARGUMENT, Reply, Request, Setup},
+    wire::{self, HELPER_ARGUMENT, Observations, Reply, Request, Setup},
 };
 use crate::model::Run;
 use std::{
@@ -58,14 +58,20 @@ impl Link {
     }
 
     /// Starts a run, and returns where its standard output and standard error arrive.
-    pub fn start(&self, command: &Command, stdin: BorrowedFd) -> io::Result<[PipeReader; 2]> {
+    pub fn start(
+        &self,
+        command: &Command,
+        stdin: BorrowedFd,
+        stops_when_idle: bool,
+    ) -> io::Result<[PipeReader; 2]> {
         let mut last = self.last.borrow_mut();
         if last.is_none() {
             let (ready, _): (Result<(), String>, _) = wire::receive(&self.socket).map_err(lost)?;
             ready.map_err(io::Error::other)?;
         }
         let is_new = last.as_ref() != Some(command);
-        let request = Request::Start(is_new.then(|| Cow::Borrowed(&*last.insert(command.clone()))));
+        let command = is_new.then(|| Cow::Borrowed(&*last.insert(command.clone())));
+        let request = Request::Start { command, stops_when_idle };
         if let Some(pipes) = self.spare_pipes.take().filter(|_| !is_new) {
             return wire::send(&self.socket, &request, &[stdin]).map(|()| pipes);
         }
@@ -92,7 +98,7 @@ impl Link {
         readable(self.socket.as_fd())
     }
 
-    pub fn outcome(&self) -> io::Result<Run> {
+    pub fn outcome(&self) -> io::Result<(Run, Observations)> {
         let (reply, _): (Reply, _) = wire::receive(&self.socket).map_err(lost)?;
         reply.map_err(io::Error::other)
     }

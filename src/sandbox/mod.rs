@@ -5,42 +5,52 @@
 
 #![allow(unsafe_code)]
 
+mod attempt;
 mod command;
 mod dialogue;
 mod files;
 mod helper;
 mod interrupt;
 mod link;
+mod pool;
 mod probe;
 mod ready;
+mod retry;
 mod session;
+mod signs;
 mod streams;
+mod tasks;
+mod trouble;
+mod ulimit;
 mod wire;
 
+pub use attempt::Attempt;
 pub use command::{Command, Folder, MAX_TASKS};
 pub use dialogue::Dialogue;
-pub use files::remove_tree;
+pub use files::{empty_folder, remove_tree};
 pub use helper::main as helper_main;
 pub use interrupt::interrupted;
+pub use retry::Settled;
+pub use trouble::{ENDING_SIGNALS, Trouble};
+pub use ulimit::{fair_stack_limit, lift_soft_limits};
 pub use wire::HELPER_ARGUMENT;
 
-use crate::model::{Ending, Error, Protection, Result, Run};
-use link::Link;
+use crate::model::{Error, Limits, Protection, Result, Run};
+use pool::{Pool, fault};
+use signs::Gauges;
 use std::{
     collections::HashMap,
-    fs::{self, File},
-    io,
+    fs, io,
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
-    thread::{self, ThreadId},
 };
 
 /// Shared by all threads. Its scratch space goes when it is dropped.
 pub struct Sandbox {
-    setup: wire::Setup,
+    pool: Pool,
+    gauges: Gauges,
     secrets: Vec<PathBuf>,
     missing: Vec<(&'static str, String)>,
-    idle: Mutex<Vec<(ThreadId, Link)>>,
     mirrors: Mutex<HashMap<PathBuf, PathBuf>>,
     scratch: Scratch,
 }
@@ -82,28 +92,34 @@ impl Sandbox {
         // The binary holds the bundled solvers, so it is an answer too.
         let own = std::env::current_exe().into_iter().chain([scratch.0.clone()]);
         let hidden = secrets.iter().cloned().chain(own).collect();
-        let base = wire::Setup { layers: None, scratch: scratch.0.clone().into(), hidden };
+        let base = wire::Setup {
+            layers: None,
+            scratch: scratch.0.clone().into(),
+            hidden,
+            workers: rayon::current_num_threads() as u64,
+            first_landlock: false,
+            traces: false,
+        };
         let probed = probe::probe(base, isolate);
         // An interrupt stops a trial run too, which must not pass for a layer that fails.
         if interrupted() {
             return Err(Error::Interrupted);
         }
         let probe::Probed { setup, link, missing } = probed?;
-        // A second helper gets ready while the cases are read; any more start when needed.
-        let links = Link::open(&setup).into_iter().chain([link]);
-        let idle = Mutex::new(links.map(|link| (thread::current().id(), link)).collect());
-        Ok(Self { setup, secrets, missing, idle, mirrors: Mutex::default(), scratch })
+        let gauges = Gauges::new(&setup);
+        let pool = Pool::new(setup, link);
+        Ok(Self { pool, gauges, secrets, missing, mirrors: Mutex::default(), scratch })
     }
 
     pub fn protection(&self) -> Protection {
-        let layers = self.setup.layers.unwrap_or_default();
+        let layers = self.pool.setup.layers.unwrap_or_default();
         let closed_by_modes = self.rests_on_modes() && self.exposed_secrets().next().is_none();
         Protection { layers, answers_hidden: self.confines() || closed_by_modes }
     }
 
     /// Whether, without namespaces or a separate user, a run still cannot signal other processes.
     pub fn guards_signals(&self) -> bool {
-        self.setup.layers.is_some_and(|layers| layers.seccomp && layers.landlock)
+        self.pool.setup.layers.is_some_and(|layers| layers.seccomp && layers.landlock)
     }
 
     /// Each layer that is off, with the reason.
@@ -165,79 +181,39 @@ impl Sandbox {
         })
     }
 
-    /// An error is ours (set-up failed, interrupted), never the program's.
+    /// What this machine lacks of what a run under `limits` is promised, and what to do about it.
+    pub fn shortages(&self, limits: Limits) -> Vec<String> {
+        let (argv, env, readable, files) = Default::default();
+        let (folder, stack_bytes) = (Folder::Fresh { files }, limits.memory_bytes);
+        let command = Command { argv, env, readable, folder, limits, stack_bytes };
+        self.gauges.standing_shortages(&command, self.pool.setup.workers)
+    }
+
+    /// Does `work`, and does it again where the machine may have spoilt its runs, unless it has
+    /// `succeeded` all the same. Each try must start from clean files.
+    ///
+    /// An error is ours (the machine's trouble, an interrupt), never the program's.
+    pub fn settle<T>(
+        &self,
+        work: impl Fn(&Attempt) -> Result<T>,
+        succeeded: impl Fn(&T) -> bool,
+    ) -> Result<Settled<T>> {
+        retry::settle(&self.pool, &self.gauges, work, succeeded)
+    }
+
+    /// For a run in a fresh folder whose output nothing checks, such as the reference's.
     pub fn run(&self, command: &Command, stdin: &[u8]) -> Result<Run> {
-        Ok(self.run_against(command, stdin, None)?.0)
-    }
-
-    /// Also says whether the run printed exactly the `forecast` file. If so its `stdout` is left
-    /// empty, which spares holding a large output.
-    pub fn run_against(
-        &self,
-        command: &Command,
-        stdin: &[u8],
-        forecast: Option<&File>,
-    ) -> Result<(Run, bool)> {
-        self.with_link(|link| session::run_batch(link, command, stdin, forecast).map_err(fault))
-    }
-
-    /// Runs both with each one's output as the other's input. The student's run is stopped once
-    /// the judge ends in a way that `accepts` does not.
-    pub fn converse(
-        &self,
-        student: &Command,
-        judge: &Command,
-        accepts: &dyn Fn(Ending) -> bool,
-    ) -> Result<Dialogue> {
-        self.with_link(|first| {
-            self.with_link(|second| {
-                dialogue::converse((first, student), (second, judge), accepts).map_err(fault)
-            })
-        })
-    }
-
-    /// A helper that has seen an error is dropped, which ends whatever it was running.
-    fn with_link<T>(&self, work: impl FnOnce(&Link) -> Result<T>) -> Result<T> {
-        if interrupted() {
-            return Err(Error::Interrupted);
-        }
-        let me = thread::current().id();
-        let spare = {
-            let mut idle = lock(&self.idle);
-            // The helper that this thread used last is already set up for its program.
-            match idle.iter().rposition(|(user, _)| *user == me) {
-                Some(index) => Some(idle.remove(index)),
-                None => idle.pop(),
-            }
-        };
-        let link = match spare {
-            Some((_, link)) => link,
-            None => Link::open(&self.setup).map_err(fault)?,
-        };
-        let outcome = work(&link);
-        if interrupted() {
-            return Err(Error::Interrupted);
-        }
-        if outcome.is_ok() {
-            lock(&self.idle).push((me, link));
-        }
-        outcome
+        Ok(self.settle(|attempt| attempt.run(command, stdin), |_| false)?.value)
     }
 
     /// Whether a run sees only the files that it is given.
     fn confines(&self) -> bool {
-        self.setup.layers.is_some_and(|layers| layers.namespaces || layers.landlock)
+        self.pool.setup.layers.is_some_and(|layers| layers.namespaces || layers.landlock)
     }
 
     /// Whether a separate user id is the only wall.
     fn rests_on_modes(&self) -> bool {
-        !self.confines() && self.setup.layers.is_some_and(|layers| layers.separate_user)
-    }
-}
-
-impl Drop for Sandbox {
-    fn drop(&mut self) {
-        lock(&self.idle).iter().for_each(|(_, link)| link.dismiss());
+        !self.confines() && self.pool.setup.layers.is_some_and(|layers| layers.separate_user)
     }
 }
 
@@ -259,8 +235,4 @@ fn resolved(path: &Path) -> PathBuf {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn fault(cause: io::Error) -> Error {
-    Error::Fault(format!("could not run a program: {cause}; `casemark doctor` may say more"))
 }

@@ -11,6 +11,8 @@ use std::{io, time::Duration};
 
 /// Names layers to leave off, separated by commas; `all` selects the portable back end.
 const SWITCH: &str = "CASEMARK_LAYERS_OFF";
+/// Leaves off only what Landlock has gained since Linux 5.13.
+const NEWER_LANDLOCK: &str = "newer-landlock";
 
 type Flag = fn(&mut Layers) -> &mut bool;
 
@@ -31,11 +33,11 @@ pub struct Probed {
 pub fn probe(base: Setup, isolate: bool) -> Result<Probed> {
     let switch = std::env::var(SWITCH).unwrap_or_default();
     let off: Vec<&str> = switch.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
-    if let Some(name) =
-        off.iter().find(|&&name| name != "all" && LAYERS.iter().all(|l| l.0 != name))
-    {
+    if let Some(name) = off.iter().find(|&&name| {
+        !["all", NEWER_LANDLOCK].contains(&name) && LAYERS.iter().all(|l| l.0 != name)
+    }) {
         return Err(Error::Invalid(format!(
-            "{SWITCH} names {name:?}; the layers are namespaces, landlock, seccomp, user and all"
+            "{SWITCH} names {name:?}; the layers are namespaces, landlock, {NEWER_LANDLOCK}, seccomp, user and all"
         )));
     }
     let portable = !super::helper::HAS_LAYERS || off.contains(&"all");
@@ -52,7 +54,9 @@ pub fn probe(base: Setup, isolate: bool) -> Result<Probed> {
         }
     };
     let attempt = |layers: Layers| {
-        let setup = Setup { layers: (!portable).then_some(layers), ..base.clone() };
+        let (layers, first_landlock) =
+            ((!portable).then_some(layers), off.contains(&NEWER_LANDLOCK));
+        let setup = Setup { layers, first_landlock, ..base.clone() };
         trial(&setup).map(|link| (setup, link))
     };
 
@@ -97,7 +101,7 @@ fn trial(setup: &Setup) -> io::Result<Link> {
         limits: Limits { cpu: Duration::from_secs(10), ..Limits::default() },
         stack_bytes: Limits::default().memory_bytes,
     };
-    let (run, _) = run_batch(&link, &command, b"works\n", None)?;
+    let run = run_batch(&link, &command, b"works\n", None, false)?.run;
     if run.stdout != b"works\n" {
         let said = String::from_utf8_lossy(&run.stderr);
         return Err(io::Error::other(format!("a trial run ended as {:?} {said}", run.ending)));

@@ -6,6 +6,7 @@ use super::{
     link::Link,
     ready,
     streams::{Ends, Sink, Tap, Whole, input_file},
+    wire::Observations,
 };
 use crate::model::{Ending, Run, Stop};
 use std::{
@@ -22,6 +23,8 @@ pub struct Session<'a, S> {
     pub link: &'a Link,
     pub stdout: Tap<S>,
     pub stderr: Tap<Ends>,
+    /// Known once the run has ended.
+    pub observations: Observations,
     cancelled: bool,
 }
 
@@ -31,11 +34,12 @@ impl<'a, S: Sink> Session<'a, S> {
         command: &Command,
         stdin: BorrowedFd,
         sink: S,
+        stops_when_idle: bool,
     ) -> io::Result<Self> {
-        let [stdout, stderr] = link.start(command, stdin)?;
+        let [stdout, stderr] = link.start(command, stdin, stops_when_idle)?;
         let stdout = Tap::new(stdout, sink, command.limits.output_bytes);
         let stderr = Tap::new(stderr, Ends::default(), command.limits.stderr_bytes());
-        Ok(Self { link, stdout, stderr, cancelled: false })
+        Ok(Self { link, stdout, stderr, observations: Observations::default(), cancelled: false })
     }
 
     /// Takes what has been printed so far, and stops a run that printed too much.
@@ -57,8 +61,8 @@ impl<'a, S: Sink> Session<'a, S> {
 
     /// Waits for the end. The run's `stdout` is left empty: it is in the sink.
     pub fn finish(&mut self) -> io::Result<Run> {
-        let mut run = self.link.outcome()?;
-        interrupt::await_if_signalled(run.ending)?;
+        let mut run;
+        (run, self.observations) = self.link.outcome()?;
         self.collect()?;
         if self.stdout.overflowed {
             run.ending = Ending::Stopped(Stop::Stdout);
@@ -73,15 +77,27 @@ impl<'a, S: Sink> Session<'a, S> {
     }
 }
 
-/// The run, and whether it printed exactly the `forecast` file; then its `stdout` is left empty.
+pub struct Batch {
+    pub run: Run,
+    /// It printed exactly the `forecast` file, and its `stdout` is left empty.
+    pub is_as_forecast: bool,
+    pub observations: Observations,
+}
+
 pub fn run_batch(
     link: &Link,
     command: &Command,
     stdin: &[u8],
     forecast: Option<&File>,
-) -> io::Result<(Run, bool)> {
-    let mut session =
-        Session::start(link, command, input_file(stdin)?.as_fd(), Whole::new(forecast))?;
+    stops_when_idle: bool,
+) -> io::Result<Batch> {
+    let mut session = Session::start(
+        link,
+        command,
+        input_file(stdin)?.as_fd(),
+        Whole::new(forecast),
+        stops_when_idle,
+    )?;
     let [mut ended] = ready::wait([link.ended()], Some(QUICK_RUN))?;
     while !ended {
         let bell = interrupt::bell().filter(|_| !session.cancelled);
@@ -95,9 +111,9 @@ pub fn run_batch(
     }
     let mut run = session.finish()?;
     let Tap { sink, overflowed, .. } = session.stdout;
-    let as_forecast = !overflowed && sink.is_as_forecast()?;
-    if !as_forecast {
+    let is_as_forecast = !overflowed && sink.is_as_forecast()?;
+    if !is_as_forecast {
         run.stdout = sink.into_bytes(overflowed)?;
     }
-    Ok((run, as_forecast))
+    Ok(Batch { run, is_as_forecast, observations: session.observations })
 }

@@ -1,6 +1,9 @@
 //! What casemark and its helper processes say to each other, and how.
 
-use super::command::{Command, raw_paths};
+use super::{
+    command::{Command, raw_paths},
+    trouble::Trouble,
+};
 use crate::model::{Layers, Run};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
@@ -30,19 +33,48 @@ pub struct Setup {
     pub scratch: OsString,
     #[serde(with = "raw_paths")]
     pub hidden: Vec<PathBuf>,
+    /// How many runs there may be at once.
+    pub workers: u64,
+    /// Landlock is used as Linux 5.13 has it, whatever this kernel could do.
+    pub first_landlock: bool,
+    /// Every run is traced.
+    pub traces: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Request<'a> {
     /// `None` is the same command as the last time. It comes with the three standard streams, or
     /// with standard input alone where the last run's pipes serve again.
-    Start(Option<Cow<'a, Command>>),
+    Start {
+        command: Option<Cow<'a, Command>>,
+        stops_when_idle: bool,
+    },
     Cancel,
     Quit,
 }
 
 /// Set-up errors travel apart from runs, so that none can become a student's verdict.
-pub type Reply = Result<Run, String>;
+pub type Reply = Result<(Run, Observations), String>;
+
+/// What a helper saw of the machine during a run.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Observations {
+    pub was_traced: bool,
+    /// What tracing showed. The run was stopped there.
+    pub trouble: Option<Trouble>,
+    /// The run was stopped early, because it did nothing.
+    pub was_idle: bool,
+}
+
+impl Observations {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            was_traced: self.was_traced || other.was_traced,
+            trouble: self.trouble.or(other.trouble),
+            was_idle: self.was_idle || other.was_idle,
+        }
+    }
+}
 
 pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
     let body = serde_json::to_vec(message)?;

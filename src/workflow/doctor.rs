@@ -3,13 +3,12 @@
 use super::setup::{Setup, cores};
 use crate::build::{Builder, toolchain_status};
 use crate::model::{Machine, Result};
+use crate::sandbox::fair_stack_limit;
 use crate::store::cache_folder;
-use rustix::process::{Resource, getrlimit};
 
 pub fn examine(Setup { assignment, sandbox, .. }: &Setup) -> Result<Machine> {
     let protection = sandbox.protection();
     let exposed = sandbox.exposed_secrets().filter(|_| protection.layers.separate_user);
-    let stack_bytes = getrlimit(Resource::Stack).maximum;
     Ok(Machine {
         protection,
         missing_layers: sandbox.missing_layers().to_vec(),
@@ -18,6 +17,7 @@ pub fn examine(Setup { assignment, sandbox, .. }: &Setup) -> Result<Machine> {
         toolchains: toolchain_status(&Builder::new(sandbox, &assignment.languages)?),
         cores: cores(),
         build_cache: cache_folder(),
-        stack_bytes: stack_bytes.filter(|&most| most < assignment.limits.memory_bytes),
+        shortages: sandbox.shortages(assignment.limits),
+        stack_bytes: fair_stack_limit().filter(|&most| most < assignment.limits.memory_bytes),
     })
 }

@@ -4,7 +4,7 @@ use crate::assignment::{Assignment, Overrides, Suite};
 use crate::grade::Grader;
 use crate::model::{Error, Event, Result};
 use crate::report::Console;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, lift_soft_limits};
 use crate::store::RecordStore;
 use std::{num::NonZero, path::PathBuf, sync::OnceLock};
 
@@ -146,11 +146,7 @@ pub fn cores() -> usize {
 fn start_workers(jobs: Option<u16>) -> Result<()> {
     static STARTED: OnceLock<Result<()>> = OnceLock::new();
     let start = || {
-        // Each worker holds a dozen descriptors, and many systems start a process with 256 or 1024.
-        let files = rustix::process::Resource::Nofile;
-        let limit = rustix::process::getrlimit(files);
-        let current = Some(limit.maximum.unwrap_or(u64::MAX).min(10_000)).max(limit.current);
-        let _ = rustix::process::setrlimit(files, rustix::process::Rlimit { current, ..limit });
+        lift_soft_limits();
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or_else(cores, usize::from));
         pool.build_global().map_err(|cause| {

@@ -1,6 +1,10 @@
 //! The seam between supervising a run and the system that it runs on.
 
-use crate::sandbox::{command::Command, ready::Interest};
+use crate::sandbox::{
+    command::{Command, MAX_OPEN_FILES},
+    ready::Interest,
+    trouble::Trouble,
+};
 use rustix::process::{Resource, Rlimit, getrlimit};
 use std::{io, os::fd::BorrowedFd, time::Duration};
 
@@ -35,6 +39,11 @@ pub trait Backend {
 
     fn starvation(&self) -> Starvation;
 
+    /// Whether this refusal comes from the sandbox's own rules, and not from the machine.
+    fn is_own_rule(&self, refusal: Trouble) -> bool {
+        refusal == Trouble::OldLandlock
+    }
+
     /// Ready when the run waits for [`Backend::answer`].
     fn question(&self) -> Interest<'_> {
         None
@@ -60,7 +69,7 @@ pub fn resource_limits(command: &Command) -> Vec<(Resource, Rlimit)> {
         (Resource::Cpu, command.limits.cpu_cutoff().as_secs() + 2),
         (Resource::Stack, command.stack_bytes.next_multiple_of(1 << 16)),
         (Resource::Fsize, command.folder.capacity()),
-        (Resource::Nofile, 1024),
+        (Resource::Nofile, MAX_OPEN_FILES),
         // To a kernel that pipes core dumps to a crash reporter, 1 means none; 0 does not.
         (Resource::Core, 1),
     ]

@@ -5,6 +5,11 @@ mod backend;
 mod linux;
 mod portable;
 mod supervise;
+#[cfg_attr(
+    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    path = "no_trace.rs"
+)]
+mod trace;
 mod workspace;
 
 use super::{
@@ -35,19 +40,19 @@ pub fn main() -> ExitCode {
     forget_inheritance();
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
     if let Some(layers) = setup.layers {
-        return match linux::split(layers) {
+        return match linux::split(layers, setup.workers) {
             Ok(linux::Half::Server(user)) => {
-                serve(&socket, linux::Linux::new(layers, user, scratch, &setup.hidden)).into()
+                serve(&socket, &setup, linux::Linux::new(layers, user, &setup)).into()
             }
             Ok(linux::Half::Keeper { server_code }) => tidy(server_code, scratch),
-            Err(cause) => serve::<linux::Linux>(&socket, Err(cause)).into(),
+            Err(cause) => serve::<linux::Linux>(&socket, &setup, Err(cause)).into(),
         };
     }
-    tidy(serve(&socket, portable::Portable::new(scratch)), scratch)
+    tidy(serve(&socket, &setup, portable::Portable::new(scratch, setup.traces)), scratch)
 }
 
-fn serve<B: Backend>(socket: &UnixStream, backend: io::Result<B>) -> u8 {
-    let supervisor = backend.and_then(|backend| Supervisor::new(socket, backend));
+fn serve<B: Backend>(socket: &UnixStream, setup: &Setup, backend: io::Result<B>) -> u8 {
+    let supervisor = backend.and_then(|backend| Supervisor::new(socket, backend, setup.traces));
     let ready = supervisor.as_ref().map(drop).map_err(ToString::to_string);
     let (Ok(()), Ok(mut supervisor)) = (wire::send(socket, &ready, &[]), supervisor) else {
         return 1;
@@ -55,10 +60,11 @@ fn serve<B: Backend>(socket: &UnixStream, backend: io::Result<B>) -> u8 {
     let mut last = None;
     loop {
         match wire::receive(socket) {
-            Ok((Request::Start(news), streams)) => {
+            Ok((Request::Start { command: news, stops_when_idle }, streams)) => {
                 last = news.or(last);
                 let Some(command) = &last else { return 1 };
-                let reply: Reply = supervisor.run(command, streams).map_err(|e| e.to_string());
+                let reply: Reply =
+                    supervisor.run(command, streams, stops_when_idle).map_err(|e| e.to_string());
                 if wire::send(socket, &reply, &[]).is_err() {
                     return ORPHANED;
                 }

@@ -2,6 +2,7 @@
 
 use super::{
     backend::{Backend, Sample, Starvation, resource_limits, step},
+    trace,
     workspace::Workspace,
 };
 use crate::sandbox::command::Command;
@@ -21,6 +22,7 @@ pub struct Portable {
     /// The run's processes at the last sample, so that one that left the group is still known.
     members: HashSet<i32>,
     was_runnable: bool,
+    traces: bool,
 }
 
 struct Listed {
@@ -33,12 +35,13 @@ struct Listed {
 }
 
 impl Portable {
-    pub fn new(scratch: &Path) -> io::Result<Self> {
+    pub fn new(scratch: &Path, traces: bool) -> io::Result<Self> {
         Ok(Self {
             workspace: Workspace::new(scratch)?,
             main: 0,
             members: HashSet::new(),
             was_runnable: false,
+            traces,
         })
     }
 
@@ -100,7 +103,7 @@ impl Backend for Portable {
             .stdin(streams[0].try_clone_to_owned()?)
             .stdout(streams[1].try_clone_to_owned()?)
             .stderr(streams[2].try_clone_to_owned()?);
-        let limits = resource_limits(command);
+        let (limits, traces) = (resource_limits(command), self.traces);
         // SAFETY: the closure makes only system calls, and the helper has a single thread.
         unsafe {
             process.pre_exec(move || {
@@ -108,6 +111,9 @@ impl Backend for Portable {
                 for &(resource, limit) in &limits {
                     // macOS refuses some values that it reports as allowed; its default then stands.
                     let _ = setrlimit(resource, limit);
+                }
+                if traces {
+                    trace::submit();
                 }
                 Ok(())
             });

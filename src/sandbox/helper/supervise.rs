@@ -1,10 +1,16 @@
 //! Watches one run until it ends or passes a limit, then leaves none of its processes behind.
 
-use super::backend::{Backend, Starvation};
+use super::{
+    backend::{Backend, Starvation},
+    trace::{self, Tracer},
+};
 use crate::model::{Ending, MIB, Run, Stop};
 use crate::sandbox::{
     command::{Command, MAX_TASKS},
     ready::{self, readable},
+    trouble::Trouble,
+    ulimit::Ulimit,
+    wire::Observations,
 };
 use rustix::fs::{OFlags, fcntl_setfl};
 use std::{
@@ -20,6 +26,8 @@ use std::{
 const MOST_PATIENCE: u32 = 20;
 /// Walking a folder costs more than a look at the processes.
 const TICKS_BETWEEN_WALKS: u32 = 4;
+/// For a run that stops when idle.
+const LONGEST_IDLE: Duration = Duration::from_secs(1);
 
 pub struct Supervisor<'a, B> {
     casemark: &'a UnixStream,
@@ -27,6 +35,7 @@ pub struct Supervisor<'a, B> {
     child_ended: UnixStream,
     backend: B,
     outputs: Vec<OwnedFd>,
+    traces: bool,
 }
 
 /// What the processes of a run have used so far.
@@ -39,16 +48,25 @@ struct Account {
     stack_kib: u64,
     ticks: u32,
     is_childless: bool,
+    /// How long into the run its CPU time last grew; `None` unless it stops when idle.
+    last_busy: Option<Duration>,
+    tracer: Option<Tracer>,
+    observations: Observations,
 }
 
 impl<'a, B: Backend> Supervisor<'a, B> {
-    pub fn new(casemark: &'a UnixStream, backend: B) -> io::Result<Self> {
+    pub fn new(casemark: &'a UnixStream, backend: B, traces: bool) -> io::Result<Self> {
         let (child_ended, writer) = UnixStream::pair()?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, writer)?;
-        Ok(Self { casemark, child_ended, backend, outputs: Vec::new() })
+        Ok(Self { casemark, child_ended, backend, outputs: Vec::new(), traces })
     }
 
-    pub fn run(&mut self, command: &Command, streams: Vec<OwnedFd>) -> io::Result<Run> {
+    pub fn run(
+        &mut self,
+        command: &Command,
+        streams: Vec<OwnedFd>,
+        stops_when_idle: bool,
+    ) -> io::Result<(Run, Observations)> {
         let mut streams = streams.into_iter();
         let stdin = streams.next();
         if streams.len() > 0 {
@@ -61,30 +79,52 @@ impl<'a, B: Backend> Supervisor<'a, B> {
         self.outputs.iter().try_for_each(|pipe| fcntl_setfl(pipe, OFlags::empty()))?;
         let main = self.backend.start(command, [stdin, stdout, stderr].map(AsFd::as_fd))?;
         let started = Instant::now();
-        let mut account = Account::default();
+        let mut account = Account {
+            last_busy: stops_when_idle.then_some(Duration::ZERO),
+            tracer: self.traces.then(|| Tracer::new(command, main)),
+            ..Account::default()
+        };
         let ending = self.watch(command, main, started, &mut account);
         let wall = started.elapsed();
+        // Taken now, since the signals that follow are ours.
+        let mut observations = account.observations;
         if !self.backend.adopts_orphans() {
             self.backend.kill_all();
         }
-        while !account.is_childless && account.reap(main) {
+        while !account.is_childless && self.reap(main, &mut account) {
             self.backend.kill_all();
             self.pause(B::TICK)?;
         }
         self.backend.clean_up()?;
+        let cpu = account.reaped_cpu.max(account.sampled_cpu);
         let ending = match ending? {
             Ending::Signalled(libc::SIGXFSZ) => Ending::Stopped(Stop::Disk),
+            // The account's limit came before the cutoff, but left the run all of its time.
+            Ending::Signalled(libc::SIGKILL)
+                if Ulimit::cpu_time_is_used_up_by(cpu)
+                    && !Ulimit::CpuTime.is_too_low_for(command) =>
+            {
+                Ending::Stopped(Stop::Cpu)
+            }
             ending => ending,
         };
-        Ok(Run {
+        if let Some(tracer) = &account.tracer {
+            observations.was_traced = tracer.has_worked();
+            observations.trouble = match ending {
+                Ending::Stopped(Stop::Cpu) => None,
+                _ => observations.trouble.or(tracer.trouble_in_loading(ending)),
+            };
+        }
+        let run = Run {
             ending,
-            cpu: account.reaped_cpu.max(account.sampled_cpu),
+            cpu,
             wall,
             memory_kib: account.memory_kib,
             stack_kib: account.stack_kib,
             stdout: Vec::new(),
             stderr: Vec::new(),
-        })
+        };
+        Ok((run, observations))
     }
 
     fn watch(
@@ -107,13 +147,16 @@ impl<'a, B: Backend> Supervisor<'a, B> {
             let [child_ended, told, asked] = ready::wait(interests, Some(left))?;
             if child_ended {
                 self.pause(Duration::ZERO)?;
-                account.reap(main);
+            }
+            // A traced thread may be left waiting from the last turn.
+            if child_ended || self.traces {
+                self.reap(main, account);
             }
             if let Some(ending) = account.main_ending {
                 return Ok(ending);
             }
             // Anything from casemark, its death included, means stop; it is read after the run.
-            if told {
+            if told || account.observations.trouble.is_some() {
                 return Ok(Ending::Stopped(Stop::Cancelled));
             }
             if asked {
@@ -136,7 +179,10 @@ impl<'a, B: Backend> Supervisor<'a, B> {
     ) -> Option<Stop> {
         let limits = &command.limits;
         let sample = self.backend.sample(limits.memory_bytes / 1024);
-        account.sampled_cpu = account.sampled_cpu.max(account.reaped_cpu + sample.cpu);
+        if account.reaped_cpu + sample.cpu > account.sampled_cpu {
+            account.sampled_cpu = account.reaped_cpu + sample.cpu;
+            account.last_busy = account.last_busy.and(Some(elapsed));
+        }
         account.memory_kib = account.memory_kib.max(sample.memory_kib);
         account.stack_kib = account.stack_kib.max(sample.stack_kib);
         account.ticks = (account.ticks + 1) % TICKS_BETWEEN_WALKS;
@@ -150,6 +196,9 @@ impl<'a, B: Backend> Supervisor<'a, B> {
             Some(Stop::Disk)
         } else if elapsed > limits.wall() {
             self.overdue(elapsed, limits.wall())
+        } else if account.last_busy.is_some_and(|then| elapsed > then + LONGEST_IDLE) {
+            account.observations.was_idle = true;
+            Some(Stop::Wall)
         } else {
             None
         }
@@ -175,31 +224,49 @@ impl<'a, B: Backend> Supervisor<'a, B> {
         }
         Ok(())
     }
-}
 
-impl Account {
     /// Books every child that has ended, and says whether any is left.
-    fn reap(&mut self, main: i32) -> bool {
-        loop {
+    fn reap(&mut self, main: i32, account: &mut Account) -> bool {
+        // The threads of a traced run may never cease to report.
+        let deadline = self.traces.then(|| Instant::now() + B::TICK);
+        let flags = libc::WNOHANG | if self.traces { trace::WAIT_FLAGS } else { 0 };
+        while deadline.is_none_or(|it| Instant::now() < it) {
             let mut status = 0;
             // SAFETY: `rusage` is plain numbers, and both pointers are valid for the call.
             let (child, usage) = unsafe {
                 let mut usage: libc::rusage = std::mem::zeroed();
-                (libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage), usage)
+                (libc::wait4(-1, &mut status, flags, &mut usage), usage)
             };
             if child <= 0 {
-                self.is_childless = child < 0;
+                account.is_childless = child < 0;
                 return child == 0;
             }
-            self.reaped_cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
+            if let Some(tracer) = &mut account.tracer {
+                let trouble = tracer.follow(child, status, |refusal| self.is_own_doing(refusal));
+                account.observations.trouble = account.observations.trouble.or(trouble);
+                // A tracer hears of every thread, each time with the usage of its whole process.
+                if child != main || libc::WIFSTOPPED(status) {
+                    continue;
+                }
+            }
+            account.reaped_cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
             let unit = if cfg!(target_os = "macos") { 1024 } else { 1 };
-            self.memory_kib = self.memory_kib.max(usage.ru_maxrss as u64 / unit);
+            account.memory_kib = account.memory_kib.max(usage.ru_maxrss as u64 / unit);
             if child == main {
-                self.main_ending = Some(match libc::WIFSIGNALED(status) {
+                account.main_ending = Some(match libc::WIFSIGNALED(status) {
                     true => Ending::Signalled(libc::WTERMSIG(status)),
                     false => Ending::Exited(libc::WEXITSTATUS(status)),
                 });
             }
+        }
+        true
+    }
+
+    /// Whether a run that was refused something had already had all that it is promised.
+    fn is_own_doing(&mut self, refusal: Trouble) -> bool {
+        match refusal {
+            Trouble::Tasks => self.backend.sample(u64::MAX).tasks >= MAX_TASKS,
+            _ => self.backend.is_own_rule(refusal),
         }
     }
 }

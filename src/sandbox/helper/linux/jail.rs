@@ -7,7 +7,7 @@ use super::{
     user::User,
     view::{DEVICES, Sight, View},
 };
-use crate::sandbox::command::Folder;
+use crate::sandbox::command::{Folder, MAX_FILES};
 use rustix::{
     fs::{StatVfsMountFlags, fstatvfs, statvfs},
     mount::{self, MountFlags, MountPropagationFlags, UnmountFlags},
@@ -24,7 +24,6 @@ use std::{
 pub const WORK: &str = "/casemark/work";
 pub const TEMPORARY: &str = "/tmp";
 const WRITABLE: [&str; 3] = [WORK, TEMPORARY, "/dev/shm"];
-const MOST_FILES: u32 = 20_000;
 const LINKS: [(&str, &str); 4] = [
     ("/dev/fd", "/proc/self/fd"),
     ("/dev/stdin", "/proc/self/fd/0"),
@@ -68,6 +67,12 @@ impl Jail {
                 .store
                 .as_ref()
                 .is_some_and(|(store, room)| fstatvfs(store).is_ok_and(|now| now.f_ffree == *room))
+    }
+
+    /// Whether the run has used up the room that it has in memory.
+    pub fn is_full(&self) -> bool {
+        let room = self.store.as_ref().and_then(|(store, _)| fstatvfs(store).ok());
+        room.is_some_and(|it| it.f_bavail == 0 || it.f_ffree == 0)
     }
 
     pub fn rebuild(
@@ -119,7 +124,7 @@ impl Jail {
         let store = self.base.join("store");
         let size = Folder::Fresh { files: Vec::new() }.capacity();
         fs::create_dir(&store)?;
-        mount_memory(&store, &format!("mode=755,size={size},nr_inodes={MOST_FILES}"))?;
+        mount_memory(&store, &format!("mode=755,size={size},nr_inodes={MAX_FILES}"))?;
         for (index, inside) in WRITABLE.into_iter().enumerate() {
             let folder = store.join(index.to_string());
             fs::create_dir(&folder)?;

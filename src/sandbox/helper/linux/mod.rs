@@ -21,10 +21,13 @@ use crate::sandbox::{
     command::Command,
     files::{lets_strangers_in, open_to_strangers, space_used},
     ready::Interest,
+    trouble::Trouble,
+    wire::Setup,
 };
 use broker::Broker;
 use filter::Filter;
 use jail::Jail;
+use landlock::ABI;
 use rustix::process::{Pid, Resource, Signal, kill_process_group};
 use spawn::Launch;
 use std::{
@@ -38,6 +41,9 @@ use view::View;
 
 pub struct Linux {
     layers: Layers,
+    /// `None` where runs do not enter Landlock.
+    landlock: Option<ABI>,
+    traces: bool,
     user: User,
     hidden: Vec<PathBuf>,
     workspace: Workspace,
@@ -59,20 +65,26 @@ struct Prepared {
 }
 
 impl Linux {
-    pub fn new(layers: Layers, user: User, scratch: &Path, hidden: &[PathBuf]) -> io::Result<Self> {
-        let workspace = Workspace::new(scratch)?;
+    pub fn new(layers: Layers, user: User, setup: &Setup) -> io::Result<Self> {
+        let workspace = Workspace::new(Path::new(&setup.scratch))?;
         let jail = layers.namespaces.then(|| Jail::new(&workspace.root)).transpose()?;
         if layers != Layers::default() {
             step("give up new privileges", rustix::thread::set_no_new_privs(true))?;
         }
         let mut filter = layers.seccomp.then(|| Filter::new(layers));
-        if let Some(inherited) = filter.take_if(|_| layers.namespaces) {
+        // The filter forbids tracing.
+        if let Some(inherited) = filter.take_if(|_| layers.namespaces && !setup.traces) {
             step("install the system call filter", inherited.install())?;
         }
+        // The first Landlock lets no file move between folders, and the jail holds without it.
+        let landlock = layers.landlock.then(|| rules::version(setup.first_landlock));
+        let landlock = landlock.filter(|&version| version != ABI::V1 || !layers.namespaces);
         Ok(Self {
             layers,
+            landlock,
+            traces: setup.traces,
             user,
-            hidden: hidden.to_vec(),
+            hidden: setup.hidden.clone(),
             workspace,
             jail,
             filter,
@@ -101,7 +113,7 @@ impl Linux {
         Ok(Prepared {
             readable: command.readable.clone(),
             kept: kept.cloned(),
-            ruleset: self.layers.landlock.then(|| rules::ruleset(&grants)).transpose()?,
+            ruleset: self.landlock.map(|version| rules::ruleset(&grants, version)).transpose()?,
             // A toolchain in a closed home folder stays usable, while another layer holds the run in.
             overrides_modes: self.layers.separate_user
                 && (self.layers.namespaces || self.layers.landlock)
@@ -148,6 +160,7 @@ impl Backend for Linux {
             overrides_modes: prepared.overrides_modes,
             ruleset: prepared.ruleset.as_ref().map(AsFd::as_fd),
             filter: self.filter.as_ref(),
+            is_traced: self.traces,
         };
         let (main, listener) = launch.spawn(&mut self.stack)?;
         self.main = main;
@@ -174,6 +187,17 @@ impl Backend for Linux {
 
     fn starvation(&self) -> Starvation {
         process_tree::starvation()
+    }
+
+    fn is_own_rule(&self, refusal: Trouble) -> bool {
+        match refusal {
+            Trouble::Disk => {
+                self.jail.as_ref().is_some_and(|it| self.kept().is_none() || it.is_full())
+            }
+            // Where there is a broker, it moves the run's own files.
+            Trouble::OldLandlock => self.landlock != Some(ABI::V1) || self.broker.is_some(),
+            _ => false,
+        }
     }
 
     fn question(&self) -> Interest<'_> {

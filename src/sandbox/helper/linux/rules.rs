@@ -11,8 +11,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// The newest rules asked for; an older kernel enforces the part that it knows.
-const VERSION: ABI = ABI::V6;
 const ABOUT_THE_MACHINE: [&str; 3] = ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat"];
 
 #[derive(Debug, Default)]
@@ -50,23 +48,35 @@ fn grant_around_hidden(path: &Path, view: &View, granted: &mut Vec<PathBuf>) {
     }
 }
 
-pub fn ruleset(grants: &Grants) -> io::Result<OwnedFd> {
+/// The rules to ask for. An older kernel enforces the part that it knows.
+pub fn version(only_the_first: bool) -> ABI {
+    const ASK_VERSION: libc::c_long = 1;
+    // SAFETY: with this flag the call takes no rules, and only returns a number.
+    let known =
+        unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0_usize, 0_usize, ASK_VERSION) };
+    if only_the_first || known == 1 { ABI::V1 } else { ABI::V6 }
+}
+
+pub fn ruleset(grants: &Grants, version: ABI) -> io::Result<OwnedFd> {
     let handled = match grants.read {
-        Some(_) => AccessFs::from_all(VERSION),
+        Some(_) => AccessFs::from_all(version),
         None => AccessFs::from_write(ABI::V2),
     };
     let changing = handled & !(AccessFs::MakeBlock | AccessFs::MakeChar);
-    let read = grants.read.iter().flatten().map(|path| (path, AccessFs::from_read(VERSION)));
+    let read = grants.read.iter().flatten().map(|path| (path, AccessFs::from_read(version)));
     let rules = read.chain(grants.write.iter().map(|path| (path, changing))).filter_map(
         |(path, access)| {
-            let access = if path.is_dir() { access } else { access & AccessFs::from_file(VERSION) };
+            let access = if path.is_dir() { access } else { access & AccessFs::from_file(version) };
             Some(Ok(PathBeneath::new(PathFd::new(path).ok()?, access)))
         },
     );
-    let created = Ruleset::default()
-        .handle_access(handled)
-        .and_then(|ruleset| ruleset.handle_access(AccessNet::from_all(VERSION)))
-        .and_then(|ruleset| ruleset.scope(Scope::from_all(VERSION)))
+    let mut ruleset = Ruleset::default().handle_access(handled);
+    if version != ABI::V1 {
+        ruleset = ruleset
+            .and_then(|ruleset| ruleset.handle_access(AccessNet::from_all(version)))
+            .and_then(|ruleset| ruleset.scope(Scope::from_all(version)));
+    }
+    let created = ruleset
         .and_then(Ruleset::create)
         .and_then(|ruleset| ruleset.add_rules(rules))
         .map_err(|cause| io::Error::other(format!("cannot make Landlock rules: {cause}")))?;

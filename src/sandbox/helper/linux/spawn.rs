@@ -1,7 +1,10 @@
 //! Starts a run's main process, at the cost of a bare `vfork` and `exec`.
 
 use super::{
-    super::backend::{checked, step},
+    super::{
+        backend::{checked, step},
+        trace,
+    },
     filter::Filter,
     user::User,
 };
@@ -34,6 +37,7 @@ pub struct Launch<'a> {
     pub overrides_modes: bool,
     pub ruleset: Option<BorrowedFd<'a>>,
     pub filter: Option<&'a Filter>,
+    pub is_traced: bool,
 }
 
 /// Shared with the child, which runs in the helper's memory until it executes the program.
@@ -130,6 +134,9 @@ impl Child<'_> {
             let entered =
                 unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) };
             named("enter Landlock", checked(entered))?;
+        }
+        if launch.is_traced {
+            trace::submit();
         }
         if let Some(filter) = launch.filter {
             self.listener = named("install the system call filter", filter.install())?;

@@ -17,8 +17,8 @@ pub enum Half {
     },
 }
 
-pub fn split(layers: Layers) -> io::Result<Half> {
-    let user = User::choose(layers)?;
+pub fn split(layers: Layers, workers: u64) -> io::Result<Half> {
+    let user = User::choose(layers, workers)?;
     if layers.namespaces {
         enter_namespaces()?;
     }

@@ -2,7 +2,7 @@
 
 use super::super::backend::step;
 use crate::model::Layers;
-use crate::sandbox::command::MAX_TASKS;
+use crate::sandbox::{command::MAX_TASKS, tasks::shared_ceiling};
 use rustix::{process::Gid, thread};
 use std::{
     fs, io,
@@ -26,12 +26,9 @@ pub struct User {
 }
 
 impl User {
-    pub fn choose(layers: Layers) -> io::Result<Self> {
+    pub fn choose(layers: Layers, workers: u64) -> io::Result<Self> {
         if !layers.separate_user {
-            // The kernel may count all of the user's tasks together, the other workers' runs too.
-            let workers = std::thread::available_parallelism().map_or(1, |n| n.get() as u64);
-            let task_ceiling = own_tasks() + MAX_TASKS * (workers + 2);
-            return Ok(Self { separate: None, task_ceiling });
+            return Ok(Self { separate: None, task_ceiling: shared_ceiling(workers) });
         }
         let map = fs::read_to_string("/proc/self/uid_map").unwrap_or_default();
         let mapped = map.split_whitespace().nth(2).and_then(|count| count.parse().ok());
@@ -81,11 +78,4 @@ impl User {
             let _ = lchown(entry.path(), Some(0), Some(0));
         }
     }
-}
-
-fn own_tasks() -> u64 {
-    let me = rustix::process::getuid().as_raw();
-    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let tasks = processes.filter_map(|process| process.path().join("task").metadata().ok());
-    tasks.filter(|tasks| tasks.uid() == me).map(|tasks| tasks.nlink().saturating_sub(2)).sum()
 }
