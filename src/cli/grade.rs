@@ -24,7 +24,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A folder with one file or folder per student, or a download from Canvas, Moodle or Blackboard
+    /// A folder with a file or folder each, or a Canvas, Moodle, Blackboard or Brightspace download
     class: PathBuf,
     /// Where the results go; grading into it again runs only what changed
     #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]

@@ -1,6 +1,6 @@
 //! Canvas's quizzes, its anonymous grading, and the names that it takes feedback under.
 
-use crate::class::{HALF, RIGHT, files, scores, zip};
+use crate::class::{HALF, RIGHT, files, scores, student, zip};
 use crate::gradebook::grade;
 use crate::lms::{grade_every_way, uploads};
 use crate::support::Workspace;
@@ -20,7 +20,8 @@ fn feedback_is_tied_to_a_text_file() {
     );
     let names = ["a_101_9001_feedback.txt", "b_102_9003_feedback.txt", "c_103_9005_feedback.txt"];
     assert_eq!(uploads(&workspace), names);
-    workspace.run(&["grade", "hw"]).says("and 103 uploaded").says("has no feedback for 104");
+    workspace.run(&["grade", "hw"]).says("103 uploaded");
+    assert!(student(&workspace, "104")["attention"].to_string().contains("gets no feedback"));
 }
 
 #[test]

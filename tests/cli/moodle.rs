@@ -63,6 +63,21 @@ fn a_teams_feedback_reaches_no_other_team_by_group_number_or_by_participant() {
 }
 
 #[test]
+fn an_older_download_with_a_folder_for_each_member_is_answered_by_participant() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/Team A-Given Student 7_7_assignsubmission_file_/main.c", HALF);
+    workspace.write("class/Team B-Given Student 8_8_assignsubmission_file_/main.c", RIGHT);
+    let rows = [(7, "Team A"), (8, "Team B"), (9, "Team C")];
+    workspace.write(
+        "book.csv",
+        teams("Identifier,Full name,Group,Grade,Maximum grade", &rows)
+            .replace("Student", "Given Student"),
+    );
+    grade(&workspace, &[]).exits(0).never_says("by hand");
+    assert_eq!(numbers_in_upload(&workspace), ["7: 7", "8: 8"]);
+}
+
+#[test]
 fn teams_whose_names_differ_only_in_punctuation_stay_apart() {
     let workspace = Workspace::with_sums();
     workspace.write("class/Team 1-1_7_assignsubmission_file/main.c", RIGHT);

@@ -148,7 +148,7 @@ pub fn students(tops: &[Top], roster: Roster, notes: &mut Vec<String>) -> Vec<St
              program; to grade one question, remove the others' files"
         ));
     }
-    let (mut students, mut unreadable, mut without_upload) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut students, mut unreadable) = (Vec::new(), Vec::new());
     for (user, entries) in &by_user {
         let mut student = Student::new(user, entries.first().map(|(_, entry)| &*entry.name));
         for (top, Entry { late, anonymous, file, .. }) in entries {
@@ -163,7 +163,11 @@ pub fn students(tops: &[Top], roster: Roster, notes: &mut Vec<String>) -> Vec<St
         let best = named.max_by_key(|(opens, _)| *opens);
         match best {
             Some((Opens::Never, _)) => unreadable.push(user),
-            None if questions.is_empty() => without_upload.push(user),
+            None if questions.is_empty() => {
+                let note = "gets no feedback from upload.zip, since Canvas ties it to an uploaded \
+                            file; attach the feedback by hand";
+                student.record.attention.push(note.into());
+            }
             _ => {}
         }
         student.feedback_name = best.map(|(_, name)| name);
@@ -174,13 +178,6 @@ pub fn students(tops: &[Top], roster: Roster, notes: &mut Vec<String>) -> Vec<St
             "Canvas shows feedback under an upload's name, and {} uploaded no text file; tell them \
              to open the feedback as text",
             some_of(&unreadable)
-        ));
-    }
-    if !without_upload.is_empty() {
-        notes.push(format!(
-            "upload.zip has no feedback for {}, since Canvas ties it to an uploaded file; attach it \
-             by hand",
-            some_of(&without_upload)
         ));
     }
     students
