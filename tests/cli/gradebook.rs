@@ -262,7 +262,8 @@ fn a_moodle_number_alone_never_gives_a_teams_score_to_a_person() {
     };
     workspace.write("book.csv", book("", ""));
     let graded = workspace.run(&["grade", "class", "--gradebook", "book.csv"]);
-    graded.exits(0).says("Team A (1)  is not in the gradebook");
+    graded.exits(0);
+    assert_eq!(student(&workspace, "1")["attention"][0], "is not in the gradebook");
     graded.says("is Unlike in the download").never_says("is Preferred Family in");
     assert_eq!(workspace.read("graded/gradebook.csv"), book("10", "10"));
 

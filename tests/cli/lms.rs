@@ -221,7 +221,7 @@ fn canvas_flags_two_versions_and_keeps_a_suffix_that_a_module_is_loaded_by() {
             ("loads_102_9004_part-1.h", b""),
             ("loads_102_9005_top-1.h", b""),
         ],
-        &["101 no_program 0", "102 graded 2"],
+        &["101 graded 2", "102 graded 2"],
     );
     assert_eq!(files(&workspace, "graded/submissions/102"), ["main.c", "part-1.h", "top.h"]);
     workspace.run(&["grade", "hw"]).says("main.c and main-1.c may be two versions");
