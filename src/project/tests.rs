@@ -290,6 +290,8 @@ fn among_several_programs() {
     const AMBIGUOUS: &str = "the entry point is ambiguous";
     let (reads, greets) = ("print(input())", "print('Hello')");
     let (c_main, c_part) = ("int main() {}", "int f() { return 1; }");
+    let c_reads = "int main() { getchar(); }";
+    let java = |body| format!("class X {{ public static void main(String[] a) {{ {body} }} }}");
     let rows: &[(&[Named], &str)] = &[
         (&[("sum.py", reads), ("test_sum.py", greets)], "sum.py"),
         (&[("test_sum.py", reads)], "test_sum.py"),
@@ -298,11 +300,38 @@ fn among_several_programs() {
         (&[("sum.py", reads), ("sum - Copy.py", reads)], "sum.py"),
         (&[("main.py", reads), ("scratch.py", greets)], "main.py"),
         (&[("main.py", reads), ("old/sum.py", reads)], "main.py"),
-        (&[("a.py", reads), ("b.py", reads)], AMBIGUOUS),
-        // `main.py` may be an IDE's stub.
+        (&[("a.py", reads), ("b.py", "input()")], AMBIGUOUS),
         (&[("sum.py", reads), ("demo/main.py", reads)], AMBIGUOUS),
-        (&[("sum.py", reads), ("main.py", greets)], AMBIGUOUS),
-        (&[("hw/sum.py", reads), ("main.py", greets)], AMBIGUOUS),
+        (&[("sum.py", reads), ("sum (1).py", reads)], "sum.py"),
+        (&[("sum.py", reads), ("backup/first.py", "input()")], "sum.py"),
+        // An IDE's stub reads no input.
+        (&[("sum.py", reads), ("main.py", greets)], "sum.py"),
+        (&[("hw/sum.py", reads), ("main.py", greets)], "hw/sum.py"),
+        (&[("sum.c", c_reads), ("main.cpp", c_main)], "sum.c"),
+        (
+            &[("src/Sum.java", &java("System.in.read();")), ("src/Main.java", &java(""))],
+            "src/Sum.java",
+        ),
+        (
+            &[("a.py", reads), ("main.py", "import b\nb.f()"), ("b.py", "def f(): input()")],
+            AMBIGUOUS,
+        ),
+        (
+            &[
+                ("a.c", c_reads),
+                ("main.c", "#include \"b.h\"\nmain() {}"),
+                ("b.h", ""),
+                ("b.c", "f() { getchar(); }"),
+            ],
+            AMBIGUOUS,
+        ),
+        // A name like a test's does not make one of the only file that reads input.
+        (&[("prime_test.py", "import a\ninput()"), ("a.py", "print(1)")], "prime_test.py"),
+        (
+            &[("PrimeTest.java", &java("System.in.read();")), ("A.java", &java(""))],
+            "PrimeTest.java",
+        ),
+        (&[("test_a.py", "import unittest\nf(sys.stdin)"), ("a.py", greets)], "a.py"),
         // What another file imports is a part of that one.
         (&[("run.py", "import tools\nprint(input())"), ("tools.py", greets)], "run.py"),
         (&[("z.c", "#include \"a.c\"\nint main() {}"), ("a.c", c_part)], "z.c"),

@@ -86,7 +86,8 @@ fn a_bad_case_and_what_needs_a_person_stand_out() {
     let Some(mut page) = report(&workspace) else { return };
     assert_shows(&mut page, "#rates li:first-child", "Nobody passed");
     assert_shows(&mut page, "#alike", "3 students fail 1 case · wrong answer · the same diffs");
-    assert_shows(&mut page, "#attention", "no program found: essay");
+    assert_shows(&mut page, "#attention", "1 student has handed in nothing that can be run");
+    assert_shows(&mut page, "#attention", "broken.c:1: ");
     assert_shows(&mut page, "#attention", "identical sources: copy, original");
 
     page.click(&cell(2, 3));

@@ -1,11 +1,13 @@
 //! Tests that drive the real binaries with real programs.
 
+mod attention;
 mod audit;
 mod brightspace;
 mod builds;
 mod canvas;
 mod case_folders;
 mod check;
+mod check_equals_grade;
 mod checkers;
 mod class;
 mod crashes;
@@ -39,6 +41,7 @@ mod released;
 mod resolution;
 mod sandbox;
 mod secrets;
+mod set_up;
 mod settings;
 mod shards;
 mod support;
