@@ -11,6 +11,8 @@ use crate::files::File;
 use crate::language::{FileKind, is_shelf};
 use crate::model::{Error, Guess, GuessKind, MIB};
 use std::{
+    collections::BTreeSet,
+    fmt::Display,
     fs, io, mem,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
@@ -34,7 +36,7 @@ pub fn open_nested(mut unpacker: Unpacker) -> Result<Vec<String>, UnpackError> {
 }
 
 /// One of the sentences of [`open_nested`], for the student.
-pub fn left_out_guess(note: &String) -> Guess {
+pub fn left_out_guess(note: impl Display) -> Guess {
     Guess::new(GuessKind::SetAside, [], format!("In unpacking: {note}."))
 }
 
@@ -155,9 +157,11 @@ pub fn unpack_submission(archive: &Path, into: &Path) -> Result<Vec<String>, Unp
 /// As [`unpack_submission`], for files on the disk, each with its name in the submission.
 pub fn unpack_files<'a>(
     files: impl Iterator<Item = (&'a str, &'a Path)>,
+    folders: &BTreeSet<String>,
     into: &Path,
 ) -> Result<Vec<String>, UnpackError> {
     let mut unpacker = Unpacker::new(into, Rules::SUBMISSION)?;
+    folders.iter().try_for_each(|name| unpacker.add(name, Content::Folder))?;
     for (name, path) in files {
         let unreadable = |cause| UnpackError::Fault(Error::unreadable(path, cause));
         let mut data = fs::File::open(path).map_err(unreadable)?;

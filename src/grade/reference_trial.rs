@@ -1,7 +1,7 @@
 //! The reference, graded like a student: with the overlay, and under the students' limits.
 
 use crate::assignment::Suite;
-use crate::model::{ItemResult, ReferenceFailure, SubmissionResult, Verdict};
+use crate::model::{BuildReport, ItemResult, ReferenceFailure, Status, SubmissionResult, Verdict};
 
 pub struct ReferenceTrial {
     pub result: SubmissionResult,
@@ -19,6 +19,10 @@ fn earns_points(case: &ItemResult) -> bool {
 }
 
 impl ReferenceTrial {
+    pub fn failed_build(&self) -> Option<&BuildReport> {
+        self.result.build.as_ref().filter(|_| self.result.status == Status::BuildFailed)
+    }
+
     /// `None` if it passed.
     pub fn failure(&self, suite: &Suite) -> Option<ReferenceFailure> {
         let failed = suite.cases.iter().zip(&self.result.cases);
@@ -37,7 +41,7 @@ impl ReferenceTrial {
     }
 
     fn why_it_did_not_run(&self) -> String {
-        let error = self.result.build.as_ref().and_then(|build| build.first_error());
+        let error = self.failed_build().and_then(BuildReport::first_error);
         error.map_or_else(|| self.result.reason.clone().unwrap_or_default(), ToString::to_string)
     }
 }

@@ -5,9 +5,10 @@
 
 use super::reference_trial::ReferenceTrial;
 use crate::files::stem;
-use crate::language::{BUILT_IN, Code, FileKind, Language, reachable};
+use crate::language::{BUILT_IN, Code, FileKind, Language, reachable, words};
 use crate::model::{
-    Diagnostic, Hint, HintKind, ItemResult, Location, Status, SubmissionResult, Verdict,
+    BuildReport, Diagnostic, Hint, HintKind, ItemResult, Location, Status, SubmissionResult,
+    Verdict,
 };
 use crate::project::SourceProject;
 
@@ -18,7 +19,8 @@ pub type Reference<'a> = &'a dyn Fn() -> Option<&'a ReferenceTrial>;
 pub fn excuse(project: &SourceProject, result: &mut SubmissionResult, reference: Reference) {
     let cause = match result.status {
         Status::BuildFailed => in_the_build(project, result, reference),
-        Status::Graded => in_the_runs(project, &mut result.cases, reference),
+        Status::Graded => in_the_runs(project, &mut result.cases, reference)
+            .or_else(|| in_starting(project, &mut result.cases, reference)),
         _ => None,
     };
     if let Some(cause) = cause {
@@ -32,15 +34,20 @@ fn in_the_build(
     result: &SubmissionResult,
     reference: Reference,
 ) -> Option<String> {
-    let error = result.build.as_ref()?.first_error()?;
-    let is_shared = || {
-        let trial = reference().filter(|it| !it.passes_alone);
-        let theirs = trial.and_then(|it| it.result.build.as_ref()?.first_error());
-        theirs.is_some_and(|it| (&it.location, &it.message) == (&error.location, &error.message))
+    let build = result.build.as_ref()?;
+    let theirs = || reference().filter(|it| !it.passes_alone).and_then(|it| it.failed_build());
+    let Some((error, place)) = build.first_error().and_then(|it| Some((it, it.location.as_ref()?)))
+    else {
+        // A linker or a build tool failed, and names no file.
+        let messages = build.messages.as_ref()?;
+        let said = String::from_utf8_lossy(&messages.text.0);
+        let cause =
+            format!("the reference fails to build in the same way: {}", said.lines().next()?);
+        return theirs().is_some_and(|it| it.messages == build.messages).then_some(cause);
     };
-    let Some(place) = &error.location else {
-        let cause = format!("the reference fails to build in the same way: {}", error.message);
-        return is_shared().then_some(cause);
+    let is_shared = || {
+        let theirs = theirs().and_then(BuildReport::first_error);
+        theirs.is_some_and(|it| (&it.location, &it.message) == (&error.location, &error.message))
     };
     given_place(&project.code, Some(place))?;
     match result.build_hint() {
@@ -116,6 +123,30 @@ fn in_the_runs(
         }
     }
     cause
+}
+
+/// For a driver or a `run` command that fails with no trace: every case crashes as the reference does.
+fn in_starting(
+    project: &SourceProject,
+    cases: &mut [ItemResult],
+    reference: Reference,
+) -> Option<String> {
+    let SourceProject { setup, code, .. } = project;
+    let is_ours = !code.given.is_empty() || setup.commands.run != words(setup.language.facts().run);
+    let is_untraced = |case: &ItemResult| {
+        let place = case.hint.as_ref().and_then(|hint| hint.location.as_ref());
+        case.verdict == Verdict::Crashed && place.is_none_or(|it| code.given.contains(&it.file))
+    };
+    if !is_ours || !cases.iter().all(is_untraced) {
+        return None;
+    }
+    let theirs = &reference().filter(|it| !it.passes_alone)?.result.cases;
+    if cases.iter().zip(theirs).any(|(own, theirs)| own.failure != theirs.failure) {
+        return None;
+    }
+    cases.iter_mut().for_each(|case| case.verdict = Verdict::GraderFault);
+    let reason = &cases.first()?.failure.as_ref()?.reason;
+    Some(format!("the reference fails every case in the same way: {reason}"))
 }
 
 /// With no reference to ask: the driver names the module, and finds every one that was handed in.

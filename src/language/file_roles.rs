@@ -34,5 +34,3 @@ pub fn is_backup(name: &str, others: &[String]) -> bool {
         others.iter().any(|it| !is_shelved(it) && stem(it).to_lowercase() == original)
     })
 }
-
-pub use is_named_like_a_test as is_test;

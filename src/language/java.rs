@@ -4,12 +4,12 @@ use super::{
     code::{Code, SourceChoice},
     crash::{BY_ZERO, Causes, Crash, ENDLESS, NO_FILE, NO_MEMORY, NOT_A_NUMBER},
     facts::{Facts, Runtime},
-    file_roles::is_test,
     interface::{Argument, Language},
     outline::{Outline, ReadFiles},
     source_names::SourceNames,
     step::OUT,
     syntax::{MOST_PLACED, Syntax, Token, has_any, starts_with, words_in, words_of},
+    test_files::is_test,
 };
 use crate::files::{Files, extension, is_among, joined, parent, stem};
 use crate::model::{Guess, GuessKind};
@@ -183,7 +183,7 @@ fn without_helpers(files: &Files, sources: &[String], starts: Vec<String>) -> Ve
     }
     let reads_input = |name: &str| Unit::of(&files.text(name)).outline.reads_input;
     let mut kept = starts.clone();
-    for user in starts.iter().filter(|it| !is_test(it)) {
+    for user in starts.iter().filter(|it| !is_test(&Java, files, it)) {
         let used = needed(files, user, sources);
         let outranks = |other: &str| {
             !Java.is_called_main(other)

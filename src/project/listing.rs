@@ -65,7 +65,7 @@ pub struct Listed {
 #[derive(Default)]
 pub struct Listing {
     pub files: Vec<Listed>,
-    folders: BTreeSet<String>,
+    pub folders: BTreeSet<String>,
 }
 
 impl Listing {

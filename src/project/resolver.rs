@@ -178,7 +178,7 @@ impl<'a> Resolver<'a> {
         if is_upload && listing.files.iter().any(|it| archive::is_archive(&it.path)) {
             let folder = self.sandbox.scratch_dir()?;
             let files = listing.files.iter().map(|it| (&*it.name, &*it.path));
-            match archive::unpack_files(files, &folder) {
+            match archive::unpack_files(files, &listing.folders, &folder) {
                 Ok(notes) => return self.in_unpacked(&folder, notes, arranger),
                 Err(UnpackError::Fault(error)) => return Err(error.into()),
                 // It is too large to copy, but its sources may not be.
@@ -205,10 +205,14 @@ impl<'a> Resolver<'a> {
         const MOST_EXAMINED: usize = 100;
         let only = |files: Vec<PathBuf>| <[_; 1]>::try_from(files).ok().map(|[file]| file);
         let listed = || listing.files.iter().take(MOST_EXAMINED).map(|it| it.path.clone());
-        let starts = |path: &PathBuf| {
-            let file = File::read(path, MAX_EXECUTABLE_BYTES).ok().flatten();
-            file.is_some_and(|it| is_executable(&path.to_string_lossy(), &it))
-        };
+        let executables = listed().filter_map(|path| {
+            let file = File::read(&path, MAX_EXECUTABLE_BYTES).ok()??;
+            is_executable(&path.to_string_lossy(), &file).then(|| (path, file.is_native()))
+        });
+        let executables: Vec<_> = executables.collect();
+        // Machine code beside a script is what a build left behind.
+        let has_script = executables.iter().any(|(_, is_native)| !is_native);
+        let executables = executables.into_iter().filter(|(_, is_native)| *is_native != has_script);
         // Such as `tempCodeRunnerFile.py`, which beside other source would be an editor's copy.
         let is_passed_over = |entry: &fs::DirEntry| {
             let name = entry.file_name().to_string_lossy().into_owned();
@@ -219,7 +223,7 @@ impl<'a> Resolver<'a> {
                 && self.languages.of_file(&name).is_some()
         };
         let entries = fs::read_dir(root).into_iter().flatten().flatten().take(MOST_EXAMINED);
-        only(listed().filter(starts).collect())
+        only(executables.map(|(path, _)| path).collect())
             .or_else(|| only(entries.filter(is_passed_over).map(|it| it.path()).collect()))
             .or_else(|| only(listed().collect()).filter(|it| !archive::is_archive(it)))
     }

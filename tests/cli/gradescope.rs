@@ -283,3 +283,15 @@ fn a_checker_judges_the_interactors_log_in_the_zip() {
     assert_eq!(container.grade("main.py", SUM)["score"], 2);
     assert_eq!(container.grade("main.py", "input()\nprint(0)\n")["score"], 0);
 }
+
+#[test]
+fn a_guess_is_shown_where_points_were_lost() {
+    let assignment = Workspace::with_sums();
+    let Some(container) = Container::of(&assignment, &[]) else { return };
+    for (body, is_shown) in [("print(3)\n", true), (SUM, false)] {
+        let results =
+            container.grade("sum.py", [b"# caf\xe9 cr\xe8me\n", body.as_bytes()].concat());
+        let output = results["output"].as_str().unwrap();
+        assert_eq!(output.contains("sum.py is not UTF-8"), is_shown, "{output}");
+    }
+}

@@ -75,6 +75,18 @@ fn so_is_a_driver_that_fails_the_reference_in_the_same_place() {
 }
 
 #[test]
+fn so_is_a_makefile_or_a_command_of_the_assignments_that_fails_the_reference_too() {
+    let workspace = with_driver("Makefile", "sum: sum.c\n\tcc -o sum sum.c -lnowhere\n");
+    workspace.write("reference/sum.c", RIGHT).write("class/ann/sum.c", RIGHT);
+    workspace.run(&["grade", "class"]).exits(3).says("nowhere");
+
+    let workspace = Workspace::with_sums();
+    workspace.write("casemark.toml", "[language.c]\nrun = 'sh wrapper.sh {program}'\n");
+    workspace.write("reference.c", RIGHT).write("class/ann/sum.c", RIGHT);
+    is_a_grader_fault(&workspace, "the reference fails every case in the same way");
+}
+
+#[test]
 fn a_driver_that_misses_what_the_student_should_write_is_the_students_failure() {
     if !have("python3") {
         return;
