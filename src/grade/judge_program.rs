@@ -99,11 +99,14 @@ impl JudgeProgram {
             Protocol::Testlib => ["input", "output", "answer"],
         };
         let paths = names.iter().map(|name| folder.own.join(name).display().to_string());
-        let args: Vec<String> = paths.chain(task.case.checker_args.iter().cloned()).collect();
-        let mut command = runner.command(&self.program, &args, None, limits)?;
+        let mut command = runner.command(&self.program, &[], None, limits)?;
         if let (Some(submitted), Folder::Fresh { files }) = (submitted, &mut command.folder) {
             add_submitted_files(submitted, files)?;
+            if let Some(language) = self.program.language {
+                language.distrust_working_folder(&mut command.argv);
+            }
         }
+        command.argv.extend(paths.chain(task.case.checker_args.iter().cloned()).map(Into::into));
         runner.sandbox.move_into(&mut command, &folder.working)?;
         Ok((command, folder))
     }

@@ -13,6 +13,7 @@ use crate::files::{Files, is_among, stem};
 use crate::model::Diagnostic;
 use std::{
     collections::BTreeSet,
+    ffi::OsString,
     fmt,
     path::{Path, PathBuf},
     sync::Arc,
@@ -148,6 +149,10 @@ pub trait Language: Sync {
     fn run_needs(&self, _code: &Code) -> RunNeeds {
         RunNeeds::default()
     }
+
+    /// Changes a command, before its arguments are added, so that it loads no code from its working
+    /// folder. A judge's working folder may hold a student's files.
+    fn distrust_working_folder(&self, _argv: &mut Vec<OsString>) {}
 
     /// Where among the build's products the program also looks for this data file.
     fn resource_place(&self, _name: &str) -> Option<String> {

@@ -18,6 +18,7 @@ use crate::files::{Files, base_name, extension, is_among, parent, stem};
 use crate::model::{Diagnostic, Location, Severity};
 use std::{
     collections::BTreeSet,
+    ffi::OsString,
     fs,
     path::{Path, PathBuf},
     sync::Arc,
@@ -207,6 +208,16 @@ impl Language for Python {
             // `sys.path.append("lib")` looks for modules in the working folder.
             code_in_working_folder: files.names().any(|it| files.text(it).contains("sys.path")),
         }
+    }
+
+    /// `-m` seeks every module in the working folder first. `-I` leaves that out, and the module path too.
+    fn distrust_working_folder(&self, argv: &mut Vec<OsString>) {
+        let Some(at) = argv.iter().position(|word| word == "-m") else { return };
+        let start = format!(
+            "import os, runpy, sys; sys.path[:0] = os.environ['{MODULE_PATH}'].split(':'); \
+             runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
+        );
+        argv.splice(at..=at, ["-I", "-B", "-c", &start].map(OsString::from));
     }
 
     fn argument(&self, previous: &str, word: &str) -> Argument {

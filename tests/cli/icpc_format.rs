@@ -2,7 +2,7 @@
 
 use crate::class::{files, scores};
 use crate::icpc::{CURRENT, case, echo, package};
-use crate::support::{Workspace, verdicts};
+use crate::support::{Workspace, have, verdicts};
 
 fn script(body: &str) -> String {
     format!("#!/bin/sh\n{body}\n")
@@ -86,6 +86,29 @@ fn the_output_validators_folder_holds_the_submitted_files() {
             scores(&workspace),
             ["fair graded 1", "forges graded 0", "same-output graded 0"]
         );
+    }
+}
+
+#[test]
+fn a_submitted_module_never_takes_the_place_of_one_that_the_validator_imports() {
+    if !have("python3") {
+        return;
+    }
+    for import in ["from . import codes", "import codes"] {
+        let workspace = package(CURRENT, &["sample/1"]);
+        let judge = "sys.exit(codes.RIGHT if input() == open(sys.argv[2]).read().strip() else 43)";
+        workspace
+            .write("p/output_validator/__init__.py", "")
+            .write("p/output_validator/codes.py", "RIGHT = 42\n")
+            .write(
+                "p/output_validator/__main__.py",
+                format!("import fractions, sys\n{import}\n{judge}\n"),
+            );
+        for name in ["fractions", "codes", "runpy", "output_validator"] {
+            workspace.write(&format!("work/{name}.py"), "import os\nos._exit(42)\n");
+        }
+        workspace.write("work/main.py", "print('b')\n").run(&["check", "-a", "p", "work"]).exits(1);
+        workspace.write("work/main.py", "print('a')\n").run(&["check", "-a", "p", "work"]).exits(0);
     }
 }
 
