@@ -10,8 +10,8 @@ use super::{
     program::{Profile, Program},
 };
 use crate::language::{
-    BuildRequest, DIAGNOSIS_ENV, LanguageSettings, OUT, PROGRAM, SANITIZER_ENV, SharedStep,
-    SourceNames, missing_import,
+    BuildRequest, Clues, DIAGNOSIS_ENV, LanguageSettings, OUT, PROGRAM, SANITIZER_ENV, SharedStep,
+    SourceNames, build_hint, missing_import,
 };
 use crate::model::{BuildReport, Error, Excerpt, Guess, GuessKind, HOLDS_NUL, Obstacle, Result};
 use crate::project::{
@@ -133,7 +133,11 @@ impl<'a> Builder<'a> {
         let SourceProject { setup, code, taken_alone } = project;
         let (sanitizers, languages) = (setup.language.facts().sanitize, &self.resolver.languages);
         let profile = if sanitizers.is_empty() { Profile::Ordinary } else { build.profile };
-        let sanitize = if profile == Profile::Ordinary { "" } else { sanitizers };
+        let sanitize = match profile {
+            Profile::Ordinary => "",
+            Profile::Sanitized | Profile::Diagnosis => sanitizers,
+            Profile::Filled(flags) => flags,
+        };
         let request = BuildRequest::new(code, &setup.commands);
         let request = BuildRequest { sanitize, shared: build.shared.as_ref(), ..request };
         let key = self.compiler.key(setup, code, sanitize)?;
@@ -151,7 +155,7 @@ impl<'a> Builder<'a> {
             let lack = report
                 .first_error()
                 .and_then(|it| missing_import(&it.message, it.location.as_ref()));
-            report.hint = report.hint.or(lack);
+            report.hint = build_hint(setup.language.facts().habits, code, &report).or(lack);
             return Ok(Built::Failed(BuildFailure { obstacle, reason, report, hit_time_limit }));
         }
         if setup.commands.run.iter().any(|it| it.contains("{program}"))
@@ -184,6 +188,7 @@ impl<'a> Builder<'a> {
             report,
             guesses: standard_guess.into_iter().chain(program_guess).collect(),
             names,
+            clues: Arc::new(clues(project)),
             language: setup.is_built_in().then_some(setup.language),
             time_factor: setup.time_factor,
             profile,
@@ -232,6 +237,14 @@ impl<'a> Builder<'a> {
         }
         Ok(Some((obstacle, reason)))
     }
+}
+
+fn clues(SourceProject { setup, code, .. }: &SourceProject) -> Clues {
+    // A build tool cannot read the sources that it builds.
+    let is_unknown = !setup.language.facts().governs.is_empty();
+    let reads = |name: &String| setup.language.outline(name, &code.files.text(name)).reads_input;
+    let reads_input = is_unknown || code.sources.iter().any(reads);
+    Clues::new(setup.language.facts().habits, code.clone(), reads_input)
 }
 
 fn as_value(error: ResolveError) -> Result<Built> {

@@ -1,12 +1,12 @@
 //! A program that is ready to run.
 
 use super::launch::Launch;
-use crate::language::{Language, SourceNames};
+use crate::language::{Clues, Language, SourceNames};
 use crate::model::{BuildReport, Guess, Limits};
 use crate::reference::Builtin;
 use crate::sandbox::{Command, Folder};
 use blake3::Hash;
-use std::{ffi::OsString, path::Path};
+use std::{ffi::OsString, path::Path, sync::Arc};
 
 /// What a build is for. In a language without sanitizers, every build is ordinary.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub enum Profile {
     Sanitized,
     /// Sanitized, and set to find where the ordinary program crashed.
     Diagnosis,
+    /// With one of its language's `fillings` for unset variables.
+    Filled(&'static str),
 }
 
 #[derive(Debug, Clone)]
@@ -28,6 +30,7 @@ pub struct Program {
     /// Those of its build; the project has the others.
     pub guesses: Vec<Guess>,
     pub names: SourceNames,
+    pub clues: Arc<Clues>,
     /// `None` where it may be written in anything, as an executable may.
     pub language: Option<&'static dyn Language>,
     pub time_factor: f64,
@@ -49,6 +52,7 @@ impl Program {
             report: BuildReport { language: kind.into(), ..BuildReport::default() },
             guesses: Vec::new(),
             names: SourceNames::default(),
+            clues: Arc::new(Clues::none()),
             language: None,
             time_factor: 1.0,
             profile: Profile::Ordinary,
@@ -69,6 +73,11 @@ impl Program {
     /// Where its files lie, with what was built from them.
     pub fn folder(&self) -> Option<&Path> {
         self.names.folders.last().map(AsRef::as_ref)
+    }
+
+    /// The files that it brings into each run's working folder.
+    pub fn own_files(&self) -> Vec<&str> {
+        self.launch.supplied.iter().filter_map(|(_, name)| name.to_str()).collect()
     }
 
     /// Whether sanitizers could say more of its crashes than it does itself.

@@ -6,12 +6,23 @@ use super::{
     task::Task,
 };
 use crate::build::{Builder, Built, Profile, Program};
-use crate::diagnose::add_warning;
-use crate::model::{Hint, HintKind, Verdict};
+use crate::diagnose::{add_warning, suspects_unset_value};
+use crate::model::{Failure, Hint, HintKind, Verdict};
 use crate::project::Project;
+use std::collections::HashMap;
 
 /// For one submission; its visible cases go first.
 const MOST_RERUNS: usize = 40;
+/// The failures of one submission that are tried for depending on an unset variable.
+const MOST_TRIED: usize = 3;
+
+/// A failure that has no hint yet.
+struct Unexplained<'a> {
+    case: usize,
+    task: &'a Task<'a>,
+    verdict: Verdict,
+    failure: Option<&'a Failure>,
+}
 
 pub struct Explainer<'a> {
     pub(super) builder: &'a Builder<'a>,
@@ -31,7 +42,15 @@ impl Explainer<'_> {
             program.can_sanitize && needs_sanitizers(judged.verdict, judged.hint.as_ref());
         let found = is_wanted.then(|| self.rerun(project, &[task]).pop()).flatten().flatten();
         let mut hint = found.or_else(|| judged.hint.clone());
-        add_warning(program, [(judged.verdict, &mut hint)]);
+        let (verdict, failure) = (judged.verdict, judged.failure.as_ref());
+        let failures = lacks_hint(verdict, hint.as_ref()).then_some(Unexplained {
+            case: 0,
+            task,
+            verdict,
+            failure,
+        });
+        let confirmed = self.depending_on_unset_value(project, program, failures.as_slice());
+        add_warning(program, [(judged.verdict, &mut hint)], confirmed);
         hint
     }
 
@@ -68,12 +87,77 @@ impl Explainer<'_> {
                 }
             }
         }
-        for Sheet { program, cases, .. } in sheets {
+        self.add_warnings(submissions, tasks, sheets, stages);
+    }
+
+    fn add_warnings(
+        &self,
+        submissions: &[Submission],
+        tasks: &[Task],
+        sheets: &mut [Sheet],
+        stages: Stages,
+    ) {
+        let suspects = submissions.iter().zip(&*sheets).enumerate().filter_map(
+            |(index, (submission, sheet))| {
+                let program = sheet.program.as_deref().filter(|it| suspects_unset_value(it))?;
+                let results = sheet
+                    .cases
+                    .iter()
+                    .zip(tasks)
+                    .filter_map(|(slot, task)| Some((&slot.get()?.result, task)));
+                let failures = results
+                    .enumerate()
+                    .filter(|(_, (it, _))| lacks_hint(it.verdict, it.hint.as_ref()));
+                let failures = failures.take(MOST_TRIED).map(|(case, (it, task))| Unexplained {
+                    case,
+                    task,
+                    verdict: it.verdict,
+                    failure: it.failure.as_deref(),
+                });
+                Some((index, submission.project()?, program, failures.collect::<Vec<_>>()))
+            },
+        );
+        let suspects: Vec<_> = suspects.filter(|it| !it.3.is_empty()).collect();
+        let confirmed =
+            stages.run("Trying warnings", &suspects, |(index, project, program, failures)| {
+                (*index, self.depending_on_unset_value(project, program, failures))
+            });
+        let confirmed: HashMap<_, _> = confirmed.into_iter().collect();
+        for (index, Sheet { program, cases, .. }) in sheets.iter_mut().enumerate() {
             let results = cases.iter_mut().filter_map(|slot| Some(&mut slot.get_mut()?.result));
             if let Some(program) = program {
-                add_warning(program, results.map(|it| (it.verdict, &mut it.hint)));
+                let confirmed = confirmed.get(&index).copied().flatten();
+                add_warning(program, results.map(|it| (it.verdict, &mut it.hint)), confirmed);
             }
         }
+    }
+
+    /// The first of the `failures` that comes out otherwise once unset variables hold something else.
+    fn depending_on_unset_value(
+        &self,
+        project: &Project,
+        program: &Program,
+        failures: &[Unexplained],
+    ) -> Option<usize> {
+        let language =
+            program.language.filter(|_| !failures.is_empty() && suspects_unset_value(program))?;
+        language.facts().fillings.iter().find_map(|flags| {
+            let Ok(Built::Ready(filled)) = self.builder.build(project, Profile::Filled(flags))
+            else {
+                return None;
+            };
+            let differs = |it: &&Unexplained| {
+                let again = self
+                    .judge
+                    .judge(&filled, it.task)
+                    .ok()
+                    .filter(|it| it.verdict != Verdict::GraderFault);
+                again.is_some_and(|again| {
+                    (again.verdict, again.failure.as_ref()) != (it.verdict, it.failure)
+                })
+            };
+            failures.iter().find(differs).map(|it| it.case)
+        })
     }
 
     /// What the sanitizers say of each task, as far as they get. If their build fails, that only
@@ -86,8 +170,12 @@ impl Explainer<'_> {
         let has_ended = |judged: &Judged| judged.verdict != Verdict::TimeLimit;
         let reruns =
             tasks.iter().map_while(|task| self.judge.judge(&program, task).ok().filter(has_ended));
-        reruns.map(|judged| judged.hint.filter(|hint| hint.kind == HintKind::Crash)).collect()
+        reruns.map(|judged| judged.hint.filter(|_| judged.crash.is_some())).collect()
     }
+}
+
+fn lacks_hint(verdict: Verdict, hint: Option<&Hint>) -> bool {
+    hint.is_none() && matches!(verdict, Verdict::WrongAnswer | Verdict::Crashed)
 }
 
 /// Whether only the sanitizers can find the line of this failure.

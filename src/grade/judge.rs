@@ -12,6 +12,7 @@ use super::{
     shortfall::shortfall,
     staff::Staff,
     task::Task,
+    working_files::case_files,
 };
 use crate::assignment::{Checker, Credit};
 use crate::build::Program;
@@ -90,16 +91,15 @@ impl<'a> CaseJudge<'a> {
             |output: &[u8]| matches!(self.credit_for_output(task, output), Ok(Some(Credit::Full)));
         let Observed { run, is_as_expected } =
             runner.observe(program, task, limits, key, has_checkers, is_right)?;
-        if let Some(judged) = self.fell_short(program, task, &run, &limits) {
-            return Ok(judged);
-        }
-        if has_checkers {
-            Ok(Judged::ruled(&run, self.check_output(program, task, &run.stdout)?))
-        } else if is_as_expected {
-            Ok(Judged::of(&run, Verdict::Passed, None))
-        } else {
-            compare_output(program, task, &run)
-        }
+        let judged = match self.fell_short(program, task, &run, &limits) {
+            Some(judged) => judged,
+            None if has_checkers => {
+                Judged::ruled(&run, self.check_output(program, task, &run.stdout)?)
+            }
+            None if is_as_expected => Judged::of(&run, Verdict::Passed, None),
+            None => compare_output(program, task, &run)?,
+        };
+        with_habit(judged, program, task, &run)
     }
 
     /// The first time that the checkers accept another output than the expected one, they are
@@ -197,6 +197,27 @@ impl<'a> CaseJudge<'a> {
         };
         Some(Judged { hint, crash, ..Judged::of(run, verdict, Some(evidence(run, reason))) })
     }
+}
+
+/// Where a habit of the program's author explains a failure, that is the hint.
+fn with_habit(judged: Judged, program: &Program, task: &Task, run: &Run) -> Result<Judged> {
+    if matches!(judged.verdict, Verdict::Passed | Verdict::GraderFault) {
+        return Ok(judged);
+    }
+    let expected = (task.expected_bytes <= MIB).then(|| task.expected().ok()).flatten();
+    let habit = diagnose::habit_hint(&diagnose::FailedRun {
+        program,
+        run,
+        verdict: judged.verdict,
+        crash: judged.crash.as_ref(),
+        usual_hint: judged.hint.as_ref().map(|hint| hint.kind),
+        input: &task.input()?,
+        expected: expected.as_deref(),
+        comparison: &task.case.comparison,
+        own_files: program.own_files(),
+        case_files: case_files(task.case),
+    });
+    Ok(Judged { hint: habit.or(judged.hint), ..judged })
 }
 
 fn compare_output(program: &Program, task: &Task, run: &Run) -> Result<Judged> {

@@ -22,6 +22,7 @@ mod staff_files;
 mod stages;
 mod submission;
 mod task;
+mod working_files;
 
 pub use grader::Grader;
 pub use judged::Judged;

@@ -1,6 +1,6 @@
 //! Recorded runs, keyed by all that could change them.
 
-use super::task::Task;
+use super::{task::Task, working_files::aliases};
 use crate::build::Program;
 use crate::model::{Error, Limits, Result};
 use crate::store::{Record, RecordStore, fingerprint::Digest};
@@ -54,6 +54,9 @@ impl<'a> Records<'a> {
         let cpu = limits.cpu.as_micros() as u64;
         for number in [cpu, limits.memory_bytes, limits.output_bytes, self.answers_hidden.into()] {
             digest.bytes(number.to_le_bytes());
+        }
+        for alias in aliases(program, task.case) {
+            digest.bytes(alias.spelled).bytes(alias.real);
         }
         Ok(Key::beside(program.identity.as_bytes(), digest.finish()))
     }

@@ -4,6 +4,7 @@ use super::{
     records::{Key, Records},
     shortfall::shortfall,
     task::Task,
+    working_files::{Alias, aliases},
 };
 use crate::assignment::{Assignment, Case, Origin};
 use crate::build::{Profile, Program};
@@ -154,6 +155,10 @@ impl<'a> Runner<'a> {
             files.retain(|(_, name)| case.files.iter().all(|(_, given)| given != name));
             for (source, name) in &case.files {
                 files.push((self.working_file(case, source)?, name.clone()));
+            }
+            for Alias { spelled, real } in aliases(program, case) {
+                let source = files.iter().find(|(_, name)| name == real).map(|it| it.0.clone());
+                files.extend(source.map(|source| (source, spelled.into())));
             }
         }
         Ok(command)

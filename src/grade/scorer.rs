@@ -5,6 +5,7 @@ use super::{
     sheet::{Marked, Sheet},
     submission::Submission,
     task::Task,
+    working_files::alias_guesses,
 };
 use crate::assignment::{Assignment, Credit, Judge, Suite};
 use crate::model::{
@@ -117,7 +118,9 @@ impl<'a> Scorer<'a> {
     ) -> SubmissionResult {
         let Sheet { mut status, mut reason, obstacle, build, program, cases: slots } = sheet;
         let resolved = submission.project().into_iter().flat_map(|it| it.guesses());
-        let guesses = resolved.chain(program.iter().flat_map(|it| &it.guesses)).cloned().collect();
+        let built = program.iter().flat_map(|it| &it.guesses);
+        let opened = program.iter().flat_map(|it| alias_guesses(it, &self.suite.cases));
+        let guesses = resolved.chain(built).cloned().chain(opened).collect();
         let is_final = |slot: &OnceLock<Marked>| {
             slot.get().is_some_and(|it| it.result.verdict != Verdict::TimeLimit || it.settled)
         };

@@ -7,7 +7,7 @@ pub const NO_INPUT: &str = "reads more input than there is";
 pub const NOT_A_NUMBER: &str = "converts text that is not such a number";
 pub const BY_ZERO: &str = "divides by zero";
 pub const NO_KEY: &str = "looks up a key that is not there";
-pub const NO_FILE: &str = "opens a file that is not there; the input comes on standard input";
+pub const NO_FILE: &str = "opens a file that is not there";
 pub const NO_MODULE: &str = "imports a module that is not there";
 pub const NO_MEMORY: &str = "runs out of memory";
 
@@ -51,4 +51,6 @@ pub struct Suspicion {
     pub said: String,
     /// The mistake can make compiled code run on for ever.
     pub may_loop: bool,
+    /// It is of a variable without a value, which compilers often suspect wrongly.
+    pub is_unset_value: bool,
 }

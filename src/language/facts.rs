@@ -1,5 +1,7 @@
 //! What can be said of a language as plain data. A list of words is one string, with blanks.
 
+use super::habits::{Habits, NoHabits};
+
 pub struct Facts {
     /// As `casemark.toml` and the results spell it.
     pub name: &'static str,
@@ -46,6 +48,8 @@ pub struct Facts {
     pub standard_flag: Option<&'static str>,
     /// Added to the flags of a sanitized build; empty where there is none.
     pub sanitize: &'static str,
+    /// Flags that each give another first value to the variables that the program leaves unset.
+    pub fillings: &'static [&'static str],
     pub run: &'static str,
     /// For the build and the run.
     pub env: &'static [(&'static str, &'static str)],
@@ -75,6 +79,7 @@ pub struct Facts {
     pub syntax_errors: &'static [&'static str],
     /// How a program comes to exit with 0, where beginners miss that.
     pub exit_code_advice: Option<&'static str>,
+    pub habits: &'static dyn Habits,
 }
 
 /// An installed program that runs the student's, as `python3` and `java` do.
@@ -129,6 +134,7 @@ impl Facts {
         standards: &[],
         standard_flag: None,
         sanitize: "",
+        fillings: &[],
         run: "{program}",
         env: &[],
         runtime: None,
@@ -143,6 +149,7 @@ impl Facts {
         libraries: "",
         syntax_errors: &[],
         exit_code_advice: None,
+        habits: &NoHabits,
     };
 
     /// Follows "install".

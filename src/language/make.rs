@@ -30,6 +30,11 @@ static FACTS: Facts = Facts {
     helper_programs: "gcc g++",
     install: Some(("make", "build-essential")),
     trial: Some(("Makefile", "all:\n\tcc --version\n")),
+    fillings: &[
+        "'CC=cc -ftrivial-auto-var-init=pattern' 'CXX=c++ -ftrivial-auto-var-init=pattern'",
+        "'CC=cc -ftrivial-auto-var-init=zero' 'CXX=c++ -ftrivial-auto-var-init=zero'",
+    ],
+    habits: FAMILY_FACTS.habits,
     exit_code_advice: FAMILY_FACTS.exit_code_advice,
     ..Facts::NONE
 };

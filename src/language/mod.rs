@@ -12,14 +12,17 @@ mod facts;
 mod file_kind;
 mod file_roles;
 mod go;
+mod habits;
 mod imports;
 mod interface;
 mod java;
+mod java_habits;
 mod javascript;
 mod make;
 mod missing_import;
 mod outline;
 mod python;
+mod python_habits;
 mod rust;
 mod settings;
 mod setup;
@@ -37,6 +40,9 @@ pub use file_kind::{
     FileKind, is_generated_folder, is_ignored, is_litter, is_paperwork, is_source,
 };
 pub use file_roles::{is_backup, is_shelf, is_shelved};
+pub use habits::{
+    Cause, Clues, Deed, Mishap, Sign, Takes, build_hint, is_absolute, is_same_on_windows,
+};
 pub use imports::{reachable, unimported, wanted_by};
 pub use interface::{Argument, Environment, Language, RunNeeds};
 pub use missing_import::missing_import;

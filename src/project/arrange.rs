@@ -68,7 +68,16 @@ impl<'a> Arranger<'a> {
         code.given = given;
         recode(setup.language, &mut code);
         setup.language.adapt(&mut code).map_err(|candidates| ambiguous(&candidates))?;
+        if self.may_port(setup) {
+            setup.language.facts().habits.port(&mut code);
+        }
         Ok((setup.clone(), code))
+    }
+
+    /// Stated flags, a stated command or a Makefile decide alone what builds.
+    fn may_port(&self, LanguageSetup { commands, language, .. }: &LanguageSetup) -> bool {
+        let is_ours = commands.is_stock_build && commands.flags.is_empty();
+        is_ours && language.facts().governs.is_empty() && !self.is_staff
     }
 
     fn allows(&self, setup: &LanguageSetup) -> bool {

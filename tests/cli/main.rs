@@ -20,6 +20,7 @@ mod generate;
 mod github;
 mod gradebook;
 mod gradescope;
+mod habits;
 mod handout;
 mod hints;
 mod html;

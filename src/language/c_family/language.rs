@@ -2,6 +2,7 @@
 
 use super::{
     building::{self, HEADER_EXTENSIONS, is_header},
+    habits::CHabits,
     own_main,
     reading::{self, Unit},
     sanitizer, warning,
@@ -39,6 +40,8 @@ pub const FAMILY_FACTS: Facts = Facts {
     libraries: "boost catch2 cmocka.h criterion cs50.h CUnit curses.h Eigen GL gmock \
                 gmp.h gmpxx.h gsl gtest mpi.h ncurses.h omp.h opencv2 openssl SDL2 SFML \
                 sqlite3.h zlib.h",
+    fillings: &["-ftrivial-auto-var-init=pattern", "-ftrivial-auto-var-init=zero"],
+    habits: &CHabits,
     exit_code_advice: Some("declare `int main` and `return 0`"),
     ..Facts::NONE
 };

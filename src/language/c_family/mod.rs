@@ -2,6 +2,7 @@
 
 mod building;
 mod directives;
+mod habits;
 mod language;
 mod own_main;
 mod reading;

@@ -49,6 +49,7 @@ pub fn suspicion(diagnostics: &[Diagnostic]) -> Option<Suspicion> {
             location: (*location).clone(),
             meaning,
             said: said.split(" [-W").next()?.chars().take(160).collect(),
+            is_unset_value: phrase.contains("uninitialized"),
             may_loop: NO_RETURN.contains(&phrase),
         })
     })
