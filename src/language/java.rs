@@ -5,6 +5,7 @@ use super::{
     crash::{BY_ZERO, Causes, Crash, ENDLESS, NO_FILE, NO_MEMORY, NOT_A_NUMBER},
     facts::{Facts, Runtime},
     interface::{Argument, Language},
+    java_habits::JavaHabits,
     outline::{Outline, ReadFiles},
     source_names::SourceNames,
     step::OUT,
@@ -44,6 +45,7 @@ static FACTS: Facts = Facts {
     libraries: "com.fasterxml com.google edu.princeton javafx junit.framework org.apache org.hamcrest \
                 org.jetbrains org.json org.junit org.mockito",
     syntax_errors: &[" expected", "illegal start", "end of file while parsing", "unclosed "],
+    habits: &JavaHabits,
     ..Facts::NONE
 };
 

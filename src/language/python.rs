@@ -10,6 +10,7 @@ use super::{
     imports::wanted_by,
     interface::{Argument, Ask, Environment, Language, RunNeeds},
     outline::{Import, Outline, ReadFiles},
+    python_habits::PythonHabits,
     source_names::SourceNames,
     syntax::{Syntax, Token, has_any, starts_with, words_of},
     test_files::is_test,
@@ -58,6 +59,7 @@ static FACTS: Facts = Facts {
                 pyperclip pytest pytz requests rich scipy seaborn six skimage sklearn \
                 sortedcontainers statsmodels sympy tabulate tensorflow termcolor tkinter torch tqdm \
                 typing_extensions yaml",
+    habits: &PythonHabits,
     ..Facts::NONE
 };
 

@@ -132,7 +132,8 @@ impl Listing {
         let texts: Vec<_> = files.by_name.values().map(File::as_text).collect();
         let is_part_of_name = |it: char| it.is_alphanumeric() || "._-+".contains(it);
         let words = texts.iter().flat_map(|text| text.split(|it| !is_part_of_name(it)));
-        let words: BTreeSet<_> = words.collect();
+        // On Windows, a file is found in any letter case.
+        let words: BTreeSet<_> = words.map(str::to_lowercase).collect();
         let needs: Vec<_> = BUILT_IN.iter().map(|it| it.build_needs(&files)).collect();
         let mut room = MAX_SOURCE_BYTES;
         let (mut named, mut refused, mut unnamed) = (Vec::new(), Vec::new(), Vec::new());
@@ -146,7 +147,7 @@ impl Listing {
         let opened: Vec<_> = DATA.split(' ').filter(|it| is_quoted(it)).collect();
         for Listed { name, path, size } in self.files.iter().filter(|it| !files.has(&it.name)) {
             let (base, extension) = (base_name(name), extension(name));
-            let is_wanted = base.split(' ').all(|part| words.contains(part))
+            let is_wanted = base.split(' ').all(|part| words.contains(&part.to_lowercase()))
                 || needs.iter().any(|it| is_among(it.extensions, &extension));
             let is_stale = FileKind::of(name) == FileKind::Product
                 || extension.is_empty() && needs.iter().any(|it| it.remakes.contains(base));
