@@ -100,6 +100,15 @@ impl Reading<'_> {
     fn may_read_input(&self, name: &str, candidates: &[String]) -> bool {
         let (language, files) = (self.language(name), self.files);
         let mut used = reachable(language, files, name);
+        // A script may try out a program's functions, and never reach the part that reads.
+        let is_alike = |it: &&str| extension(it) == extension(name);
+        let sources: Vec<_> = files.names().filter(is_alike).map(str::to_owned).collect();
+        let is_only_tried = |it: &String| {
+            candidates.contains(it)
+                && !language.is_called_main(it)
+                && language.starts_though_imported(files, it, &sources)
+        };
+        used.retain(|it| it == name || !is_only_tried(it));
         if language.facts().builds_only_listed {
             // A Java class is used by its name alone.
             let outline = language.outline(name, &files.text(name));

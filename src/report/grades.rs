@@ -12,8 +12,7 @@ pub fn grades_csv(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let fixed = ["id", "status", "score", "max_score", "passed", "cases"].map(String::from);
     // The prefix keeps a group called `score` from hiding the score.
     let groups = results.groups.iter().map(|group| format!("group:{}", visible(&group.name)));
-    let last = ["name", "reason", "attention"].map(String::from);
-    table.write_record(fixed.into_iter().chain(groups).chain(last))?;
+    table.write_record(fixed.into_iter().chain(groups).chain(["name".into(), "reason".into()]))?;
     let number = |points: Option<&Points>| points.map(Points::to_string).unwrap_or_default();
     for submission in &results.submissions {
         let status = serde_json::to_value(submission.status)?;
@@ -32,7 +31,6 @@ pub fn grades_csv(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         row.push(spreadsheet_text(submission.record.name.as_deref().unwrap_or_default()));
         let reason = submission.reason.as_deref().and_then(|reason| reason.lines().next());
         row.push(spreadsheet_text(&visible(reason.unwrap_or_default())));
-        row.push(spreadsheet_text(&submission.record.attention.join(" · ").replace('\n', " ")));
         table.write_record(row)?;
     }
     table.flush()

@@ -106,7 +106,7 @@ fn an_input_validator_gets_the_arguments_meant_for_it() {
     }
     let workspace = Workspace::new();
     workspace.write("problem.yaml", "problem_format_version: 2025-09\n");
-    workspace.write("data/secret/1.in", "").write("data/secret/1.ans", "");
+    workspace.write("data/secret/1.in", "").write("data/secret/1.ans", "1\n");
     let validator = "import sys\nexit(42 if sys.argv[1:] == ['5'] else 43)\n";
     workspace.write("input_validators/a.py", validator);
     workspace.run(&["audit"]).exits(1);

@@ -9,9 +9,9 @@ use crate::support::{Workspace, have, verdicts};
 fn a_main_that_an_ide_left_is_not_taken_for_the_work() {
     let workspace = Workspace::with_sums();
     workspace.write("hw/main.py", "print('Hi, PyCharm')\n").write("hw/sum.py", SUM_PY);
-    ends_as(&workspace, &["hw"], "no_program", "main.py, sum.py");
+    passes(&workspace, &["hw"]);
     workspace.write("mixed/main.py", "print(1, 2)\n").write("mixed/sum.c", SUM_C);
-    ends_as(&workspace, &["mixed"], "no_program", "main.py");
+    passes(&workspace, &["mixed"]);
 }
 
 #[test]
@@ -124,11 +124,11 @@ fn a_file_that_reads_no_input_never_wins_over_one_that_does() {
     workspace
         .write("tried/hw.py", &work)
         .write("tried/try_it.py", "import hw\nprint(hw.add(2, 2))");
-    ends_as(&workspace, &["tried"], "no_program", "hw.py, try_it.py");
+    passes(&workspace, &["tried"]);
     workspace.write("started/hw.py", &work).write("started/run.py", "import hw\nhw.go()\n");
     passes(&workspace, &["started"]);
     workspace.write("deep/main.py", "print('Hello')\n").write("deep/hw/sum.py", SUM_PY);
-    ends_as(&workspace, &["deep"], "no_program", "hw/sum.py, main.py");
+    passes(&workspace, &["deep"]);
     if have("node") {
         let one_line = "const [a, b] = require('fs').readFileSync(0, 'utf8').split(' ').map(x => +x); console.log(a + b)";
         workspace.write("js/hw.js", one_line).write("js/hw.test.js", "test('x', () => {});");

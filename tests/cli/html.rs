@@ -38,7 +38,7 @@ fn the_grid_sorts_filters_and_opens_each_diff_by_mouse_or_key() {
         .write("class/multiplies.py", printing("a * b"))
         .write("class/right.py", printing("a + b"));
     let Some(mut page) = report(&workspace) else { return };
-    assert_eq!(page.texts("#grid-body > div"), ["crashes1✓C", "multiplies0✗✗", "right2✓✓"]);
+    assert_eq!(page.texts("#grid-body > div"), ["crashes1✓C", "multiplies⚑0✗✗", "right2✓✓"]);
     assert_eq!(page.texts("#histogram b"), ["1", "1", "1"]);
     assert_eq!(page.texts("#rates b"), ["33%", "66%"]);
 
