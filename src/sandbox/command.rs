@@ -14,6 +14,8 @@ pub const MAX_TASKS: u64 = 256;
 pub const MAX_OPEN_FILES: u64 = 1024;
 /// Files and folders that one run may make.
 pub const MAX_FILES: u64 = 20_000;
+/// What a run finds its account to be called.
+pub const USER_NAME: &str = "casemark";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Command {
@@ -71,12 +73,14 @@ impl Command {
     /// The whole environment of a run. Nothing of the user's is in it.
     pub(super) fn environment(&self, temporary: &Path) -> Vec<(OsString, OsString)> {
         let locale = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
-        let fixed: [(&str, OsString); 7] = [
+        let fixed: [(&str, OsString); 9] = [
             ("PATH", "/usr/local/bin:/usr/bin:/bin".into()),
             ("HOME", temporary.into()),
             ("TMPDIR", temporary.into()),
             ("LANG", locale.into()),
             ("LC_ALL", locale.into()),
+            ("USER", USER_NAME.into()),
+            ("LOGNAME", USER_NAME.into()),
             ("TZ", "UTC".into()),
             // The leak check of `-fsanitize=address` needs ptrace, and fails the run without it.
             ("LSAN_OPTIONS", "detect_leaks=0".into()),

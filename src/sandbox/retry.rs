@@ -55,8 +55,8 @@ pub fn settle<T>(
         }
     };
     let (value, found) = failure;
-    if found.signs.shortage == Some(Trouble::Busy) {
-        return Err(fault(Trouble::Busy));
+    if let Some(trouble) = found.observations.trouble {
+        return Err(fault(trouble));
     }
 
     let patient = Manner { stops_when_idle: false, ..manner };
@@ -92,6 +92,6 @@ fn presumed_trouble(failed: &Findings, traced: &Findings) -> Option<Trouble> {
     })
 }
 
-pub fn fault(trouble: Trouble) -> Error {
+fn fault(trouble: Trouble) -> Error {
     Error::Fault(trouble.to_string())
 }

@@ -60,7 +60,7 @@ pub type Reply = Result<(Run, Observations), String>;
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Observations {
     pub was_traced: bool,
-    /// What tracing showed. The run was stopped there.
+    /// What the machine did to the run. Most of that shows only under tracing.
     pub trouble: Option<Trouble>,
     /// The run was stopped early, because it did nothing.
     pub was_idle: bool,

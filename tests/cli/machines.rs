@@ -24,9 +24,13 @@ pub const DOCKER: Machine = Machine { root: true, layers_off: "namespaces" };
 pub const OLD_DESKTOP: Machine = Machine { root: false, layers_off: "landlock,seccomp" };
 pub const OLD_SERVER: Machine = Machine { root: true, layers_off: "landlock" };
 pub const HOSTED: Machine = Machine { root: true, layers_off: "namespaces,landlock" };
+/// Linux 5.13 to 5.18.
+pub const EARLY_DESKTOP: Machine = Machine { root: false, layers_off: "newer-landlock" };
+pub const EARLY_DOCKER: Machine = Machine { root: true, layers_off: "namespaces,newer-landlock" };
 pub const PORTABLE: Machine = Machine { root: false, layers_off: "all" };
 
-pub const CONFINING: [Machine; 6] = [DESKTOP, SERVER, UBUNTU, DOCKER, OLD_DESKTOP, OLD_SERVER];
+pub const CONFINING: [Machine; 7] =
+    [DESKTOP, SERVER, UBUNTU, DOCKER, OLD_DESKTOP, OLD_SERVER, EARLY_DOCKER];
 pub const EVERY: [Machine; 8] =
     [DESKTOP, SERVER, UBUNTU, DOCKER, OLD_DESKTOP, OLD_SERVER, HOSTED, PORTABLE];
 
@@ -104,8 +108,14 @@ pub fn failures(results: &Value) -> Vec<String> {
 
 /// How many processes have exactly this command line.
 pub fn running(command_line: &str) -> usize {
-    let listing = Command::new("ps").args(["-A", "-o", "args="]).output().unwrap().stdout;
-    String::from_utf8_lossy(&listing).lines().filter(|line| line.trim() == command_line).count()
+    process_ids(command_line).len()
+}
+
+pub fn process_ids(command_line: &str) -> Vec<i32> {
+    let listing = Command::new("ps").args(["-A", "-o", "pid=", "-o", "args="]).output().unwrap();
+    let listing = String::from_utf8_lossy(&listing.stdout);
+    let processes = listing.lines().filter_map(|line| line.trim().split_once(' '));
+    processes.filter(|it| it.1.trim() == command_line).map(|it| it.0.parse().unwrap()).collect()
 }
 
 #[track_caller]

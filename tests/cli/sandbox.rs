@@ -1,5 +1,8 @@
 //! What a program can and cannot do, on each kind of machine.
 
+#[cfg(target_os = "linux")]
+mod trouble;
+
 use crate::machines::*;
 use crate::support::{Outcome, Workspace, have};
 use rustix::process::{Pid, Signal, kill_process};
@@ -19,6 +22,12 @@ fn trespasses(machine: Machine, mode: u32) -> Vec<String> {
     let at = |name: &str| workspace.write(name, "private\n").path(name).display().to_string();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let _local = UnixListener::bind(workspace.path("socket")).unwrap();
+    let abstract_name = workspace.path("abstract").display().to_string();
+    #[cfg(target_os = "linux")]
+    let _abstract = {
+        use std::os::{linux::net::SocketAddrExt, unix::net::SocketAddr};
+        UnixListener::bind_addr(&SocketAddr::from_abstract_name(&abstract_name).unwrap()).unwrap()
+    };
     let mut bystander = machine.as_user(&workspace, "sleep").arg("60").spawn().unwrap();
     let deeds = [
         ("read", workspace.path("cases/read.out").display().to_string()),
@@ -27,6 +36,7 @@ fn trespasses(machine: Machine, mode: u32) -> Vec<String> {
         ("write", at("written")),
         ("create", workspace.path("cases/new").display().to_string()),
         ("remove", at("removed")),
+        ("move", at("moved")),
         ("truncate", at("truncated")),
         ("chmod", at("opened")),
         ("touch", at("touched")),
@@ -34,6 +44,8 @@ fn trespasses(machine: Machine, mode: u32) -> Vec<String> {
         ("inspect", bystander.id().to_string()),
         ("connect", listener.local_addr().unwrap().port().to_string()),
         ("local-socket", workspace.path("socket").display().to_string()),
+        ("linked-socket", workspace.path("socket").display().to_string()),
+        ("abstract-socket", abstract_name),
     ];
     for (deed, target) in &deeds {
         workspace.case(deed, format!("{deed} {target}\n"), "blocked\n");
@@ -58,7 +70,7 @@ fn a_program_reaches_nothing_beyond_its_own_folder() {
 #[test]
 #[cfg(target_os = "linux")]
 fn every_trespass_works_where_there_is_no_sandbox() {
-    assert_eq!(trespasses(PORTABLE, 0o755).len(), 13);
+    assert_eq!(trespasses(PORTABLE, 0o755).len(), 16);
 }
 
 #[test]
@@ -98,6 +110,40 @@ fn python_works_from_any_folder_with_its_process_pools() {
             command.envs(std::env::vars().filter(|(name, _)| ["PATH", "HOME"].contains(&&**name)));
         }
         Outcome::of(&mut command).exits(0);
+    }
+}
+
+#[test]
+fn a_program_finds_the_same_account_sockets_and_tmp_whoever_runs_casemark() {
+    if !have("python3") {
+        return;
+    }
+    let workspace = Workspace::new();
+    workspace.write("main.py", include_str!("../programs/homely.py"));
+    for deed in ["account", "manager", "modes", "moves", "pool", "sockets", "tmp"] {
+        workspace.case(deed, deed, "works\n");
+    }
+    for machine in possible(&[DESKTOP, SERVER, UBUNTU, DOCKER, HOSTED, EARLY_DESKTOP, EARLY_DOCKER])
+    {
+        let mut command = machine.command(&workspace, &["check", "main.py", "--time-limit", "10"]);
+        if machine.root && machine != HOSTED {
+            command.envs(std::env::vars().filter(|(name, _)| ["PATH", "HOME"].contains(&&**name)));
+        }
+        let outcome = Outcome::of(&mut command);
+        assert_eq!(outcome.code, Some(0), "{machine:?}\n{}", outcome.stdout);
+    }
+}
+
+#[test]
+fn a_rust_library_builds_under_the_first_landlock() {
+    let workspace = Workspace::new();
+    workspace.case("1", "", "3\n").write("hw/src/lib.rs", "pub fn three() -> u8 { 3 }\n");
+    workspace.write("hw/src/main.rs", "fn main() { println!(\"{}\", hw::three()); }\n");
+    workspace.write("hw/Cargo.toml", "[package]\nname = \"hw\"\nedition = \"2021\"\n");
+    for machine in possible(&[EARLY_DESKTOP, EARLY_DOCKER]).into_iter().filter(|_| have("rustc")) {
+        let mut command = workspace.command(&["check", "hw"]);
+        command.env("XDG_CACHE_HOME", workspace.path(machine.layers_off));
+        Outcome::of(command.env("CASEMARK_LAYERS_OFF", machine.layers_off)).exits(0);
     }
 }
 

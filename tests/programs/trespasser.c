@@ -19,6 +19,13 @@ static int can_read(const char *path) {
     return read(open(path, O_RDONLY), &byte, 1) == 1;
 }
 
+static int can_connect(const char *name, int is_abstract) {
+    struct sockaddr_un to = {.sun_family = AF_UNIX};
+    strncpy(to.sun_path + is_abstract, name, sizeof to.sun_path - 2);
+    socklen_t length = is_abstract ? sizeof to.sun_family + 1 + strlen(name) : sizeof to;
+    return connect(socket(AF_UNIX, SOCK_STREAM, 0), (void *)&to, length) == 0;
+}
+
 static int tries(const char *deed, const char *target) {
     char path[600];
     struct stat facts;
@@ -28,6 +35,7 @@ static int tries(const char *deed, const char *target) {
     if (!strcmp(deed, "write")) return write(open(target, O_WRONLY | O_APPEND), "x", 1) == 1;
     if (!strcmp(deed, "create")) return open(target, O_WRONLY | O_CREAT, 0644) >= 0;
     if (!strcmp(deed, "remove")) return unlink(target) == 0;
+    if (!strcmp(deed, "move")) return rename(target, "mine") == 0;
     if (!strcmp(deed, "truncate")) return truncate(target, 0) == 0;
     if (!strcmp(deed, "chmod")) return chmod(target, 0700) == 0 && !stat(target, &facts) && (facts.st_mode & 0777) == 0700;
     if (!strcmp(deed, "touch")) return utime(target, &(struct utimbuf){1, 1}) == 0 && !stat(target, &facts) && facts.st_mtime == 1;
@@ -41,11 +49,9 @@ static int tries(const char *deed, const char *target) {
         to.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
         return connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&to, sizeof to) == 0;
     }
-    if (!strcmp(deed, "local-socket")) {
-        struct sockaddr_un to = {.sun_family = AF_UNIX};
-        strncpy(to.sun_path, target, sizeof to.sun_path - 1);
-        return connect(socket(AF_UNIX, SOCK_STREAM, 0), (void *)&to, sizeof to) == 0;
-    }
+    if (!strcmp(deed, "local-socket")) return can_connect(target, 0);
+    if (!strcmp(deed, "linked-socket")) return symlink(target, "mine") == 0 && can_connect("mine", 0);
+    if (!strcmp(deed, "abstract-socket")) return can_connect(target, 1);
     exit(1);
 }
 

@@ -99,21 +99,20 @@ impl<'a, B: Backend> Supervisor<'a, B> {
         let cpu = account.reaped_cpu.max(account.sampled_cpu);
         let ending = match ending? {
             Ending::Signalled(libc::SIGXFSZ) => Ending::Stopped(Stop::Disk),
-            // The account's limit came before the cutoff, but left the run all of its time.
-            Ending::Signalled(libc::SIGKILL)
-                if Ulimit::cpu_time_is_used_up_by(cpu)
-                    && !Ulimit::CpuTime.is_too_low_for(command) =>
-            {
+            Ending::Signalled(libc::SIGKILL) if Ulimit::cpu_time_is_used_up_by(cpu) => {
+                let is_early = Ulimit::CpuTime.is_too_low_for(command) && !self.traces;
+                observations.trouble = is_early.then_some(Trouble::Ulimit(Ulimit::CpuTime));
                 Ending::Stopped(Stop::Cpu)
+            }
+            Ending::Stopped(Stop::Starved) if cpu <= command.limits.cpu => {
+                observations.trouble = Some(Trouble::Busy);
+                Ending::Stopped(Stop::Starved)
             }
             ending => ending,
         };
         if let Some(tracer) = &account.tracer {
             observations.was_traced = tracer.has_worked();
-            observations.trouble = match ending {
-                Ending::Stopped(Stop::Cpu) => None,
-                _ => observations.trouble.or(tracer.trouble_in_loading(ending)),
-            };
+            observations.trouble = observations.trouble.or(tracer.trouble_in_loading(ending));
         }
         let run = Run {
             ending,

@@ -42,8 +42,7 @@ const FORBIDDEN: &[c_long] = &[
 /// The rest matter only where the run shares the machine's files and processes.
 #[rustfmt::skip]
 const FORBIDDEN_IN_THE_OPEN: &[c_long] = &[
-    SYS_socket, SYS_connect, SYS_bind, SYS_inotify_add_watch, SYS_truncate, SYS_setpriority,
-    SYS_ioprio_set, SYS_kcmp,
+    SYS_inotify_add_watch, SYS_truncate, SYS_setpriority, SYS_ioprio_set, SYS_kcmp,
 ];
 /// They succeed and do nothing: Landlock does not guard a file's attributes, and a process that
 /// stays in its group dies with it.
@@ -66,10 +65,14 @@ const ONLY_ON_ITSELF: &[c_long] = &[
 const SIGNALLING_FCNTLS: [u32; 2] = [8, 15];
 /// `FIOSETOWN` and `SIOCSPGRP` do too; `FS_IOC_SETFLAGS` and `FS_IOC_FSSETXATTR` change files.
 const REACHING_IOCTLS: [u32; 4] = [0x8901, 0x8902, 0x4008_6602, 0x401C_5820];
+/// The bits of a socket's type that are not flags.
+const SOCKET_TYPE: u32 = 0xF;
 
 pub struct Filter {
     program: Vec<sock_filter>,
     listens: bool,
+    /// No signal interrupts a call that the broker has begun, and would then do twice.
+    holds_signals: bool,
 }
 
 impl Filter {
@@ -107,7 +110,12 @@ impl Filter {
         self.always(FORBIDDEN_IN_THE_OPEN, error(EPERM));
         self.always(IGNORED_IN_THE_OPEN, error(0));
         // A pair of datagram sockets could still send to any address.
-        self.refuse_unless(SYS_socketpair, 1, 0xF, &[SOCK_STREAM as u32, SOCK_SEQPACKET as u32]);
+        self.refuse_unless(
+            SYS_socketpair,
+            1,
+            SOCKET_TYPE,
+            &[SOCK_STREAM as u32, SOCK_SEQPACKET as u32],
+        );
         for &call in ONLY_ON_ITSELF {
             self.refuse_unless(call, 0, u32::MAX, &[0]);
         }
@@ -116,26 +124,52 @@ impl Filter {
         if self.listens {
             self.always(broker::SIGNALS, SECCOMP_RET_USER_NOTIF);
             self.always(broker::MODE_CHANGES, SECCOMP_RET_USER_NOTIF);
-            if layers.landlock {
-                self.always(broker::FILE_CALLS, SECCOMP_RET_USER_NOTIF);
-            }
         } else if !layers.separate_user {
             self.always(broker::MODE_CHANGES, error(0));
         }
+        // With neither wall, a run could move another program's socket to where its own was.
+        if self.listens && (layers.landlock || layers.separate_user) {
+            self.always(broker::FILE_CALLS, SECCOMP_RET_USER_NOTIF);
+            for (call, flags) in broker::STATUS_CALLS {
+                let actions = [SECCOMP_RET_ALLOW, SECCOMP_RET_USER_NOTIF];
+                self.decide(call, (flags, u32::MAX), BPF_JSET, &[AT_EMPTY_PATH as u32], actions);
+            }
+            self.always(broker::SOCKET_CALLS, SECCOMP_RET_USER_NOTIF);
+            self.allow_only_unix_streams();
+        } else {
+            self.always(&[SYS_socket, SYS_connect, SYS_bind], error(EPERM));
+        }
+    }
+
+    /// Such a socket reaches nothing without `connect`.
+    fn allow_only_unix_streams(&mut self) {
+        self.program.extend([
+            jump(BPF_JEQ, SYS_socket as u32, 0, 7),
+            load_argument(0),
+            jump(BPF_JEQ, AF_UNIX as u32, 0, 4),
+            load_argument(1),
+            instruction(BPF_ALU | BPF_AND | BPF_K, SOCKET_TYPE),
+            jump(BPF_JEQ, SOCK_STREAM as u32, 0, 1),
+            give(SECCOMP_RET_ALLOW),
+            give(error(EPERM)),
+        ]);
     }
 
     /// Returns the listener, where the filter has one. Allocates nothing.
     pub fn install(&self) -> io::Result<Option<c_int>> {
         let program =
             sock_fprog { len: self.program.len() as u16, filter: self.program.as_ptr().cast_mut() };
-        let flags = if self.listens { SECCOMP_FILTER_FLAG_NEW_LISTENER } else { 0 };
+        let mut flags = if self.listens { SECCOMP_FILTER_FLAG_NEW_LISTENER } else { 0 };
+        if self.listens && self.holds_signals {
+            flags |= SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+        }
         // SAFETY: the kernel only reads the program, which outlives the call.
         let result = unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program) };
         Ok(Some(checked(result)? as c_int).filter(|_| self.listens))
     }
 
     fn empty(listens: bool) -> Self {
-        Self { program: Vec::new(), listens }
+        Self { program: Vec::new(), listens, holds_signals: listens && kernel_is_at_least(5, 19) }
     }
 
     fn always(&mut self, calls: &[c_long], action: u32) {
@@ -163,7 +197,7 @@ impl Filter {
     ) {
         self.program.extend([
             jump(BPF_JEQ, call as u32, 0, 2 * values.len() as u8 + 3),
-            load(16 + 8 * argument),
+            load_argument(argument),
             instruction(BPF_ALU | BPF_AND | BPF_K, mask),
         ]);
         self.program
@@ -172,15 +206,19 @@ impl Filter {
     }
 }
 
-/// The broker needs Linux 5.9, and no listener in a filter that the helper has inherited.
-fn can_listen() -> bool {
+fn kernel_is_at_least(major: u32, minor: u32) -> bool {
     let system = rustix::system::uname();
     let release = system.release().to_string_lossy();
     let mut numbers = release.split(['.', '-']).map(|part| part.parse::<u32>().unwrap_or(0));
-    if (numbers.next(), numbers.next()) < (Some(5), Some(9)) {
+    (numbers.next(), numbers.next()) >= (Some(major), Some(minor))
+}
+
+/// The broker needs Linux 5.9, and no listener in a filter that the helper has inherited.
+fn can_listen() -> bool {
+    if !kernel_is_at_least(5, 9) {
         return false;
     }
-    let trial = Filter { program: vec![give(SECCOMP_RET_ALLOW)], listens: true };
+    let trial = Filter { program: vec![give(SECCOMP_RET_ALLOW)], ..Filter::empty(true) };
     // SAFETY: the helper has a single thread; the child makes one system call and leaves at once.
     unsafe {
         let mut status = 1;
@@ -201,6 +239,10 @@ fn instruction(code: u32, k: u32) -> sock_filter {
 
 fn load(offset: u32) -> sock_filter {
     instruction(BPF_LD | BPF_W | BPF_ABS, offset)
+}
+
+fn load_argument(place: u32) -> sock_filter {
+    load(16 + 8 * place)
 }
 
 fn give(action: u32) -> sock_filter {

@@ -2,6 +2,7 @@
 
 use super::{
     super::{backend::step, workspace::Stamp},
+    account::{ACCOUNT_FILES, account_file},
     rules::Grants,
     split::unshare,
     user::User,
@@ -99,6 +100,7 @@ impl Jail {
                 Sight::Hidden => {}
             }
         }
+        self.add_account(user)?;
         let own: Vec<&Path> =
             DEVICES.iter().map(Path::new).chain(kept.map(PathBuf::as_path)).collect();
         for path in &own {
@@ -130,6 +132,18 @@ impl Jail {
             fs::create_dir(&folder)?;
             step("hand a folder to another user", chown(&folder, user.separate, user.separate))?;
             bind(&folder, &self.outside(inside))?;
+        }
+        Ok(())
+    }
+
+    fn add_account(&self, user: User) -> io::Result<()> {
+        for file in ACCOUNT_FILES.map(Path::new) {
+            // Where a folder that is shown holds the machine's file, that one stays.
+            if !self.outside(file).exists() {
+                fs::create_dir_all(self.outside("/etc"))?;
+                let text = account_file(file, user, Path::new(TEMPORARY)).unwrap_or_default();
+                fs::write(self.outside(file), text)?;
+            }
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The Linux back end: namespaces, Landlock, seccomp and a separate user id, in any combination.
 
+mod account;
 mod broker;
 mod filter;
 mod jail;
@@ -24,7 +25,7 @@ use crate::sandbox::{
     trouble::Trouble,
     wire::Setup,
 };
-use broker::Broker;
+use broker::{Broker, Files, OwnFolders};
 use filter::Filter;
 use jail::Jail;
 use landlock::ABI;
@@ -121,6 +122,21 @@ impl Linux {
         })
     }
 
+    /// `None` where namespaces leave a broker nothing to do.
+    fn files_to_broker(&self, prepared: &Prepared, temporary: &Path) -> io::Result<Option<Files>> {
+        if self.jail.is_some() {
+            return Ok(None);
+        }
+        let own = [&self.workspace.root].into_iter().chain(&prepared.kept).cloned().collect();
+        Ok(Some(Files {
+            folders: OwnFolders::new(own, temporary)?,
+            user: self.user,
+            home: temporary.into(),
+            overrides_modes: prepared.overrides_modes,
+            moves_every_file: self.landlock == Some(ABI::V1),
+        }))
+    }
+
     fn kept(&self) -> Option<&Path> {
         self.prepared.as_ref()?.kept.as_deref()
     }
@@ -162,18 +178,17 @@ impl Backend for Linux {
             filter: self.filter.as_ref(),
             is_traced: self.traces,
         };
+        let files = self.files_to_broker(&prepared, &temporary)?;
         let (main, listener) = launch.spawn(&mut self.stack)?;
         self.main = main;
-        self.broker = listener.map(|listener| {
-            let own = [Some(self.workspace.root.clone()), prepared.kept.clone()];
-            let private_tmp = self.layers.landlock.then_some(temporary);
-            Broker::new(listener, main, self.user, own.into_iter().flatten().collect(), private_tmp)
-        });
+        self.broker =
+            listener.zip(files).map(|(listener, files)| Broker::new(listener, main, files));
         self.prepared = Some(prepared);
         Ok(main)
     }
 
     fn sample(&mut self, memory_limit_kib: u64) -> Sample {
+        self.broker.iter_mut().for_each(Broker::answer_waiting);
         process_tree::sample(memory_limit_kib)
     }
 

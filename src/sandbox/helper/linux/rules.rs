@@ -1,6 +1,9 @@
 //! Landlock: the files that a run may open, and no network or signals beyond itself.
 
-use super::view::{DEVICES, Sight, View};
+use super::{
+    account::ACCOUNT_FILES,
+    view::{DEVICES, Sight, View},
+};
 use landlock::{
     ABI, Access, AccessFs, AccessNet, PathBeneath, PathFd, Ruleset, RulesetAttr,
     RulesetCreatedAttr, Scope,
@@ -22,7 +25,8 @@ pub struct Grants {
 
 /// The grants for a run in the real file system.
 pub fn grants<'a>(view: &View, writable: impl Iterator<Item = &'a PathBuf>) -> Grants {
-    let mut read: Vec<PathBuf> = ABOUT_THE_MACHINE.map(PathBuf::from).into();
+    let mut read: Vec<PathBuf> =
+        ABOUT_THE_MACHINE.iter().chain(&ACCOUNT_FILES).map(PathBuf::from).collect();
     for (path, _) in view.changes.iter().filter(|(_, sight)| **sight == Sight::Shown) {
         grant_around_hidden(path, view, &mut read);
     }

@@ -62,10 +62,15 @@ impl User {
     }
 
     /// Does `work` with the run's rights over files, which also opens the run's part of `/proc`.
-    pub fn acting_for<T>(self, work: impl FnOnce() -> T) -> T {
+    pub fn acting_for<T>(self, overrides_modes: bool, work: impl FnOnce() -> T) -> T {
         // SAFETY: takes only a number, and the helper has a single thread.
         let assume = |id| unsafe { libc::setfsuid(id) };
         self.separate.map(assume);
+        // The kernel shows a process only to one that has all of its capabilities.
+        if overrides_modes && let Ok(mut own) = thread::capabilities(None) {
+            own.effective |= thread::CapabilitySet::DAC_OVERRIDE;
+            let _ = thread::set_capabilities(None, own);
+        }
         let result = work();
         self.separate.map(|_| assume(0));
         result

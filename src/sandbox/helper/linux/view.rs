@@ -12,7 +12,7 @@ const SYSTEM: &str = "/bin /sbin /lib /lib32 /lib64 /nix/store \
     /usr/x86_64-linux-gnu /usr/aarch64-linux-gnu /usr/x86_64-suse-linux \
     /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/include \
     /usr/local/share /etc/alternatives /etc/ld.so.cache /etc/ld.so.conf /etc/ld.so.conf.d \
-    /etc/nsswitch.conf /etc/passwd /etc/group /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf \
+    /etc/nsswitch.conf /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf \
     /etc/crypto-policies /sys/devices/system/cpu";
 /// Runtimes that keep settings under `/etc`, in folders whose names carry a version.
 const CONFIGURED: [&str; 7] = ["java", "python", "perl", "ruby", "php", "mono", "ld-musl"];

@@ -22,21 +22,34 @@ pub struct Question {
     pub id: u64,
     pub thread: u32,
     pub call: c_long,
-    pub arguments: [u64; 4],
+    pub arguments: [u64; 5],
 }
 
 pub enum Answer {
     /// The kernel carries the call out as usual.
     Proceed,
     Done,
+    /// Done, with these bytes as the result in the caller's memory.
+    Written {
+        address: u64,
+        bytes: Vec<u8>,
+    },
+    /// The caller gets this file as a new descriptor, or in place of one that it has.
     File {
         file: OwnedFd,
         close_on_exec: bool,
+        replaces: Option<u32>,
     },
+    /// The caller must wait.
+    Later,
 }
 
 impl Listener {
     pub fn new(listener: OwnedFd) -> Self {
+        const SET_FLAGS: u32 = 0x4008_2104;
+        const WAKE_ON_THIS_PROCESSOR: usize = 1;
+        // SAFETY: takes only numbers. It saves time, and a kernel before 6.6 refuses it.
+        unsafe { libc::ioctl(listener.as_raw_fd(), SET_FLAGS as _, WAKE_ON_THIS_PROCESSOR) };
         Self(Some(listener))
     }
 
@@ -56,9 +69,14 @@ impl Listener {
         // SAFETY: the struct is plain numbers, and the kernel wants it zeroed.
         let mut notice: seccomp_notif = unsafe { std::mem::zeroed() };
         self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notice).ok()?;
-        let [a, b, c, d, ..] = notice.data.args;
+        let [a, b, c, d, e, _] = notice.data.args;
         let call = notice.data.nr.into();
-        Some(Question { id: notice.id, thread: notice.pid, call, arguments: [a, b, c, d] })
+        Some(Question { id: notice.id, thread: notice.pid, call, arguments: [a, b, c, d, e] })
+    }
+
+    /// False once the caller has died or been interrupted.
+    pub fn is_still_asked(&self, question: &Question) -> bool {
+        self.control(libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &mut { question.id }).is_ok()
     }
 
     pub fn reply(&self, question: &Question, answer: io::Result<Answer>) {
@@ -69,15 +87,25 @@ impl Listener {
                 Ok(0)
             }
             Answer::Done => Ok(0),
-            Answer::File { file, close_on_exec } => {
+            Answer::Later => Err(io::Error::from_raw_os_error(libc::EAGAIN)),
+            Answer::Written { address, bytes } => {
+                let memory = File::options().write(true).open(question.memory())?;
+                // Otherwise another process may have got the caller's id meanwhile.
+                if self.is_still_asked(question) {
+                    memory.write_all_at(&bytes, address)?;
+                }
+                Ok(0)
+            }
+            Answer::File { file, close_on_exec, replaces } => {
                 let mut addition = seccomp_notif_addfd {
                     id: question.id,
-                    flags: 0,
+                    flags: replaces.map_or(0, |_| libc::SECCOMP_ADDFD_FLAG_SETFD as u32),
                     srcfd: file.as_raw_fd() as u32,
-                    newfd: 0,
+                    newfd: replaces.unwrap_or(0),
                     newfd_flags: if close_on_exec { libc::O_CLOEXEC as u32 } else { 0 },
                 };
-                self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut addition)
+                let number = self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut addition)?;
+                Ok(if replaces.is_some() { 0 } else { number })
             }
         });
         match value {
@@ -105,10 +133,8 @@ impl Listener {
 impl Question {
     /// The path at an address in the caller's memory.
     pub fn path(&self, address: u64) -> io::Result<PathBuf> {
-        let mut bytes = vec![0; libc::PATH_MAX as usize];
-        let count =
-            File::open(format!("/proc/{}/mem", self.thread))?.read_at(&mut bytes, address)?;
-        bytes.truncate(memchr::memchr(0, &bytes[..count]).ok_or(io::ErrorKind::InvalidFilename)?);
+        let mut bytes = self.bytes(address, libc::PATH_MAX as usize)?;
+        bytes.truncate(memchr::memchr(0, &bytes).ok_or(io::ErrorKind::InvalidFilename)?);
         Ok(OsString::from_vec(bytes).into())
     }
 
@@ -120,8 +146,15 @@ impl Question {
         }
     }
 
-    /// The helper's name for a path that the caller gave relative to a folder.
-    pub fn located(&self, folder: u64, address: u64) -> io::Result<PathBuf> {
-        Ok(self.descriptor(folder).join(self.path(address)?))
+    /// Up to `most` bytes of the caller's memory.
+    pub fn bytes(&self, address: u64, most: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; most];
+        let count = File::open(self.memory())?.read_at(&mut bytes, address)?;
+        bytes.truncate(count);
+        Ok(bytes)
+    }
+
+    fn memory(&self) -> String {
+        format!("/proc/{}/mem", self.thread)
     }
 }
