@@ -187,8 +187,8 @@ impl<'a> Builder<'a> {
         Ok(Built::Ready(Arc::new(Program {
             report,
             guesses: standard_guess.into_iter().chain(program_guess).collect(),
+            clues: Arc::new(clues(project, &names)),
             names,
-            clues: Arc::new(clues(project)),
             language: setup.is_built_in().then_some(setup.language),
             time_factor: setup.time_factor,
             profile,
@@ -239,12 +239,14 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn clues(SourceProject { setup, code, .. }: &SourceProject) -> Clues {
+fn clues(SourceProject { setup, code, .. }: &SourceProject, names: &SourceNames) -> Clues {
     // A build tool cannot read the sources that it builds.
-    let is_unknown = !setup.language.facts().governs.is_empty();
+    let is_tool = !setup.language.facts().governs.is_empty();
     let reads = |name: &String| setup.language.outline(name, &code.files.text(name)).reads_input;
-    let reads_input = is_unknown || code.sources.iter().any(reads);
-    Clues::new(setup.language.facts().habits, code.clone(), reads_input)
+    let reads_input = is_tool || names.sources.iter().any(reads);
+    let mut commands = [&setup.commands.build[..], &setup.commands.flags].concat();
+    commands.extend(is_tool.then(|| code.files.text(&code.entry).into_owned()));
+    Clues::new(setup.language.facts().habits, code.clone(), commands.join(" "), reads_input)
 }
 
 fn as_value(error: ResolveError) -> Result<Built> {

@@ -96,7 +96,10 @@ impl FailedRun<'_> {
     fn redirection(&self) -> Option<Hint> {
         let input = self
             .sure_path(|it| if let Deed::RedirectsInput(path) = it { Some(path) } else { None });
-        let input = input.filter(|(_, path)| self.has_input() && !self.is_case_file(path));
+        let input = input.filter(|(sign, path)| {
+            let falls_back = sign.flow.is_tried && !self.own_files.contains(path);
+            self.has_input() && !self.is_case_file(path) && !falls_back
+        });
         let output = self
             .sure_path(|it| if let Deed::RedirectsOutput(path) = it { Some(path) } else { None });
         let (sign, kind, words) = match (input, output.filter(|_| self.lacks_output())) {
@@ -193,7 +196,7 @@ impl FailedRun<'_> {
             };
             let has_failed = match self.crash {
                 Some(_) => self.signs().any(uses_it),
-                None => is_absolute(path) || self.complains_of_a_file(path),
+                None => is_absolute(path) && !sign.flow.is_tried || self.complains_of_a_file(path),
             };
             (has_failed && is_missing(path))
                 .then(|| self.missing_file(path).at(Some(&sign.location)))
@@ -242,11 +245,16 @@ impl FailedRun<'_> {
     fn read_after_answer(&self, crashed_at: Option<&Location>) -> Option<Hint> {
         let discards =
             self.signs().any(|it| Some(&it.location) == crashed_at && it.deed == Deed::Discards);
+        let ((before, last_line), before_prompt) =
+            (self.split_last_line(), self.before_pause_prompt());
         let has_answered =
-            self.is_right(&self.run.stdout) || self.is_right(self.split_last_line().0);
+            [&self.run.stdout, before].into_iter().chain(before_prompt).any(|it| self.is_right(it));
+        let last_line = String::from_utf8_lossy(last_line).to_lowercase();
+        let says_so = before_prompt.is_some()
+            && ["exit", "quit", "close"].iter().any(|it| last_line.contains(it));
         let words = "waits for Enter after the answer, when the input has ended; remove that pause \
                      and any message for it";
-        let is_pause = discards && (has_answered || self.before_pause_prompt().is_some());
+        let is_pause = has_answered && (discards || before_prompt.is_some()) || discards && says_so;
         is_pause.then(|| Cause::new(HintKind::FinalPause, words).at(crashed_at))
     }
 

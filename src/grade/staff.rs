@@ -48,7 +48,8 @@ impl<'a> Staff<'a> {
             Built::NoProgram(_, reason) => reason,
             Built::Failed(BuildFailure { reason, report, .. }) => {
                 let messages = report.messages.unwrap_or_default().text.0;
-                format!("{reason}\n{}", String::from_utf8_lossy(&messages).trim_end())
+                let hint = report.hint.map(|it| format!(": {}", it.text)).unwrap_or_default();
+                format!("{reason}{hint}\n{}", String::from_utf8_lossy(&messages).trim_end())
             }
         };
         Err(Error::Invalid(format!("the {role} {source} cannot be used: {cause}")))

@@ -4,8 +4,8 @@ use super::{
     code::Code,
     habits::{BuildError, Cause, Deed, Habits, Mishap, Passage, Sign, Takes},
 };
-use crate::files::is_among;
-use crate::model::HintKind;
+use crate::files::{File, is_among};
+use crate::model::{Guess, GuessKind, HintKind};
 
 /// The classes that an IDE imports unasked.
 const PACKAGES: [(&str, &str); 4] = [
@@ -31,6 +31,22 @@ const FILE_WRITERS: &str = "FileWriter FileOutputStream PrintWriter PrintStream"
 pub struct JavaHabits;
 
 impl Habits for JavaHabits {
+    /// An online judge sets this property, and programs read their own files where it is not set.
+    fn port(&self, code: &mut Code) {
+        const ASKING: &str = "System.getProperty(\"ONLINE_JUDGE\")";
+        for name in &code.sources {
+            let text = code.files.text(name);
+            if text.lines().any(|it| it.contains(ASKING) && !it.trim_start().starts_with("//")) {
+                let ported = File::text(&text.replace(ASKING, "\"true\""));
+                code.files.by_name.insert(name.clone(), ported);
+                let own = code.students_name(name);
+                let text =
+                    format!("In {own}, `ONLINE_JUDGE` was taken as set, as on an online judge.");
+                code.guesses.push(Guess::new(GuessKind::Habit, [own], text));
+            }
+        }
+    }
+
     fn explain(&self, error: &BuildError) -> Option<Cause> {
         error.message.starts_with("cannot find symbol").then_some(())?;
         let symbol = error.context.lines().take(5).find(|it| it.trim().starts_with("symbol:"))?;
@@ -72,10 +88,8 @@ impl Habits for JavaHabits {
         is_at_end.then_some(Mishap::EndOfInput)
     }
 
-    fn signs(&self, code: &Code) -> Vec<Sign> {
-        Passage::signs_of(code, tree_sitter_java::LANGUAGE.into(), |passage, at| {
-            deed(passage, at).into_iter().collect()
-        })
+    fn signs(&self, code: &Code, _: &str) -> Vec<Sign> {
+        Passage::signs_of(code, tree_sitter_java::LANGUAGE.into(), deed)
     }
 }
 
@@ -125,6 +139,8 @@ fn reader(passage: &Passage, at: usize) -> Option<Deed> {
         passage.is(dot, ".") && ["next", "hasNext", "read"].iter().any(|it| method.starts_with(it))
     };
     let is_used = match passage.before(at) {
+        // One that is made only while it is null is made once.
+        "=" if passage.has(&format!("{} == null", passage.before(at - 1))) => false,
         "=" => passage.find(passage.before(at - 1)).any(|it| reads(it + 1)),
         _ => reads(close + 1),
     };

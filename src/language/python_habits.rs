@@ -60,10 +60,8 @@ impl Habits for PythonHabits {
         Some(Mishap::Known(cause))
     }
 
-    fn signs(&self, code: &Code) -> Vec<Sign> {
-        Passage::signs_of(code, tree_sitter_python::LANGUAGE.into(), |passage, at| {
-            deed(passage, at).into_iter().collect()
-        })
+    fn signs(&self, code: &Code, _: &str) -> Vec<Sign> {
+        Passage::signs_of(code, tree_sitter_python::LANGUAGE.into(), deed)
     }
 
     fn comment_marks(&self) -> &[&str] {

@@ -236,6 +236,13 @@ fn an_online_judges_guard_is_heeded_and_a_redirection_is_named() {
         let source = c("", &format!("\n{guard}\n{files}\n#endif\n{SUM_C}"));
         assert_eq!(verdicts(&check(&workspace, "a.cpp", source)), ["passed"]);
     }
+    let defining = sums();
+    defining.write("casemark.toml", "[language.c]\nflags = \"-DONLINE_JUDGE\"\n");
+    let wrong = c("", &format!("\n#ifndef ONLINE_JUDGE\n{files}\n#endif\nputs(\"8\");"));
+    is_not_named(&check(&defining, "a.c", wrong), "input_from_file");
+    let falls_back =
+        "import sys\ntry:\n    sys.stdin = open('in.txt')\nexcept OSError:\n    print(8)\n";
+    is_not_named(&check(&workspace, "a.py", falls_back), "input_from_file");
     let optional = format!("if (fopen(\"mine.in\", \"r\")) {{ {files} }}");
     is_named(&check(&workspace, "a.c", c("", &optional)), "no_output", "Your program printed");
     for (name, source, kind, start) in [
@@ -318,7 +325,12 @@ fn a_file_that_c_cannot_open_is_named_only_if_the_run_shows_it() {
 #[test]
 fn a_pause_at_the_end_is_named() {
     let workspace = sums();
-    for pause in ["input()", "input('Press Enter to exit')", "input('\\nFertig?')"] {
+    for pause in [
+        "input()",
+        "key = input('Press Enter')",
+        "input('Press Enter to exit')",
+        "input('\\nFertig?')",
+    ] {
         let result = check(&workspace, "a.py", format!("{SUM_PY}{pause}\n"));
         is_named(&result, "final_pause", "a.py:2 waits for Enter");
     }
@@ -436,6 +448,12 @@ fn other_habits_in_java_are_named() {
     ] {
         is_named(&check(&workspace, "A.java", java("", &body)), kind, start);
     }
+    let local =
+        "if (System.getProperty(\"ONLINE_JUDGE\") == null) System.setOut(new PrintStream(\"a\"));";
+    passes_by_guess(
+        &check(&workspace, "A.java", java("", &format!("{local} {sum}"))),
+        "ONLINE_JUDGE",
+    );
     workspace.case("1", "abc\n5\n", "again\n5\n");
     let stuck = "Scanner in = new Scanner(System.in); while (!in.hasNextInt()) System.out.println(\"again\");";
     is_named(

@@ -12,22 +12,28 @@ pub struct Clues {
     /// Its language found something in it that reads standard input.
     pub reads_input: bool,
     code: Code,
+    commands: String,
     signs: OnceLock<Vec<Sign>>,
     paths: OnceLock<BTreeSet<String>>,
 }
 
 impl Clues {
-    pub fn new(habits: &'static dyn Habits, code: Code, reads_input: bool) -> Self {
-        Self { habits, reads_input, code, signs: OnceLock::new(), paths: OnceLock::new() }
+    pub fn new(
+        habits: &'static dyn Habits,
+        code: Code,
+        commands: String,
+        reads_input: bool,
+    ) -> Self {
+        Self { habits, reads_input, code, commands, signs: OnceLock::new(), paths: OnceLock::new() }
     }
 
     /// For a program without source.
     pub fn none() -> Self {
-        Self::new(&NoHabits, Code::default(), true)
+        Self::new(&NoHabits, Code::default(), String::new(), true)
     }
 
     pub fn signs(&self) -> &[Sign] {
-        self.signs.get_or_init(|| self.habits.signs(&self.code))
+        self.signs.get_or_init(|| self.habits.signs(&self.code, &self.commands))
     }
 
     /// Its strings that may be the names of files.

@@ -18,8 +18,9 @@ pub trait Habits: Sync {
         None
     }
 
-    /// What the program does with its input, its output and files.
-    fn signs(&self, _code: &Code) -> Vec<Sign> {
+    /// What the program does with its input, its output and files. `commands` is the text of
+    /// whatever builds it, which may switch parts of it on.
+    fn signs(&self, _code: &Code, _commands: &str) -> Vec<Sign> {
         Vec::new()
     }
 
@@ -119,4 +120,6 @@ pub struct Flow {
     pub repeats: bool,
     /// It is in a loop that does not count its rounds, such as `while`.
     pub is_retried: bool,
+    /// It is in a `try`, so the program may have another way if this fails.
+    pub is_tried: bool,
 }

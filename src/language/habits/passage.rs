@@ -12,7 +12,9 @@ use tree_sitter::{Language as Grammar, Node};
 
 /// A program with more source than this is not searched for habits.
 const MOST_BYTES: usize = 256 << 10;
-const MOST_SIGNS: usize = 500;
+const MOST_SIGNS: usize = 2000;
+/// A word is found in no more places than this.
+const MOST_PLACES: usize = 1000;
 /// Calls are followed this deep, and this many for each function.
 const MOST_CALLS: usize = 12;
 const MOST_ARGUMENT_TOKENS: usize = 400;
@@ -51,14 +53,20 @@ pub struct Passage<'a> {
     pub tokens: Vec<Token<'a>>,
     /// Each source, with the index of its first token.
     sources: Vec<(usize, &'a Source<'a>)>,
+    /// The indexes of the tokens with each text.
+    places: HashMap<&'a str, Vec<usize>>,
     /// When each function is run; `None` for one that nothing calls.
     flows: RefCell<HashMap<&'a str, Option<Flow>>>,
 }
 
 impl<'a> Passage<'a> {
     pub fn new(sources: &'a [Source<'a>]) -> Self {
-        let mut passage =
-            Self { tokens: Vec::new(), sources: Vec::new(), flows: RefCell::default() };
+        let mut passage = Self {
+            tokens: Vec::new(),
+            sources: Vec::new(),
+            places: HashMap::new(),
+            flows: RefCell::default(),
+        };
         for source in sources {
             passage.sources.push((passage.tokens.len(), source));
             let mut done = 0;
@@ -73,14 +81,17 @@ impl<'a> Passage<'a> {
                 }
             }
         }
+        for (at, token) in passage.tokens.iter().enumerate() {
+            passage.places.entry(token.text).or_default().push(at);
+        }
         passage
     }
 
-    /// The signs that `deeds` finds at each token, less those in functions that nothing calls.
+    /// The signs that `deed_at` finds at each token, less those in functions that nothing calls.
     pub fn signs_of(
         code: &Code,
         grammar: Grammar,
-        deeds: fn(&Passage, usize) -> Vec<Deed>,
+        deed_at: fn(&Passage, usize) -> Option<Deed>,
     ) -> Vec<Sign> {
         let texts = Source::texts(code);
         let sources: Vec<_> = texts
@@ -88,12 +99,11 @@ impl<'a> Passage<'a> {
             .map(|(name, text)| Source { name, syntax: Syntax::parse(grammar.clone(), text) })
             .collect();
         let passage = Passage::new(&sources);
-        passage.signs(|at| deeds(&passage, at))
+        passage.signs(|at| deed_at(&passage, at))
     }
 
-    pub fn signs(&self, deeds: impl Fn(usize) -> Vec<Deed>) -> Vec<Sign> {
-        let all =
-            (0..self.tokens.len()).flat_map(|at| deeds(at).into_iter().map(move |it| (at, it)));
+    pub fn signs(&self, deed_at: impl Fn(usize) -> Option<Deed>) -> Vec<Sign> {
+        let all = (0..self.tokens.len()).filter_map(|at| Some((at, deed_at(at)?)));
         let all: Vec<_> = all.take(MOST_SIGNS + 1).collect();
         // What a program does not do counts too, so a part of its signs would mislead.
         let all = if all.len() > MOST_SIGNS { Vec::new() } else { all };
@@ -119,7 +129,13 @@ impl<'a> Passage<'a> {
     }
 
     pub fn find(&self, phrase: &str) -> impl Iterator<Item = usize> {
-        (0..self.tokens.len()).filter(move |&at| self.is(at, phrase))
+        let places = phrase.split(' ').next().and_then(|first| self.places.get(first));
+        places
+            .into_iter()
+            .flatten()
+            .copied()
+            .take(MOST_PLACES)
+            .filter(move |&at| self.is(at, phrase))
     }
 
     pub fn has(&self, phrase: &str) -> bool {
@@ -187,6 +203,7 @@ impl<'a> Passage<'a> {
         for around in token.ancestors() {
             let kind = around.kind();
             let condition = around.child_by_field_name("condition");
+            flow.is_tried |= kind.starts_with("try_");
             if is_among(BRANCHES, kind) {
                 let is_always = condition.is_some_and(|it| {
                     it.byte_range().contains(&token.node.start_byte())
@@ -206,6 +223,7 @@ impl<'a> Passage<'a> {
                     is_sure: flow.is_sure && outer.is_sure,
                     repeats: flow.repeats || outer.repeats,
                     is_retried: flow.is_retried || outer.is_retried,
+                    is_tried: flow.is_tried || outer.is_tried,
                 });
             }
         }
@@ -254,6 +272,7 @@ impl<'a> Passage<'a> {
                 is_sure: flows.iter().any(|it| it.is_sure),
                 repeats: count > 1 || flows.iter().any(|it| it.repeats),
                 is_retried: flows.iter().any(|it| it.is_retried),
+                is_tried: flows.iter().any(|it| it.is_tried),
             }),
         };
         self.flows.borrow_mut().insert(name, flow);

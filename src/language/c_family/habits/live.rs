@@ -29,9 +29,15 @@ pub fn parse<'a>(name: &str, text: &'a str) -> Syntax<'a> {
 
 impl Live {
     pub fn of(name: &str, text: &str) -> Self {
+        Self::under("", name, text)
+    }
+
+    /// With the macros that `commands` define by `-D`.
+    pub fn under(commands: &str, name: &str, text: &str) -> Self {
         let mut code = text.as_bytes().to_vec();
         let mut directives = Vec::new();
-        let mut defined = BTreeSet::new();
+        let given = commands.split("-D").skip(1).filter_map(|it| words_in(it).next());
+        let mut defined: BTreeSet<_> = given.map(str::to_owned).collect();
         // For each open `#if`: whether this branch is taken, and whether one was.
         let mut open: Vec<(bool, bool)> = Vec::new();
         let mut done = 0;

@@ -21,7 +21,7 @@ impl Habits for CHabits {
         errors::explain(error)
     }
 
-    fn signs(&self, code: &Code) -> Vec<Sign> {
-        signs::signs(code)
+    fn signs(&self, code: &Code, commands: &str) -> Vec<Sign> {
+        signs::signs(code, commands)
     }
 }

@@ -11,14 +11,14 @@ const PRINTERS: &str = "printf puts putchar stdout cout wcout wprintf vprintf wr
 const TEXT_READERS: &str = "gets getchar getline fgets getc fgetc";
 const FILE_USERS: &str = "fscanf fgets fgetc getc fread feof fclose fseek rewind fprintf fputs";
 
-pub fn signs(code: &Code) -> Vec<Sign> {
+pub fn signs(code: &Code, commands: &str) -> Vec<Sign> {
     let texts = Source::texts(code);
     let texts: Vec<_> =
-        texts.iter().map(|(name, text)| (*name, Live::of(name, text).code)).collect();
+        texts.iter().map(|(name, text)| (*name, Live::under(commands, name, text).code)).collect();
     let sources: Vec<_> =
         texts.iter().map(|(name, text)| Source { name, syntax: parse(name, text) }).collect();
     let passage = Passage::new(&sources);
-    passage.signs(|at| deed(&passage, at).into_iter().collect())
+    passage.signs(|at| deed(&passage, at))
 }
 
 fn deed(passage: &Passage, at: usize) -> Option<Deed> {
