@@ -13,7 +13,7 @@ use crate::language::{
     BuildRequest, Clues, DIAGNOSIS_ENV, LanguageSettings, OUT, PROGRAM, SANITIZER_ENV, SharedStep,
     SourceNames, build_hint, missing_import,
 };
-use crate::model::{BuildReport, Error, Excerpt, Guess, GuessKind, HOLDS_NUL, Obstacle, Result};
+use crate::model::{BuildReport, Error, Excerpt, Guess, HOLDS_NUL, Obstacle, Result};
 use crate::project::{
     Form, Project, ResolveError, Resolved, Resolver, Role, Source, SourceProject, missed_sibling,
 };
@@ -34,6 +34,7 @@ pub struct BuildFailure {
     pub obstacle: Obstacle,
     pub reason: String,
     pub report: BuildReport,
+    pub guesses: Vec<Guess>,
     pub hit_time_limit: bool,
 }
 
@@ -130,7 +131,8 @@ impl<'a> Builder<'a> {
     }
 
     fn build_source(&self, project: &SourceProject, build: &Scheduled) -> Resolved<Built> {
-        let SourceProject { setup, code, taken_alone } = project;
+        let SourceProject { code, taken_alone, .. } = project;
+        let setup = &self.compiler.with_helpers(&project.setup, code);
         let (sanitizers, languages) = (setup.language.facts().sanitize, &self.resolver.languages);
         let profile = if sanitizers.is_empty() { Profile::Ordinary } else { build.profile };
         let sanitize = match profile {
@@ -141,7 +143,8 @@ impl<'a> Builder<'a> {
         let request = BuildRequest::new(code, &setup.commands);
         let request = BuildRequest { sanitize, shared: build.shared.as_ref(), ..request };
         let key = self.compiler.key(setup, code, sanitize)?;
-        let outcome = self.compiler.compile(setup, request, &key)?;
+        let mut outcome = self.compiler.compile(setup, request, &key)?;
+        let mut guesses = std::mem::take(&mut outcome.guesses);
 
         let sources = code.files.names().filter(|it| languages.is_code(it)).map(str::to_owned);
         let mut names = SourceNames {
@@ -156,7 +159,8 @@ impl<'a> Builder<'a> {
                 .first_error()
                 .and_then(|it| missing_import(&it.message, it.location.as_ref()));
             report.hint = build_hint(setup.language.facts().habits, code, &report).or(lack);
-            return Ok(Built::Failed(BuildFailure { obstacle, reason, report, hit_time_limit }));
+            let failure = BuildFailure { obstacle, reason, report, guesses, hit_time_limit };
+            return Ok(Built::Failed(failure));
         }
         if setup.commands.run.iter().any(|it| it.contains("{program}"))
             && !outcome.products.has(PROGRAM)
@@ -180,13 +184,10 @@ impl<'a> Builder<'a> {
             launch.set_env(DIAGNOSIS_ENV);
             identity = keys::for_diagnosis(&identity);
         }
-        let standard_guess = outcome.other_standard.map(|standard| {
-            let text = format!("It was built with {standard}, since the usual standard failed.");
-            Guess::new(GuessKind::Standard, [], text)
-        });
+        guesses.extend(program_guess);
         Ok(Built::Ready(Arc::new(Program {
             report,
-            guesses: standard_guess.into_iter().chain(program_guess).collect(),
+            guesses,
             clues: Arc::new(clues(project, &names)),
             names,
             language: setup.is_built_in().then_some(setup.language),

@@ -1,4 +1,4 @@
-//! Compiles one program: tries its language's standards, and rules out that a failure is ours.
+//! Compiles one program: decides which builds to try, and rules out that a failure is ours.
 
 use super::{
     keys,
@@ -6,14 +6,16 @@ use super::{
     outcome::{Outcome, StepFailure},
     steps::{KEPT_MESSAGE_BYTES, OWN_TIME, StepRunner, broken_toolchain},
 };
-use crate::language::{BuildRequest, Code, LanguageSetup, SourceNames, Step};
-use crate::model::{Error, Excerpt, Limits, MIB, Result, Severity};
+use crate::language::{BuildRequest, Code, Helper, LanguageSetup, SourceNames, Step};
+use crate::model::{Error, Excerpt, Guess, GuessKind, Limits, MIB, Result, Severity};
 use crate::sandbox::Sandbox;
 use blake3::Hash;
 use std::time::Duration;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 const MEMORY_BYTES: u64 = 2048 * MIB;
+/// A compiler stops after some errors, and mending one may bring the next to light.
+const MOST_MENDS: usize = 4;
 const MESSAGE_BYTES: u64 = 8 * MIB;
 
 pub struct Compiler<'a> {
@@ -32,6 +34,14 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// The setup, with the programs at hand for those that the code's own build file names.
+    pub fn with_helpers(&self, setup: &LanguageSetup, code: &Code) -> LanguageSetup {
+        let mut setup = setup.clone();
+        let wanted = setup.language.wanted_helpers(code).into_iter();
+        setup.commands.helpers = wanted.filter_map(|it| self.steps.tools.helper(it)).collect();
+        setup
+    }
+
     pub fn key(&self, setup: &LanguageSetup, code: &Code, sanitize: &str) -> Result<Hash> {
         Ok(keys::of_build(setup, code, sanitize, &self.steps.machine(setup)?))
     }
@@ -45,14 +55,13 @@ impl<'a> Compiler<'a> {
         if setup.commands.build.is_empty() {
             return Ok(Outcome::default());
         }
+        let compiler = self.steps.tools.for_build(setup)?.into_iter().next().map(|it| it.real);
+        let request = BuildRequest { compiler: compiler.as_deref(), ..request };
         self.steps.cached(key, || {
-            let in_steps = setup.language.build_in_steps(&request);
-            let outcome =
-                match in_steps.map(|step| self.attempt(setup, &request, &step)).transpose()? {
-                    Some(outcome) if outcome.failure != Some(StepFailure::Rejected) => outcome,
-                    // Only the whole command says what is wrong, so the steps can never fail a program.
-                    _ => self.in_any_standard(setup, request)?,
-                };
+            let outcome = match request.sanitize {
+                "" => self.ordinary(setup, request)?,
+                _ => self.sanitized(setup, request)?,
+            };
             if outcome.failure.is_some() {
                 self.rule_out_our_fault(setup, &outcome)?;
             }
@@ -60,8 +69,88 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// If no standard builds it, the messages are those of the one that came closest.
-    fn in_any_standard(&self, setup: &LanguageSetup, request: BuildRequest) -> Result<Outcome> {
+    /// Where the course's flags say what compiles, ours can only make the program faster.
+    fn ordinary(&self, setup: &LanguageSetup, request: BuildRequest) -> Result<Outcome> {
+        let Some(course) = setup.language.course_builds(request.commands) else {
+            return self.build(setup, request);
+        };
+        let ruling = BuildRequest { commands: &course.ruling, shared: None, ..request };
+        let mut ruling = self.build(setup, ruling)?;
+        if ruling.failure.is_some() {
+            return Ok(ruling);
+        }
+        let mut tuned = self.build(setup, BuildRequest { commands: &course.tuned, ..request })?;
+        tuned.add_time_of(&ruling);
+        ruling.is_doubtful = tuned.is_doubtful;
+        Ok(if tuned.failure.is_none() { tuned } else { ruling })
+    }
+
+    /// The ordinary build accepts or rejects a program, so sanitizers never do.
+    fn sanitized(&self, setup: &LanguageSetup, request: BuildRequest) -> Result<Outcome> {
+        let key = self.key(setup, request.code, "")?;
+        let mut ordinary = self.compile(setup, BuildRequest { sanitize: "", ..request }, &key)?;
+        if ordinary.failure.is_some() {
+            return Ok(ordinary);
+        }
+        let course = setup.language.course_builds(request.commands);
+        let commands = course.as_ref().map_or(request.commands, |it| &it.tuned);
+        let sanitized = self.build(setup, BuildRequest { commands, ..request })?;
+        if sanitized.failure.is_none() {
+            return Ok(sanitized);
+        }
+        self.try_toolchain(setup, request.sanitize)?;
+        ordinary.is_doubtful = sanitized.is_doubtful;
+        let text = "It does not build with sanitizers, so it was run without them.";
+        ordinary.guesses.push(Guess::new(GuessKind::Toolchain, [], text));
+        Ok(ordinary)
+    }
+
+    fn build(&self, setup: &LanguageSetup, request: BuildRequest) -> Result<Outcome> {
+        let shortcut = setup.language.shortcut(&request);
+        let mut outcome = match shortcut.map(|it| self.attempt(setup, &request, &it)).transpose()? {
+            Some(outcome) if outcome.failure != Some(StepFailure::Rejected) => outcome,
+            // Only the whole command says what is wrong, so a shortcut can never fail a program.
+            _ => self.with_mends(setup, request)?,
+        };
+        let stand_ins = request.commands.helpers.iter().filter(|it| it.is_stand_in);
+        outcome.guesses.extend(stand_ins.map(|Helper { named, found, .. }| {
+            let text = format!("`{named}` is not installed, so `{found}` stands in for it.");
+            Guess::new(GuessKind::Toolchain, [], text)
+        }));
+        outcome.guesses.extend(setup.language.build_guess(request.code, &outcome.products));
+        Ok(outcome)
+    }
+
+    /// Builds it again for as long as its language finds a failure to be the toolchain's.
+    fn with_mends(&self, setup: &LanguageSetup, request: BuildRequest) -> Result<Outcome> {
+        let mut outcome = self.attempt(setup, &request, &setup.language.build(&request))?;
+        let mut code = request.code.clone();
+        for _ in 0..MOST_MENDS {
+            let messages = String::from_utf8_lossy(&outcome.messages);
+            let mended = (outcome.failure == Some(StepFailure::Rejected)).then(|| {
+                setup.language.mended(&BuildRequest { code: &code, ..request }, &messages)
+            });
+            let Some(mended) = mended.flatten() else { break };
+            code = mended;
+            let request = BuildRequest { code: &code, shared: None, ..request };
+            let mut next = self.attempt(setup, &request, &setup.language.build(&request))?;
+            next.add_time_of(&outcome);
+            outcome = next;
+        }
+        let mut best =
+            self.in_any_standard(setup, BuildRequest { code: &code, ..request }, outcome)?;
+        best.guesses.extend(code.guesses.into_iter().skip(request.code.guesses.len()));
+        Ok(best)
+    }
+
+    /// `best` is the outcome in the usual standard. If no other builds it either, the messages are
+    /// those of the one that came closest.
+    fn in_any_standard(
+        &self,
+        setup: &LanguageSetup,
+        request: BuildRequest,
+        mut best: Outcome,
+    ) -> Result<Outcome> {
         let whole =
             |request: BuildRequest| self.attempt(setup, &request, &setup.language.build(&request));
         let errors = |outcome: &Outcome| {
@@ -69,7 +158,6 @@ impl<'a> Compiler<'a> {
             let diagnostics = setup.language.diagnostics(&messages, &SourceNames::default());
             diagnostics.iter().filter(|it| it.severity == Severity::Error).count()
         };
-        let mut best = whole(request)?;
         for standard in setup.commands.standards.iter().skip(1) {
             if best.failure != Some(StepFailure::Rejected) {
                 break;
@@ -79,7 +167,9 @@ impl<'a> Compiler<'a> {
             // A compiler that names the standard does not know it.
             let is_closer = errors(&other) < errors(&best) && !other.says(standard);
             if other.failure.is_none_or(StepFailure::is_time_limit) || is_closer {
-                other.other_standard = Some((*standard).into());
+                let text =
+                    format!("It was built with {standard}, since the usual standard failed.");
+                other.guesses.push(Guess::new(GuessKind::Standard, [], text));
                 std::mem::swap(&mut best, &mut other);
             }
             best.add_time_of(&other);
@@ -106,15 +196,20 @@ impl<'a> Compiler<'a> {
         if let Some(line) = messages.lines().find(|it| refuses_a_flag(it, &setup.commands.flags)) {
             let name = &setup.name;
             return Err(Error::Fault(format!("casemark.toml: [language.{name}] `flags`: {line}")));
-        } else if let Some(lack) = setup.language.missing_tool(&messages) {
+        } else if let Some(lack) = setup.language.missing_tool(&setup.commands, &messages) {
             return Err(Error::Fault(lack));
         }
+        self.try_toolchain(setup, "")
+    }
+
+    fn try_toolchain(&self, setup: &LanguageSetup, sanitize: &str) -> Result<()> {
         let trial = setup.language.facts().trial.filter(|_| setup.commands.is_stock_build);
         let Some((name, text)) = trial else { return Ok(()) };
-        self.trials.get(&setup.name, || {
-            let (stock, code) =
-                (LanguageSetup::stock(setup.language), Code::of_one_file(name, text));
-            let step = stock.language.build(&BuildRequest::new(&code, &stock.commands));
+        self.trials.get(&format!("{} {sanitize}", setup.name), || {
+            let code = Code::of_one_file(name, text);
+            let stock = self.with_helpers(&LanguageSetup::stock(setup.language), &code);
+            let request = BuildRequest { sanitize, ..BuildRequest::new(&code, &stock.commands) };
+            let step = stock.language.build(&request);
             let limits = Limits { cpu: OWN_TIME, ..self.limits };
             let trial = self.steps.run(&stock, &step, limits)?;
             trial.failure.map_or(Ok(()), |_| Err(broken_toolchain(setup, &trial, limits)))
@@ -124,7 +219,16 @@ impl<'a> Compiler<'a> {
 
 /// Whether this line is the compiler itself, and no line of source, refusing one of the `flags`.
 fn refuses_a_flag(line: &str, flags: &[String]) -> bool {
-    let refusals = ["unrecognized", "Unrecognized", "invalid flag", "unknown argument"];
+    let refusals = [
+        "unrecognized",
+        "Unrecognized",
+        "invalid flag",
+        "unknown argument",
+        "no option",
+        "unknown warning option",
+        "invalid value",
+        "unsupported option",
+    ];
     let is_from_driver = !line.starts_with(' ') && !line.split(": ").any(|it| it.contains(':'));
     is_from_driver
         && refusals.iter().any(|it| line.contains(it))

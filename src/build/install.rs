@@ -2,7 +2,7 @@
 
 use super::{launch::Launch, toolchain::Tools};
 use crate::files::{File, Files, base_name, extension, is_among, parent, relative_to};
-use crate::language::{BUILT_IN, Languages, OUT, PROGRAM, RunNeeds, substitute, words};
+use crate::language::{Argument, BUILT_IN, Languages, OUT, PROGRAM, RunNeeds, substitute, words};
 use crate::model::{Guess, GuessKind, Result};
 use crate::project::{Resolved, SourceProject, no_program, pick};
 use std::path::Path;
@@ -26,8 +26,10 @@ impl Installer<'_> {
             };
         let needs = setup.language.run_needs(code);
         let mut launch = self.launch(&entry, &needs)?;
-        let is_supplied =
-            |name: &str| !self.languages.is_code(name) || needs.code_in_working_folder;
+        let is_supplied = |name: &str| {
+            (!self.languages.is_code(name) || needs.code_in_working_folder)
+                && !needs.libraries.iter().any(|it| it == name)
+        };
         for (name, file) in code.files.by_name.iter().filter(|it| is_supplied(it.0)) {
             let beside_entry =
                 relative_to(parent(&code.entry), name).filter(|it| !code.files.has(it));
@@ -79,6 +81,9 @@ impl Installer<'_> {
             launch.search_first(variable, folder);
         }
         let place = |name: &str| folder.join(name).display().to_string();
+        let is_code_path = |previous, word| {
+            matches!(setup.language.argument(previous, word), Argument::CodePath(_))
+        };
         for (index, word) in setup.commands.run.iter().enumerate() {
             let quote = |text: String| match shlex::try_quote(&text) {
                 Ok(quoted) if word.contains(' ') => quoted.into_owned(),
@@ -105,6 +110,12 @@ impl Installer<'_> {
                     let path =
                         launch.provide(self.tools, &self.tools.for_language(tool, setup)?)?;
                     launch.push(path);
+                }
+                word if index > 0 && is_code_path(&setup.commands.run[index - 1], word) => {
+                    let libraries = needs.libraries.iter().map(|it| place(it));
+                    let places: Vec<_> =
+                        [substitute(word, &values)].into_iter().chain(libraries).collect();
+                    launch.push(places.join(":"));
                 }
                 word => launch.push_template(&substitute(word, &values)),
             }

@@ -30,6 +30,10 @@ pub fn of_build(setup: &LanguageSetup, code: &Code, sanitize: &str, machine: &Ma
     digest.list(&commands.build).list(&commands.flags).list(&code.sources).list(commands.standards);
     digest.list(setup.language.facts().env.iter().flat_map(|it| [it.0, it.1]));
     digest.list(code.renamed.iter().flat_map(|it| [it.0, it.1]));
+    // Left out while empty, so that stored keys stay valid.
+    if !code.flags.is_empty() {
+        digest.list(&code.flags);
+    }
     machine.add_to(&mut digest).files(&code.files).finish()
 }
 

@@ -1,7 +1,7 @@
 //! What came of a build or of one step, and its form in the build cache.
 
 use crate::files::{File, Files, joined};
-use crate::model::{Ending, Limits, MIB, Run, Stop};
+use crate::model::{Ending, Guess, Limits, MIB, Run, Stop};
 use std::{io, time::Duration};
 
 #[derive(Debug, Clone, Default)]
@@ -9,12 +9,12 @@ pub struct Outcome {
     pub failure: Option<StepFailure>,
     pub messages: Vec<u8>,
     pub products: Files,
-    /// The standard that built it, where that is not the language's usual one.
-    pub other_standard: Option<String>,
+    /// What was chosen to get it built.
+    pub guesses: Vec<Guess>,
     /// `None` when it came from the cache.
     pub wall: Option<Duration>,
     pub cpu: Duration,
-    /// The machine may have caused its failure.
+    /// The machine may have caused its failure, or that of a better build.
     pub is_doubtful: bool,
 }
 
@@ -87,15 +87,15 @@ impl Outcome {
     /// `None` for an outcome that may be another one next time.
     pub fn packed(&self) -> Option<Vec<u8>> {
         let is_rejected = match self.failure {
+            _ if self.is_doubtful => return None,
             None => false,
-            Some(_) if self.is_doubtful => return None,
             Some(StepFailure::Rejected) if !SOMETHING_MISSING.iter().any(|it| self.says(it)) => {
                 true
             }
             Some(_) => return None,
         };
         let mut packed = vec![is_rejected.into()];
-        pack(&mut packed, self.other_standard.as_deref().unwrap_or_default().as_bytes());
+        pack(&mut packed, &serde_json::to_vec(&self.guesses).ok()?);
         pack(&mut packed, &self.messages);
         for (name, file) in &self.products.by_name {
             for part in [name.as_bytes(), &[file.executable.into()], &file.bytes] {
@@ -107,10 +107,9 @@ impl Outcome {
 
     pub fn unpack(packed: &[u8]) -> Option<Self> {
         let (&is_rejected, mut packed) = packed.split_first()?;
-        let standard = str::from_utf8(unpack(&mut packed)?).ok()?;
         let mut outcome = Self {
             failure: (is_rejected != 0).then_some(StepFailure::Rejected),
-            other_standard: (!standard.is_empty()).then(|| standard.into()),
+            guesses: serde_json::from_slice(unpack(&mut packed)?).ok()?,
             messages: unpack(&mut packed)?.to_vec(),
             ..Self::default()
         };

@@ -2,7 +2,9 @@
 
 use super::memo::Memo;
 use crate::files::{File, Files, is_among};
-use crate::language::{BUILT_IN, Environment, LanguageSetup, language_of_program, words};
+use crate::language::{
+    BUILT_IN, Environment, Helper, LanguageSetup, WantedHelper, language_of_program, words,
+};
 use crate::model::{Error, Result};
 use crate::project::MAX_EXECUTABLE_BYTES;
 use crate::sandbox::Sandbox;
@@ -61,6 +63,17 @@ impl<'a> Tools<'a> {
         })
     }
 
+    /// The installed program that comes closest to the one that is wanted.
+    pub fn helper(&self, WantedHelper { named, same, stand_ins }: WantedHelper) -> Option<Helper> {
+        let is_installed = |name: &&str| match name.contains('/') {
+            true => self.find(name).is_some(),
+            false => on_path(name).any(|path| resolve(&path).is_some()),
+        };
+        let itself = same.iter().map(String::as_str).find(is_installed);
+        let found = itself.or_else(|| stand_ins.iter().copied().find(is_installed))?;
+        Some(Helper { named, found: found.into(), is_stand_in: itself.is_none() })
+    }
+
     /// A tool that one of a language's commands starts.
     pub fn for_language(&self, name: &str, setup: &LanguageSetup) -> Result<Tool> {
         let facts = setup.language.facts();
@@ -85,6 +98,7 @@ impl<'a> Tools<'a> {
         let first = setup.commands.build.first().filter(|it| !it.starts_with("./"));
         let first = first.map(|it| self.for_language(it, setup)).transpose()?;
         let helpers = setup.language.facts().helper_programs.split_whitespace();
+        let helpers = setup.commands.helpers.iter().map(|it| it.found.as_str()).chain(helpers);
         Ok(first.into_iter().chain(helpers.filter_map(|name| self.find(name))).collect())
     }
 

@@ -116,11 +116,11 @@ impl<'a> Scorer<'a> {
         sheet: Sheet,
         complete: bool,
     ) -> SubmissionResult {
-        let Sheet { mut status, mut reason, obstacle, build, program, cases: slots } = sheet;
+        let Sheet { mut status, mut reason, obstacle, build, guesses, program, cases: slots } =
+            sheet;
         let resolved = submission.project().into_iter().flat_map(|it| it.guesses());
-        let built = program.iter().flat_map(|it| &it.guesses);
         let opened = program.iter().flat_map(|it| alias_guesses(it, &self.suite.cases));
-        let guesses = resolved.chain(built).cloned().chain(opened).collect();
+        let guesses = resolved.cloned().chain(guesses).chain(opened).collect();
         let is_final = |slot: &OnceLock<Marked>| {
             slot.get().is_some_and(|it| it.result.verdict != Verdict::TimeLimit || it.settled)
         };

@@ -3,7 +3,7 @@
 use super::submission::Work;
 use crate::assignment::Credit;
 use crate::build::{BuildFailure, Built, Program};
-use crate::model::{BuildReport, Ending, ItemResult, Obstacle, Result, Status};
+use crate::model::{BuildReport, Ending, Guess, ItemResult, Obstacle, Result, Status};
 use std::sync::{Arc, OnceLock};
 
 pub struct Sheet {
@@ -11,6 +11,8 @@ pub struct Sheet {
     pub reason: Option<String>,
     pub obstacle: Option<Obstacle>,
     pub build: Option<BuildReport>,
+    /// Those of its build; the project has the others.
+    pub guesses: Vec<Guess>,
     pub program: Option<Arc<Program>>,
     /// Empty where there is no program.
     pub cases: Vec<OnceLock<Marked>>,
@@ -34,12 +36,17 @@ impl Sheet {
                 reason: None,
                 obstacle: None,
                 build: Some(program.report.clone()),
+                guesses: program.guesses.clone(),
                 program: Some(program),
                 cases: std::iter::repeat_with(OnceLock::new).take(cases).collect(),
             },
-            (Some(Ok(Built::Failed(BuildFailure { obstacle, reason, report, .. }))), _) => Self {
+            (
+                Some(Ok(Built::Failed(BuildFailure { obstacle, reason, report, guesses, .. }))),
+                _,
+            ) => Self {
                 obstacle: Some(obstacle),
                 build: Some(report),
+                guesses,
                 ..Self::blank(Status::BuildFailed, &reason)
             },
             (Some(Ok(Built::NoProgram(kind, reason))), _) => Self::without_program(kind, &reason),
@@ -62,6 +69,7 @@ impl Sheet {
             reason: Some(reason.into()),
             obstacle: None,
             build: None,
+            guesses: Vec::new(),
             program: None,
             cases: Vec::new(),
         }

@@ -16,6 +16,8 @@ pub struct Code {
     pub renamed: BTreeMap<String, String>,
     /// The files that the assignment laid over the submission.
     pub given: BTreeSet<String>,
+    /// Compiler flags that this program needs. The assignment's come after them.
+    pub flags: Vec<String>,
     pub guesses: Vec<Guess>,
 }
 

@@ -47,8 +47,13 @@ fn is_cpp_with_capital_c(files: &Files, name: &str) -> bool {
 /// A program gets a set of headers only if it begins by including every one of them. Standard
 /// headers may come in any order and more than once, so it sees just what it asked for.
 fn precompiled_headers(commands: &Commands, class: &[&Code]) -> Vec<Option<Arc<SharedStep>>> {
-    let wanted =
-        |code: &&Code| if commands.is_stock_build { leading(code) } else { HeaderSet::new() };
+    let wanted = |code: &&Code| {
+        if commands.is_stock_build && code.flags.is_empty() {
+            leading(code)
+        } else {
+            HeaderSet::new()
+        }
+    };
     let leading: Vec<_> = class.iter().map(wanted).collect();
     let chosen = choose(&leading);
     let steps: BTreeMap<_, _> = chosen.iter().map(|it| (it, precompile(commands, it))).collect();

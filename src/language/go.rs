@@ -11,8 +11,8 @@ use super::{
     step::{BuildRequest, Commands, FOLDER, OUT, SharedStep, Step, is_no_object},
     syntax::{Syntax, has_any, words_in, words_of},
 };
-use crate::files::{Files, base_name, extension, joined, parent, stem};
-use crate::model::{Diagnostic, Severity};
+use crate::files::{File, Files, base_name, extension, is_among, joined, parent, stem};
+use crate::model::{Diagnostic, Guess, GuessKind, Severity};
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
@@ -121,6 +121,20 @@ impl Language for Go {
         }
     }
 
+    /// `go mod init` writes the version of its author's Go, which few programs need.
+    fn mended(&self, request: &BuildRequest, messages: &str) -> Option<Code> {
+        let before = request.code.files.text("go.mod");
+        let lines = before.lines().map(|line| for_this_go(line, messages).unwrap_or(line.into()));
+        let after: String = lines.map(|line| line + "\n").collect();
+        let (old, _) = before.lines().zip(after.lines()).find(|(old, new)| old != new)?;
+        let mut code = request.code.clone();
+        let text =
+            format!("go.mod says `{}`, but it was built with this machine's older Go.", old.trim());
+        code.guesses.push(Guess::new(GuessKind::Toolchain, ["go.mod"], text));
+        code.files.by_name.insert("go.mod".into(), File::text(&after));
+        Some(code)
+    }
+
     /// Its errors have no label: `./main.go:3:2: undefined: x`.
     fn diagnostics(&self, messages: &str, names: &SourceNames) -> Vec<Diagnostic> {
         diagnostics::by_line(messages, |lines| {
@@ -164,6 +178,26 @@ impl Language for Go {
     fn is_out_of_memory(&self, line: &str) -> bool {
         let said = line.strip_prefix("fatal error: ").unwrap_or_default();
         said.trim_start_matches("runtime: ").starts_with("out of memory")
+    }
+}
+
+/// What to put for a line of `go.mod` that the `messages` refuse.
+fn for_this_go(line: &str, messages: &str) -> Option<String> {
+    let mut words = line.split_whitespace();
+    match (words.next()?, words.next()?) {
+        // Before 1.21, a version has two numbers.
+        ("go", version) if messages.contains("invalid go version") => {
+            let numbers: Vec<_> = version.split(|it: char| !it.is_ascii_digit()).take(2).collect();
+            Some(format!("go {}", numbers.join(".")))
+        }
+        ("go", _) => {
+            let (_, said) = messages.split_once("go.mod requires go >= ")?;
+            let running = said.split_once("(running go ")?.1.split([';', ')']).next()?;
+            Some(format!("go {running}"))
+        }
+        (word, _) => (is_among("toolchain godebug tool", word)
+            && messages.contains(&format!("unknown directive: {word}")))
+        .then(String::new),
     }
 }
 

@@ -7,10 +7,10 @@ use super::{
     facts::Facts,
     outline::Outline,
     source_names::SourceNames,
-    step::{BuildRequest, Commands, SharedStep, Step},
+    step::{BuildRequest, Commands, CourseBuilds, SharedStep, Step, WantedHelper},
 };
 use crate::files::{Files, is_among, stem};
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, Guess};
 use std::{
     collections::BTreeSet,
     ffi::OsString,
@@ -100,13 +100,34 @@ pub trait Language: Sync {
         vec![None; class.len()]
     }
 
+    /// The programs that this submission's own build file would start.
+    fn wanted_helpers(&self, _code: &Code) -> Vec<WantedHelper> {
+        Vec::new()
+    }
+
+    /// For a language whose usual flags could change what the assignment's flags accept.
+    fn course_builds(&self, _commands: &Commands) -> Option<CourseBuilds> {
+        None
+    }
+
     /// The whole build. Its outcome is the one that counts.
     fn build(&self, request: &BuildRequest) -> Step {
         request.step(&request.arguments())
     }
 
-    /// The same build in smaller steps, which other builds can reuse. It is tried first.
-    fn build_in_steps(&self, _request: &BuildRequest) -> Option<Step> {
+    /// A quicker way to the same program, such as smaller steps that other builds can reuse.
+    fn shortcut(&self, _request: &BuildRequest) -> Option<Step> {
+        None
+    }
+
+    /// The code to try next, if a failed build's messages show that another version of the
+    /// toolchain would accept it. Each change is among its guesses.
+    fn mended(&self, _request: &BuildRequest, _messages: &str) -> Option<Code> {
+        None
+    }
+
+    /// What the products of a build show that it left out.
+    fn build_guess(&self, _code: &Code, _products: &Files) -> Option<Guess> {
         None
     }
 
@@ -120,7 +141,7 @@ pub trait Language: Sync {
     }
 
     /// What the machine lacks, if a failed build's messages say so.
-    fn missing_tool(&self, _messages: &str) -> Option<String> {
+    fn missing_tool(&self, _: &Commands, _messages: &str) -> Option<String> {
         None
     }
 
@@ -220,8 +241,8 @@ pub type Ask<'a> = &'a dyn Fn(&Path, &[&str]) -> Option<PathBuf>;
 
 #[derive(Default)]
 pub struct BuildNeeds {
-    /// The extensions of files that it reads, whether or not the code names them.
-    pub extensions: &'static str,
+    /// Whether it reads a file, even if the code does not name it.
+    pub reads: Option<fn(&str) -> bool>,
     /// Files that it makes. A stale copy would make it think that all is done.
     pub remakes: BTreeSet<String>,
     /// It may write into folders that were handed in empty.
@@ -236,6 +257,8 @@ pub struct RunNeeds {
     pub modules_from_root: bool,
     /// It looks for its own code in the working folder.
     pub code_in_working_folder: bool,
+    /// Files to add to the [`Argument::CodePath`] of its command.
+    pub libraries: Vec<String>,
 }
 
 pub enum Argument {

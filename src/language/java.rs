@@ -4,15 +4,15 @@ use super::{
     code::{Code, SourceChoice},
     crash::{BY_ZERO, Causes, Crash, ENDLESS, NO_FILE, NO_MEMORY, NOT_A_NUMBER},
     facts::{Facts, Runtime},
-    interface::{Argument, Language},
+    interface::{Argument, BuildNeeds, Language, RunNeeds},
     java_habits::JavaHabits,
     outline::{Outline, ReadFiles},
     source_names::SourceNames,
-    step::OUT,
+    step::{BuildRequest, OUT, Step},
     syntax::{MOST_PLACED, Syntax, Token, has_any, starts_with, words_in, words_of},
     test_files::is_test,
 };
-use crate::files::{Files, extension, is_among, joined, parent, stem};
+use crate::files::{Files, base_name, extension, is_among, joined, parent, stem};
 use crate::model::{Guess, GuessKind};
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -58,6 +58,8 @@ const JAVA_FLAGS: &str = "-Xms{first_heap_mib}m -Xmx{heap_mib}m -Xmn{young_mib}m
     -Duser.language=en -Duser.country=US -Djava.io.tmpdir=.";
 
 const READERS: &[&str] = &["System . in", "IO . readln"];
+/// Where IDEs and build tools put the jar that they make of the program itself, and their own.
+const OUTPUT_FOLDERS: &str = "bin build dist gradle out target";
 const CLASS_PATH_OPTIONS: &str = "-cp -classpath --class-path";
 /// Of more classes with a `main`, none is examined for being only a helper.
 const MOST_COMPARED: usize = 20;
@@ -91,6 +93,11 @@ impl Language for Java {
         Unit::of(text).outline.clone()
     }
 
+    fn build_needs(&self, files: &Files) -> BuildNeeds {
+        let has_source = files.names().any(|it| extension(it) == "java");
+        BuildNeeds { reads: has_source.then_some(is_library), ..BuildNeeds::default() }
+    }
+
     fn starts(&self, files: &Files, sources: &[String]) -> Vec<String> {
         let starts = sources.iter().filter(|it| Unit::of(&files.text(it)).outline.starts);
         without_helpers(files, sources, starts.cloned().collect())
@@ -103,17 +110,22 @@ impl Language for Java {
     fn adapt(&self, code: &mut Code) -> Result<(), Vec<String>> {
         code.rename_sources("which Java requires for its class", |name, text| {
             let unit = Unit::of(text);
-            let public_type = unit.public_type.as_deref().filter(|it| it.len() < 200);
-            joined(parent(name), &format!("{}.java", public_type.unwrap_or(stem(name))))
+            joined(parent(name), &format!("{}.java", unit.file_stem(stem(name))))
         });
         let unit = Unit::of(&code.files.text(&code.entry));
         code.class = unit.main_class(stem(&code.entry))?;
-        if unit.with_main.len() > 1 {
+        if !unit.is_one_class && unit.startable().len() > 1 {
             let text = format!("Of the classes with a `main`, {} was started.", code.class);
             let guess = Guess::new(GuessKind::EntryPoint, [code.students_name(&code.entry)], text);
             code.guesses.push(guess);
         }
         Ok(())
+    }
+
+    /// By a variable, so that a class path among the assignment's flags wins.
+    fn build(&self, request: &BuildRequest) -> Step {
+        let class_path = [vec![".".into()], libraries(request.code)].concat().join(":");
+        Step { env: vec![("CLASSPATH", class_path)], ..request.step(&request.arguments()) }
     }
 
     fn seems_to_need(&self, messages: &str, name: &str, _: &str) -> bool {
@@ -125,6 +137,10 @@ impl Language for Java {
         let words = &Unit::of(&code.files.text(&code.entry)).outline.words;
         (!words.contains("main") && !words.contains("extends"))
             .then_some("no class has a `public static void main(String[] args)`")
+    }
+
+    fn run_needs(&self, code: &Code) -> RunNeeds {
+        RunNeeds { libraries: libraries(code), ..RunNeeds::default() }
     }
 
     /// `getResource` looks for a data file at its place below the root of the sources.
@@ -176,6 +192,23 @@ impl Language for Java {
     fn lost_a_thread(&self, stderr: &str) -> bool {
         stderr.contains("Exception in thread")
     }
+}
+
+fn is_library(name: &str) -> bool {
+    let is_output = parent(name).split('/').any(|it| is_among(OUTPUT_FOLDERS, it));
+    // A colon would end its entry in the class path.
+    extension(name) == "jar"
+        && !name.contains(':')
+        && (!is_output || is_among("lib libs", base_name(parent(name))))
+}
+
+/// The assignment's come first, so that they win over a student's older copy.
+fn libraries(code: &Code) -> Vec<String> {
+    let is_given = |name: &str| code.given.contains(name) && extension(name) == "jar";
+    let jars = code.files.names().filter(|it| is_given(it) || is_library(it));
+    let mut jars: Vec<_> = jars.map(str::to_owned).collect();
+    jars.sort_by_key(|it| !is_given(it));
+    jars
 }
 
 /// A Java class that another one uses often has a `main` only to try itself out.
@@ -239,6 +272,8 @@ struct Unit {
     top_types: Vec<String>,
     /// The classes with a `static main(String[])`, as the launcher spells them: `Outer$Inner`.
     with_main: Vec<String>,
+    /// Those with a `main` that is not static or has no parameter, which Java 25 starts too.
+    with_new_main: Vec<String>,
     /// It has a `main` outside any class, which makes the whole file a class since Java 25.
     is_one_class: bool,
 }
@@ -278,24 +313,48 @@ impl Unit {
     }
 
     fn add_main(&mut self, syntax: &Syntax, tokens: &[Token], at: usize) {
-        let mut around = tokens[at].ancestors().filter(|it| it.kind() != "method_declaration");
-        self.is_one_class |=
-            around.next().is_some_and(|it| it.kind() == "program" && !it.has_error());
+        let braces = |tokens: &[Token], brace| {
+            tokens.iter().filter(|it| it.text == brace && !it.node.is_missing()).count()
+        };
+        let is_balanced = |tokens| braces(tokens, "{") == braces(tokens, "}");
+        self.is_one_class |= is_balanced(&tokens[..at]) && is_balanced(tokens);
         // An anonymous class has no name, and so cannot be started.
         let bodies = tokens[at].ancestors().filter(|it| it.kind().ends_with("_body"));
         let names = bodies.map(|body| body.parent()?.child_by_field_name("name"));
         let path: Option<Vec<_>> = names.map(|name| Some(syntax.text_of(name?))).collect();
         let is_classic = modifiers(&tokens[..at]).any(|it| it == "static")
             && parameters(&tokens[at..]).any(|it| it == "String");
-        if let Some(path) = path.filter(|it| is_classic && !it.is_empty()) {
-            self.with_main.push(path.into_iter().rev().collect::<Vec<_>>().join("$"));
+        if let Some(path) = path.filter(|it| !it.is_empty()) {
+            let classes = if is_classic { &mut self.with_main } else { &mut self.with_new_main };
+            classes.push(path.into_iter().rev().collect::<Vec<_>>().join("$"));
+            classes.dedup();
         }
+    }
+
+    fn startable(&self) -> &[String] {
+        if self.with_main.is_empty() { &self.with_new_main } else { &self.with_main }
+    }
+
+    /// What Java requires a file to be called whose name is `own`.
+    fn file_stem(&self, own: &str) -> String {
+        if !self.is_one_class {
+            return self.public_type.as_deref().filter(|it| it.len() < 200).unwrap_or(own).into();
+        }
+        // The file's name becomes that of a class, which must not hide one that the code means.
+        let is_free = |name: &String| {
+            name.starts_with(char::is_uppercase)
+                && words_in(name).next() == Some(name)
+                && !self.outline.words.contains(name)
+        };
+        let names =
+            [own.into(), "Main".into()].into_iter().chain((2..100).map(|n| format!("Main{n}")));
+        names.into_iter().find(is_free).unwrap_or(own.into())
     }
 
     /// The class to start, or the candidates if the file has several and none stands out.
     fn main_class(&self, file_stem: &str) -> Result<String, Vec<String>> {
         let own = self.public_type.as_deref().unwrap_or(file_stem);
-        let class = match &self.with_main[..] {
+        let class = match self.startable() {
             _ if self.is_one_class => file_stem,
             [] => self.public_type.as_ref().or(self.top_types.first()).map_or(own, String::as_str),
             [only] => only,

@@ -6,13 +6,14 @@ use super::{
     crash::{Crash, Suspicion},
     facts::Facts,
     interface::{BuildNeeds, Language},
+    makefile::{self, SKIPPED_RUN, is_makefile},
     outline::Outline,
     source_names::SourceNames,
-    step::{BuildRequest, Step, is_no_object},
+    step::{BuildRequest, Commands, Step, WantedHelper, is_no_object},
     syntax::words_in,
 };
-use crate::files::{Files, base_name, is_among, parent, relative_to, stem};
-use crate::model::Diagnostic;
+use crate::files::{File, Files, base_name, extension, is_among, parent, relative_to, stem};
+use crate::model::{Diagnostic, Guess, GuessKind};
 use std::{collections::BTreeSet, sync::Arc};
 
 static FACTS: Facts = Facts {
@@ -21,19 +22,14 @@ static FACTS: Facts = Facts {
     project_files: "Makefile GNUmakefile *.mk",
     governs: "c cpp",
     build: "make {flags}",
-    sanitize: "'CC=gcc -g -fsanitize=address,undefined -fno-sanitize-recover=all \
-               -fsanitize-recover=signed-integer-overflow,shift' \
-               'CXX=g++ -g -fsanitize=address,undefined -fno-sanitize-recover=all \
-               -fsanitize-recover=signed-integer-overflow,shift -D_GLIBCXX_ASSERTIONS'",
+    sanitize: "-g -fsanitize=address,undefined -fno-sanitize-recover=all \
+               -fsanitize-recover=signed-integer-overflow,shift -D_GLIBCXX_ASSERTIONS",
     run: "{entry}",
     programs: "make",
     helper_programs: "gcc g++",
     install: Some(("make", "build-essential")),
     trial: Some(("Makefile", "all:\n\tcc --version\n")),
-    fillings: &[
-        "'CC=cc -ftrivial-auto-var-init=pattern' 'CXX=c++ -ftrivial-auto-var-init=pattern'",
-        "'CC=cc -ftrivial-auto-var-init=zero' 'CXX=c++ -ftrivial-auto-var-init=zero'",
-    ],
+    fillings: FAMILY_FACTS.fillings,
     habits: FAMILY_FACTS.habits,
     exit_code_advice: FAMILY_FACTS.exit_code_advice,
     ..Facts::NONE
@@ -76,7 +72,8 @@ impl Language for Make {
             return BuildNeeds::default();
         }
         let remakes = products(&rules).into_iter().map(str::to_owned).collect();
-        BuildNeeds { extensions: "s asm l y sh", remakes, empty_folders: true }
+        let reads = |name: &str| is_among("s asm l y sh", &extension(name));
+        BuildNeeds { reads: Some(reads), remakes, empty_folders: true }
     }
 
     fn adapt(&self, code: &mut Code) -> Result<(), Vec<String>> {
@@ -91,21 +88,44 @@ impl Language for Make {
         Ok(())
     }
 
+    fn wanted_helpers(&self, code: &Code) -> Vec<WantedHelper> {
+        makefile::named_compilers(&code.files)
+    }
+
     fn build(&self, request: &BuildRequest) -> Step {
-        Step { is_product: is_no_object, echoes: true, ..request.step(&request.arguments()) }
+        let BuildRequest { code, commands, sanitize, .. } = *request;
+        let mut step = request.step(&BuildRequest { sanitize: "", ..*request }.arguments());
+        // Added to the Makefile's own compilers, which may come with flags that the program needs.
+        if !sanitize.is_empty() {
+            let rules = code.files.text(&code.entry);
+            let rules =
+                format!("{rules}\n\noverride CC += {sanitize}\noverride CXX += {sanitize}\n");
+            step.files.by_name.insert(code.entry.clone(), File::text(&rules));
+        }
+        makefile::use_helpers(&commands.helpers, &mut step);
+        Step { is_product: is_no_object, echoes: true, ..step }
+    }
+
+    /// Without running what it builds. That fails if the build needs such a run, as of a generator.
+    fn shortcut(&self, request: &BuildRequest) -> Option<Step> {
+        let rules = makefile::without_runs(&request.code.files, &request.code.entry)?;
+        let mut code = request.code.clone();
+        code.files.by_name.insert(code.entry.clone(), File::text(&rules));
+        Some(self.build(&BuildRequest { code: &code, ..*request }))
+    }
+
+    fn build_guess(&self, code: &Code, products: &Files) -> Option<Guess> {
+        let name = code.students_name(&code.entry);
+        let text = format!("{name} also runs what it builds. That part was left out.");
+        products.has(SKIPPED_RUN).then(|| Guess::new(GuessKind::Toolchain, [name], text))
     }
 
     fn tidy_messages(&self, messages: Vec<u8>) -> Vec<u8> {
         c_family::tidy_messages(messages)
     }
 
-    fn missing_tool(&self, messages: &str) -> Option<String> {
-        let mut said =
-            messages.lines().filter_map(|it| it.strip_prefix("make: ")?.split_once(": "));
-        let (tool, _) = said.find(|(tool, cause)| {
-            is_among("cc c++ gcc g++ clang clang++", tool)
-                && matches!(*cause, "No such file or directory" | "Command not found")
-        })?;
+    fn missing_tool(&self, commands: &Commands, messages: &str) -> Option<String> {
+        let tool = makefile::missing_compiler(&commands.helpers, messages)?;
         Some(format!("the Makefile needs `{tool}`; install it"))
     }
 
@@ -124,10 +144,6 @@ impl Language for Make {
     fn suspicion(&self, diagnostics: &[Diagnostic]) -> Option<Suspicion> {
         c_family::suspicion(diagnostics)
     }
-}
-
-fn is_makefile(name: &str) -> bool {
-    is_among("makefile gnumakefile", &base_name(name).to_lowercase())
 }
 
 /// One that an IDE or CMake wrote needs its maker's files; one for a report builds no program.

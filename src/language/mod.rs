@@ -19,6 +19,7 @@ mod java;
 mod java_habits;
 mod javascript;
 mod make;
+mod makefile;
 mod missing_import;
 mod outline;
 mod python;
@@ -49,5 +50,7 @@ pub use missing_import::missing_import;
 pub use settings::{LanguageOverride, LanguageSettings};
 pub use setup::{LanguageSetup, Languages};
 pub use source_names::SourceNames;
-pub use step::{BuildRequest, FOLDER, OUT, PROGRAM, SharedStep, Step, substitute, words};
+pub use step::{
+    BuildRequest, FOLDER, Helper, OUT, PROGRAM, SharedStep, Step, WantedHelper, substitute, words,
+};
 pub use test_files::is_test;

@@ -209,6 +209,7 @@ impl Language for Python {
             modules_from_root: is_nested,
             // `sys.path.append("lib")` looks for modules in the working folder.
             code_in_working_folder: files.names().any(|it| files.text(it).contains("sys.path")),
+            ..RunNeeds::default()
         }
     }
 

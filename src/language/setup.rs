@@ -94,10 +94,10 @@ impl LanguageSetup {
         }
         if let Some(flags) = &change.flags {
             commands.flags = flags.words().ok_or("`flags` has a quote that is never closed")?;
-            if commands
-                .flags
-                .iter()
-                .any(|it| facts.standard_flag.is_some_and(|start| it.starts_with(start)))
+            let names_standard =
+                |it: &String| facts.standard_flag.is_some_and(|start| it.starts_with(start));
+            if commands.flags.iter().any(names_standard)
+                || self.language.course_builds(commands).is_some()
             {
                 commands.standards = &[];
             }

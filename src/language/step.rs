@@ -2,7 +2,7 @@
 
 use super::{code::Code, facts::Facts};
 use crate::files::Files;
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 /// No submission can have a file there, since names that start with a dot are never staged.
 pub const OUT: &str = ".out";
@@ -46,6 +46,33 @@ pub struct Commands {
     pub standards: &'static [&'static str],
     pub flags: Vec<String>,
     pub run: Vec<String>,
+    /// The programs that one submission's build starts, as this machine has them.
+    pub helpers: Vec<Helper>,
+}
+
+/// A program that a submission's build file names, such as a Makefile's compiler.
+pub struct WantedHelper {
+    pub named: String,
+    /// The paths and names that stand for that very program.
+    pub same: Vec<String>,
+    /// Others that can do its work, the closest first.
+    pub stand_ins: &'static [&'static str],
+}
+
+#[derive(Debug, Clone)]
+pub struct Helper {
+    pub named: String,
+    /// The path or name that is installed.
+    pub found: String,
+    pub is_stand_in: bool,
+}
+
+/// The two builds of a course whose flags say what compiles.
+pub struct CourseBuilds {
+    /// With none of our flags. It alone accepts or rejects a program.
+    pub ruling: Commands,
+    /// Adds our optimisation and warnings, and makes no warning an error.
+    pub tuned: Commands,
 }
 
 impl Commands {
@@ -56,6 +83,7 @@ impl Commands {
             standards: facts.standards,
             flags: Vec::new(),
             run: words(facts.run),
+            helpers: Vec::new(),
         }
     }
 }
@@ -70,6 +98,8 @@ pub struct BuildRequest<'a> {
     pub sanitize: &'a str,
     /// What [`super::Language::shared_steps`] chose for this program.
     pub shared: Option<&'a Arc<SharedStep>>,
+    /// Where the program that the build command starts is installed.
+    pub compiler: Option<&'a Path>,
 }
 
 /// What the placeholders of a build command stand for.
@@ -99,7 +129,7 @@ impl<'a> BuildRequest<'a> {
     /// An ordinary build, in the language's usual standard.
     pub fn new(code: &'a Code, commands: &'a Commands) -> Self {
         let standard = commands.standards.first().copied();
-        Self { code, commands, standard, sanitize: "", shared: None }
+        Self { code, commands, standard, sanitize: "", shared: None, compiler: None }
     }
 
     pub fn arguments(&self) -> Arguments {
@@ -107,7 +137,8 @@ impl<'a> BuildRequest<'a> {
             source: self.code.entry.clone(),
             sources: self.code.sources.iter().map(|it| as_argument(it)).collect(),
             includes: Vec::new(),
-            flags: [self.commands.flags.clone(), words(self.sanitize)].concat(),
+            flags: [self.code.flags.clone(), self.commands.flags.clone(), words(self.sanitize)]
+                .concat(),
         }
     }
 

@@ -28,6 +28,8 @@ pub enum GuessKind {
     Standard,
     /// Something that only Windows or an online judge has was given its usual meaning.
     Habit,
+    /// The build was fitted to this machine's tools, or followed a file of another build tool.
+    Toolchain,
 }
 
 impl Guess {

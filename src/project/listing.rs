@@ -148,7 +148,7 @@ impl Listing {
         for Listed { name, path, size } in self.files.iter().filter(|it| !files.has(&it.name)) {
             let (base, extension) = (base_name(name), extension(name));
             let is_wanted = base.split(' ').all(|part| words.contains(&part.to_lowercase()))
-                || needs.iter().any(|it| is_among(it.extensions, &extension));
+                || needs.iter().any(|it| it.reads.is_some_and(|reads| reads(name)));
             let is_stale = FileKind::of(name) == FileKind::Product
                 || extension.is_empty() && needs.iter().any(|it| it.remakes.contains(base));
             // A comment may name a report, which must not move the top of the project.

@@ -15,7 +15,7 @@ use std::{
 };
 
 /// Starts every entry, and holds the version of its format. An entry of another is a miss.
-const MAGIC: &[u8] = b"casemark build 2\n";
+const MAGIC: &[u8] = b"casemark build 3\n";
 const MAX_BYTES: u64 = 512 << 20;
 
 /// `$XDG_CACHE_HOME/casemark`, or else `~/.cache/casemark`.

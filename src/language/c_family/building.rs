@@ -1,10 +1,12 @@
 //! The commands that build C and C++: in one call, or as an object for each source and a link.
 
+use super::reading::Unit;
 use crate::files::{Files, base_name, extension, is_among, parent};
 use crate::language::step::{Arguments, BuildRequest, FOLDER, Step, as_argument};
 use regex_lite::Regex;
-use std::{collections::BTreeSet, path::Path, sync::LazyLock};
+use std::{collections::BTreeSet, sync::LazyLock};
 
+pub const SOURCE_EXTENSIONS: &str = "c cpp cc cxx c++ cp";
 pub const HEADER_EXTENSIONS: &str = "h hh hpp hxx h++ inc inl ipp tpp tcc";
 /// Holds the standard headers that a shared step precompiled.
 pub const PRECOMPILED: &str = ".precompiled/std.h";
@@ -43,10 +45,14 @@ pub fn in_steps(request: &BuildRequest) -> Option<Step> {
 }
 
 fn object(request: &BuildRequest, source: &String) -> Step {
-    let files = possibly_included(&request.code.files, source, &request.commands.flags);
+    let files = possibly_included(&request.code.files, source, &request.arguments().flags);
     let arguments = arguments(request, &files, std::slice::from_ref(source));
     let mut command = request.spell(&request.commands.build, &arguments);
     command.retain(|word| !is_for_the_linker(word));
+    // Clang warns of one that no file follows.
+    if let Some(at) = command.windows(2).position(|it| it == ["-x", "none"]) {
+        command.drain(at..at + 2);
+    }
     command.push("-c".into());
     let mut step = Step::new(files, vec![command]);
     add_precompiled(request, &mut step);
@@ -86,7 +92,9 @@ fn arguments(request: &BuildRequest, files: &Files, sources: &[String]) -> Argum
     // These save time, and leave the program as it would be.
     if request.commands.is_stock_build && !is_sanitized {
         arguments.flags.push("-pipe".into());
-        if request.commands.flags.is_empty() && Path::new("/usr/bin/ld.gold").exists() {
+        // A compiler that was installed apart from the system does not find the system's linkers.
+        let has_gold = request.compiler.is_some_and(|it| it.with_file_name("ld.gold").exists());
+        if request.commands.flags.is_empty() && has_gold {
             arguments.flags.push("-fuse-ld=gold".into());
         }
     }
@@ -116,11 +124,26 @@ fn in_own_language(name: &str) -> [String; 3] {
 
 /// A student's headers are found wherever they lie, but never in place of the system's.
 fn include_flags(files: &Files) -> Vec<String> {
-    let headers = files.names().filter(|it| is_header(it));
-    let folders: BTreeSet<_> = headers.flat_map(|it| [parent(it), parent(parent(it))]).collect();
-    let folders =
-        folders.into_iter().map(|it| if it.is_empty() { ".".into() } else { as_argument(it) });
-    folders.flat_map(|it| ["-iquote".into(), it.clone(), "-idirafter".into(), it]).collect()
+    let headers: Vec<_> = files.names().filter(|it| is_header(it)).collect();
+    let mut quoted: BTreeSet<_> =
+        headers.iter().flat_map(|it| [parent(it), parent(parent(it))]).collect();
+    // The compiler warns of nothing in a folder of this kind, so only `#include <own.h>` gets one.
+    let mut angled = BTreeSet::new();
+    let is_code = |it: &&str| is_header(it) || is_among(SOURCE_EXTENSIONS, &extension(it));
+    let units: Vec<_> =
+        files.names().filter(is_code).map(|it| Unit::of(it, &files.text(it))).collect();
+    let imports = units.iter().flat_map(|it| &it.outline.imports);
+    for (name, is_system) in imports.map(|it| (&it.name, it.is_system)).collect::<BTreeSet<_>>() {
+        let folders = files.names().filter_map(|it| match it.strip_suffix(name)? {
+            "" => Some(""),
+            folder => folder.strip_suffix('/'),
+        });
+        if is_system { angled.extend(folders) } else { quoted.extend(folders) }
+    }
+    let options =
+        quoted.iter().map(|it| ("-iquote", it)).chain(angled.iter().map(|it| ("-idirafter", it)));
+    let spelled = |folder: &str| if folder.is_empty() { ".".into() } else { as_argument(folder) };
+    options.flat_map(|(option, folder)| [option.into(), spelled(folder)]).collect()
 }
 
 /// The compiler's temporary files, our own, and its remark on our flags mean nothing to a student.

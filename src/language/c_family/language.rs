@@ -1,9 +1,10 @@
 //! The part of [`Language`] that is the same for C and C++.
 
 use super::{
-    building::{self, HEADER_EXTENSIONS, is_header},
+    building::{self, HEADER_EXTENSIONS, SOURCE_EXTENSIONS, is_header},
+    cmake, course_flags,
     habits::CHabits,
-    own_main,
+    mending, own_main,
     reading::{self, Unit},
     sanitizer, warning,
 };
@@ -14,10 +15,10 @@ use crate::language::{
     facts::Facts,
     file_roles::{is_backup, is_in_test_folder},
     imports::reachable,
-    interface::Language,
+    interface::{BuildNeeds, Language},
     outline::Outline,
     source_names::SourceNames,
-    step::{BuildRequest, Commands, SharedStep, Step},
+    step::{BuildRequest, Commands, CourseBuilds, SharedStep, Step},
     syntax::words_in,
 };
 use crate::model::{Diagnostic, Guess, GuessKind};
@@ -46,7 +47,6 @@ pub const FAMILY_FACTS: Facts = Facts {
     ..Facts::NONE
 };
 
-const SOURCE_EXTENSIONS: &str = "c cpp cc cxx c++ cp";
 /// Unit-test frameworks that bring a `main` of their own.
 const FRAMEWORKS: &str = "gtest gmock catch2 criterion CUnit cppunit CppUTest cmocka.h catch.hpp";
 
@@ -73,6 +73,11 @@ impl Language for CFamily {
 
     fn claims(&self, files: &Files, name: &str) -> bool {
         (self.claims)(files, name)
+    }
+
+    fn build_needs(&self, files: &Files) -> BuildNeeds {
+        let has_source = files.names().any(|it| is_among(self.facts.extensions, &extension(it)));
+        BuildNeeds { reads: has_source.then_some(cmake::is_cmake_file), ..BuildNeeds::default() }
     }
 
     fn starts(&self, files: &Files, sources: &[String]) -> Vec<String> {
@@ -115,6 +120,7 @@ impl Language for CFamily {
         answer_includes_in_any_case(code);
         let included = reachable(self, &code.files, &code.entry);
         own_main::give_way_to_the_driver(code, &included);
+        cmake::take_definitions(code);
         Ok(())
     }
 
@@ -122,12 +128,20 @@ impl Language for CFamily {
         (self.shared_steps)(commands, class)
     }
 
+    fn course_builds(&self, commands: &Commands) -> Option<CourseBuilds> {
+        course_flags::course_builds(commands)
+    }
+
     fn build(&self, request: &BuildRequest) -> Step {
         building::whole(request)
     }
 
-    fn build_in_steps(&self, request: &BuildRequest) -> Option<Step> {
+    fn shortcut(&self, request: &BuildRequest) -> Option<Step> {
         building::in_steps(request)
+    }
+
+    fn mended(&self, request: &BuildRequest, messages: &str) -> Option<Code> {
+        mending::mended(request, messages)
     }
 
     fn tidy_messages(&self, messages: Vec<u8>) -> Vec<u8> {

@@ -1,11 +1,16 @@
 //! What C and C++ share: the preprocessor, the compiler driver, its warnings and the sanitizers.
 
 mod building;
+mod cmake;
+mod course_flags;
+mod dialects;
 mod directives;
 mod habits;
 mod language;
+mod mending;
 mod own_main;
 mod reading;
+mod rewrites;
 mod sanitizer;
 mod warning;
 
