@@ -7,7 +7,7 @@ use std::io::{self, Write};
 const LAYERS: [(&str, &str); 4] = [
     ("namespaces", "private files, processes and network"),
     ("landlock", "only the files that a run is given"),
-    ("seccomp", "no sockets, tracing or other risky system calls"),
+    ("seccomp", "no network, tracing or other risky system calls"),
     ("user", "a separate user id for each worker"),
 ];
 

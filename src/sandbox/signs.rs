@@ -17,7 +17,7 @@ use std::{
 };
 
 /// How systems, shells and compilers say that a process was refused something, or was killed.
-const COMPLAINTS: [&str; 15] = [
+const COMPLAINTS: &[&str] = &[
     "no space left",
     "quota exceeded",
     "file too large",
@@ -31,7 +31,10 @@ const COMPLAINTS: [&str; 15] = [
     "signal terminated program",
     "with signal",
     "signal: ",
-    "] terminated",
+    "sigkill",
+    "sigterm",
+    "terminated\n",
+    "terminated abruptly",
     "failed due to signal",
 ];
 /// The kernel takes longer than this to give up on finding memory, so a quicker run needs no look.

@@ -218,6 +218,9 @@ impl Tracer {
             EFBIG => if_too_low(Ulimit::FileSize),
             EMFILE => if_too_low(Ulimit::OpenFiles),
             ENFILE => Some(Trouble::OpenFiles),
+            EPERM if call.number == SYS_prlimit64 && call.arguments[1] == RLIMIT_STACK as u64 => {
+                if_too_low(Ulimit::Stack)
+            }
             EXDEV => Some(Trouble::OldLandlock),
             EAGAIN if STARTS_TASK.contains(&call.number) && !has_own_limit(RLIMIT_NPROC) => {
                 Some(Trouble::Tasks)

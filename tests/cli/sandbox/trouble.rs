@@ -89,6 +89,8 @@ fn a_build_that_lacks_room_is_a_fault_and_a_compile_error_is_not() {
 
 #[test]
 fn a_low_ulimit_is_named_and_costs_no_point() {
+    let workspace = needy(&["need", "nothing", "own-null", "own-greed", "own-answer"]);
+    let (as_root, as_user) = (possible(&[SERVER, DOCKER]), possible(&[DESKTOP, UBUNTU]));
     for (flag, value, deed) in [
         ("-n", 100, "files"),
         ("-f", 250, "disk"),
@@ -99,11 +101,10 @@ fn a_low_ulimit_is_named_and_costs_no_point() {
         ("-d", 4_000_000, "threads"),
         ("-u", 64, "threads"),
     ] {
-        let workspace = needy(&[deed, "nothing", "own-null", "own-greed", "own-answer"]);
+        workspace.write("cases/0-need.in", deed);
         let (line, name) = (format!("ulimit {flag} {value}"), format!("`ulimit {flag}`"));
         // Other tests run as the ordinary user too, and would count against its processes.
-        let machines = if flag == "-u" { [SERVER, DOCKER] } else { [DESKTOP, UBUNTU] };
-        for machine in possible(&machines) {
+        for &machine in if flag == "-u" { &as_root } else { &as_user } {
             let args = ["check", "class/ann", "--time-limit", "10", "--json", "-"];
             let outcome = after(&line, machine, &workspace, &args);
             assert_eq!(
@@ -112,7 +113,13 @@ fn a_low_ulimit_is_named_and_costs_no_point() {
                 "{line} {machine:?}"
             );
         }
-        after(&line, machines[1], &workspace, &["doctor"]).exits(0).says(&name);
+    }
+    let line = "ulimit -n 100 -f 250 -s 8192 -t 1 -v 40000000 -d 40000000 -u 250";
+    for &machine in as_root.iter().take(1) {
+        let doctor = after(line, machine, &workspace, &["doctor"]);
+        for flag in "nfstvdu".chars() {
+            doctor.exits(0).says(&format!("✗ `ulimit -{flag}`"));
+        }
     }
 }
 
