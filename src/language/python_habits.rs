@@ -22,8 +22,14 @@ pub struct PythonHabits;
 
 impl Habits for PythonHabits {
     fn explain(&self, error: &BuildError) -> Option<Cause> {
-        let is_old_print = error.message.contains("Missing parentheses in call to 'print'");
-        is_old_print.then(|| old_python("`print` without brackets", "print(…)"))
+        if error.message.contains("Missing parentheses in call to 'print'") {
+            return Some(old_python("`print` without brackets", "print(…)"));
+        }
+        // A second error's name would start with a capital.
+        let (_, name) = error.line.trim_start().strip_prefix("except ")?.rsplit_once(',')?;
+        let is_old_except = error.message.contains("exception types")
+            && name.trim_start().starts_with(char::is_lowercase);
+        is_old_except.then(|| old_python("`except Error, name`", "except Error as name"))
     }
 
     fn mishap(&self, stderr: &str) -> Option<Mishap> {

@@ -22,8 +22,12 @@ fn fold_line(line: &str, columns: usize) -> String {
         let is_blank = word.trim_end().is_empty();
         if !is_blank && used > width(&margin) && used + width(word.trim_end()) > columns {
             folded.truncate(folded.trim_end().len());
-            folded.extend(["\n", &margin]);
-            used = width(&margin);
+            // A long path gives up the margin, if that keeps it on one line.
+            let spare =
+                columns.checked_sub(width(word.trim_end())).filter(|_| !margin.contains(BAR));
+            let margin = spare.and_then(|it| margin.get(..it)).unwrap_or(&margin);
+            folded.extend(["\n", margin]);
+            used = width(margin);
         }
         folded.push_str(word);
         used += width(word);
@@ -71,6 +75,7 @@ mod tests {
     fn colour_takes_no_room_and_a_long_word_stays_whole() {
         let red = "\x1b[1;31merror\x1b[0m: one two three";
         assert_eq!(fold(red, 20), red);
+        assert_eq!(fold("see /a/long/way", 12), "see\n /a/long/way");
         assert_eq!(
             fold("see /a/very/long/path/indeed now", 12),
             "see\n  /a/very/long/path/indeed\n  now"

@@ -69,7 +69,7 @@ fn c_from_windows_runs_and_the_guess_is_recorded() {
     let workspace = sums();
     let long = r#"unsigned __int64 a, b; scanf("%I64u %I64u", &a, &b); printf("%I64u\n", a + b);"#;
     for (top, body, guess) in [
-        ("#include <conio.h>", format!("clrscr(); {SUM_C} getch();"), "`getch`"),
+        ("#include <conio.h>", format!("clrscr(); {SUM_C} (void)getch();"), "`getch`"),
         (
             "#include <Windows.h>",
             format!("SetConsoleOutputCP(1251); {SUM_C} Sleep(9);"),
@@ -189,6 +189,7 @@ fn a_failed_build_gets_one_sentence_of_cause() {
         ),
         ("a.py", "x =\u{a0}1\n".into(), "pasted_character", "a.py:1 has a no-break space"),
         ("a.py", "print(‘7’)\n".into(), "pasted_character", "a.py:1 has a curly quote"),
+        ("a.py", "try: 1\nexcept OSError, e: 2\n".into(), "old_python", "a.py:2 uses `except"),
         ("a.py", "print \"7\"\n".into(), "old_python", "a.py:1 uses `print` without"),
         ("a.py", "open(\"C:\\Users\\a.txt\")\n".into(), "absolute_path", "a.py:1 names a path"),
     ] {

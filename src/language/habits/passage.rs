@@ -184,7 +184,12 @@ impl<'a> Passage<'a> {
     pub fn is_statement(&self, at: usize) -> bool {
         let is_call = |it: &Node| is_among("call call_expression method_invocation", it.kind());
         let call = self.tokens[at].ancestors().find(is_call);
-        call.and_then(|it| it.parent()).is_some_and(|it| it.kind() == "expression_statement")
+        let around = std::iter::successors(call.and_then(|it| it.parent()), Node::parent);
+        // Visual Studio suggests `(void)` before a call whose value is not used.
+        around
+            .take(2)
+            .find(|it| it.kind() != "cast_expression")
+            .is_some_and(|it| it.kind() == "expression_statement")
     }
 
     /// The source text of a node around the token at `at`.
