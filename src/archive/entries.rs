@@ -2,17 +2,23 @@
 
 use super::{error::UnpackError, names, rules::Rules};
 use crate::model::{Error, MIB};
+use bzip2::read::MultiBzDecoder;
 use flate2::read::MultiGzDecoder;
 use std::{
     fmt::Display,
     fs::File,
     io::{self, BufReader, Cursor, Read, Seek},
+    num::NonZeroUsize,
     path::Path,
 };
+use xz4rust::{XzDecoder, XzReader};
 use zip::{ZipArchive, result::ZipError};
 
 const TAR_BLOCK: u64 = 512;
 const LONGEST_LINK: u64 = 4096;
+/// What `xz -9` needs. An archive may ask for gigabytes.
+const LARGEST_XZ_DICTIONARY: usize = 64 << 20;
+const XZ_BUFFER: NonZeroUsize = NonZeroUsize::new(8192).unwrap();
 
 pub enum Content<'a> {
     Folder,
@@ -40,18 +46,23 @@ pub fn each_entry(archive: &Path, rules: Rules, visit: Visit) -> Result<Vec<Stri
     file.rewind().map_err(unreadable)?;
     let unsupported = |format| {
         Err(UnpackError::Unusable(format!(
-            "is a {format} archive; only zip and tar.gz can be opened"
+            "is a {format} archive; only zip, tar.gz, tar.bz2 and tar.xz can be opened"
         )))
     };
+    let mut decompressed =
+        |stream: &mut dyn Read| read_stream(archive, stream, rules, visit).map(|()| Vec::new());
     match start.as_slice() {
         [] => Err(UnpackError::Unusable("is an empty file".into())),
         _ if is_tar(&start) => read_tar(file, rules, visit).map(|()| Vec::new()),
         [b'R', b'a', b'r', b'!', ..] => unsupported("RAR"),
         [b'7', b'z', 0xBC, 0xAF, ..] => unsupported("7z"),
-        [b'B', b'Z', b'h', ..] => unsupported("bzip2"),
-        [0xFD, b'7', b'z', b'X', ..] => unsupported("xz"),
+        [b'B', b'Z', b'h', ..] => decompressed(&mut MultiBzDecoder::new(file)),
+        [0xFD, b'7', b'z', b'X', ..] => {
+            let decoder = XzDecoder::in_heap_with_alloc_dict_size(0, LARGEST_XZ_DICTIONARY);
+            decompressed(&mut XzReader::new_with_buffer_size_and_decoder(file, XZ_BUFFER, decoder))
+        }
         [0x28, 0xB5, 0x2F, 0xFD, ..] => unsupported("zstd"),
-        [0x1F, 0x8B, ..] => read_gzip(archive, file, rules, visit).map(|()| Vec::new()),
+        [0x1F, 0x8B, ..] => decompressed(&mut MultiGzDecoder::new(file)),
         _ => read_zip(file, rules, visit),
     }
 }
@@ -142,8 +153,13 @@ fn read_zip(file: BufReader<File>, rules: Rules, visit: Visit) -> Result<Vec<Str
     Ok(unsure)
 }
 
-fn read_gzip(path: &Path, file: impl Read, rules: Rules, visit: Visit) -> Result<(), UnpackError> {
-    let mut inner = MultiGzDecoder::new(file);
+/// What a compressed file holds: a tar archive, or else one file.
+fn read_stream(
+    path: &Path,
+    mut inner: &mut dyn Read,
+    rules: Rules,
+    visit: Visit,
+) -> Result<(), UnpackError> {
     let start = first_block(&mut inner).map_err(read_failure)?;
     let holds_tar = is_tar(&start);
     let mut data = Cursor::new(start).chain(inner);
@@ -160,7 +176,7 @@ fn read_tar(stream: impl Read, rules: Rules, visit: Visit) -> Result<(), UnpackE
     let mut tar = tar::Archive::new(stream.take(rules.bytes + headers));
     let outcome = visit_tar(&mut tar, rules, visit);
     let mut rest = tar.into_inner();
-    // The checksum of a gzip stream comes at its very end.
+    // The checksum of a compressed stream comes at its very end.
     let outcome = outcome.and_then(|()| io::copy(&mut rest, &mut io::sink()).map_err(read_failure));
     if rest.limit() == 0 { Err(too_big(rules)) } else { outcome.map(drop) }
 }

@@ -9,11 +9,14 @@ use super::{
     settings::{Comparing, NamedJudge, Settings, TimeLimit},
     settings_file::{FILE_NAME, SettingsFile},
 };
-use crate::language::LanguageSettings;
+use crate::language::{LanguageSettings, bundle_of};
 use crate::model::{Points, Result};
 use crate::project::Source;
 use std::path::{Path, PathBuf};
 use toml::Spanned;
+use wildmatch::WildMatch;
+
+const MOST_LIBRARIES: usize = 100;
 
 /// Paths start at `root`.
 pub fn settings(file: &SettingsFile, root: &Path) -> Result<Settings> {
@@ -54,7 +57,7 @@ pub fn folder(name: &Spanned<String>, root: &Path, file: &SettingsFile) -> Resul
     }
 }
 
-/// The `[language.NAME]` tables and the overlay.
+/// The `[language.NAME]` tables, the overlay and the libraries.
 pub fn language_tables(file: &SettingsFile, root: &Path) -> Result<LanguageSettings> {
     let keys = &file.keys;
     let mut languages = LanguageSettings::default();
@@ -67,7 +70,32 @@ pub fn language_tables(file: &SettingsFile, root: &Path) -> Result<LanguageSetti
     if let Some(name) = &keys.overlay {
         languages.overlays.push((None, folder(name, root, file)?));
     }
+    for pattern in &keys.libraries {
+        add_libraries(&root.join(pattern.get_ref()), &mut languages.libraries)
+            .map_err(|cause| file.error(pattern, format!("`{pattern}` {cause}")))?;
+    }
     Ok(languages)
+}
+
+/// Only the last part of `pattern` may have `*` and `?`.
+fn add_libraries(pattern: &Path, libraries: &mut Vec<PathBuf>) -> Result<(), String> {
+    let wanted = WildMatch::new(&name_of(pattern));
+    let mut found = children(pattern.parent().unwrap_or(pattern));
+    found.retain(|it| {
+        it.is_file() && wanted.matches(&name_of(it)) && bundle_of(&name_of(it)).is_some()
+    });
+    if found.is_empty() {
+        return Err("matches no jar; name files, as in \"lib/*.jar\"".into());
+    }
+    for path in found {
+        match libraries.iter().find(|it| it.file_name() == path.file_name()) {
+            Some(same) if *same == path => {}
+            Some(_) => return Err(format!("gives a second {}; rename one", name_of(&path))),
+            None if libraries.len() < MOST_LIBRARIES => libraries.push(path),
+            None => return Err(format!("gives more libraries than the limit of {MOST_LIBRARIES}")),
+        }
+    }
+    Ok(())
 }
 
 /// A missing one is for `audit` to report: students get the settings without the solutions.

@@ -42,6 +42,7 @@ pub struct Keys {
     pub checker_full_score: Option<Spanned<toml::Value>>,
     pub sandbox: Sandbox,
     pub overlay: Option<Spanned<String>>,
+    pub libraries: Vec<Spanned<String>>,
     pub languages: Option<Spanned<Vec<String>>>,
     pub language: BTreeMap<Spanned<String>, LanguageOverride>,
     pub groups: BTreeMap<Spanned<String>, GroupSettings>,

@@ -36,6 +36,7 @@ impl Basis {
         for (language, folder) in &languages.overlays {
             add_files(build.value(language), folder)?;
         }
+        languages.libraries.iter().try_for_each(|jar| add_files(&mut build, jar))?;
         let mut reference = Digest::default();
         let is_asked = suite.cases.iter().any(|case| !case.has_expected);
         assignment

@@ -1,8 +1,8 @@
 //! The list of languages.
 
 use super::{
-    c::C, cpp::CPP, go::Go, interface::Language, java::Java, javascript::JavaScript, make::Make,
-    python::Python, rust::Rust,
+    c::C, cpp::CPP, facts::Bundle, go::Go, interface::Language, java::Java, javascript::JavaScript,
+    make::Make, python::Python, rust::Rust,
 };
 use crate::files::{extension, is_among};
 use std::path::Path;
@@ -23,10 +23,15 @@ pub fn is_interpreter(path: &Path) -> bool {
     has_runtime || path.ends_with("ruby") || path.ends_with("perl")
 }
 
+/// The kind of bundle that a file of this name is.
+pub fn bundle_of(name: &str) -> Option<Bundle> {
+    let mut bundles = BUILT_IN.iter().filter_map(|language| language.facts().runtime?.bundle);
+    bundles.find(|it| it.extension == extension(name))
+}
+
 /// The command that starts a finished program of this name, such as a shell script without `#!`.
 pub fn starter_of(name: &str) -> Option<&'static str> {
-    let bundles = BUILT_IN.iter().filter_map(|language| language.facts().runtime?.bundle);
-    bundles.chain([("sh", "sh")]).find(|it| it.0 == extension(name)).map(|it| it.1)
+    bundle_of(name).map(|it| it.starter).or((extension(name) == "sh").then_some("sh"))
 }
 
 /// Our name for a language that an ICPC package names; the code itself if we have none.

@@ -93,10 +93,20 @@ pub struct Runtime {
     pub module_path_variable: Option<&'static str>,
     /// The extension of the compiled files that it runs.
     pub bytecode_extension: Option<&'static str>,
-    /// The extension of a whole program in one file, and the command that starts such a file.
-    pub bundle: Option<(&'static str, &'static str)>,
+    pub bundle: Option<Bundle>,
     /// The extensions that a command line may leave off a program's name.
     pub implied_extensions: &'static str,
+}
+
+/// A zip of compiled code, such as a jar: a library, or a whole program.
+#[derive(Clone, Copy)]
+pub struct Bundle {
+    pub extension: &'static str,
+    /// The command that starts one.
+    pub starter: &'static str,
+    /// The file inside that says where a program starts, and the key of that line.
+    pub manifest: &'static str,
+    pub entry_key: &'static str,
 }
 
 impl Runtime {

@@ -8,7 +8,7 @@ use std::{path::Path, sync::LazyLock};
 const OTHER_SOURCE: &str = "ts sh rb pl hs ml kt cs php scala swift lua bat ps1";
 const PRODUCTS: &str = "exe dll so dylib";
 const DOCUMENTS: &str = "md pdf doc docx odt rtf tex html rst png jpg jpeg gif svg xlsx pptx";
-const ARCHIVES: &str = "zip kpp tar tgz gz rar 7z bz2 xz zst";
+const ARCHIVES: &str = "zip kpp tar tgz gz rar 7z bz2 tbz tbz2 xz txz zst";
 const TOOL_FILES: &str = "jar toml yaml yml lock cmake iml log bak orig swp tmp desc";
 
 /// See [`Facts::litter`].

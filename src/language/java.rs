@@ -3,7 +3,7 @@
 use super::{
     code::{Code, SourceChoice},
     crash::{BY_ZERO, Causes, Crash, ENDLESS, NO_FILE, NO_MEMORY, NOT_A_NUMBER},
-    facts::{Facts, Runtime},
+    facts::{Bundle, Facts, Runtime},
     interface::{Argument, BuildNeeds, Language, RunNeeds},
     java_habits::JavaHabits,
     outline::{Outline, ReadFiles},
@@ -31,7 +31,12 @@ static FACTS: Facts = Facts {
         flags: Some(("{java_flags}", JAVA_FLAGS)),
         flags_variable: Some("JDK_JAVA_OPTIONS"),
         bytecode_extension: Some("class"),
-        bundle: Some(("jar", "java -jar")),
+        bundle: Some(Bundle {
+            extension: "jar",
+            starter: "java -jar",
+            manifest: "META-INF/MANIFEST.MF",
+            entry_key: "Main-Class",
+        }),
         implied_extensions: "class java",
         ..Runtime::PLAIN
     }),

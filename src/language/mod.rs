@@ -32,11 +32,14 @@ mod step;
 mod syntax;
 mod test_files;
 
-pub use built_in::{BUILT_IN, is_interpreter, language_of_program, name_for_icpc_code, starter_of};
+pub use built_in::{
+    BUILT_IN, bundle_of, is_interpreter, language_of_program, name_for_icpc_code, starter_of,
+};
 pub use c_family::{DIAGNOSIS_ENV, SANITIZER_ENV};
 pub use code::{Code, SourceChoice};
 pub use crash::{Crash, Suspicion};
 pub use custom::Custom;
+pub use facts::Bundle;
 pub use file_kind::{
     FileKind, is_generated_folder, is_ignored, is_litter, is_paperwork, is_source,
 };

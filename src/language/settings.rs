@@ -12,6 +12,8 @@ pub struct LanguageSettings {
     pub overrides: BTreeMap<String, LanguageOverride>,
     /// Folders laid over each submission, each for one language or for all.
     pub overlays: Vec<(Option<String>, PathBuf)>,
+    /// Jars for every build and run. No two have one name.
+    pub libraries: Vec<PathBuf>,
     pub build_time_limit: Option<Duration>,
 }
 

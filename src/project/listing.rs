@@ -16,7 +16,7 @@ const MAX_DEPTH: usize = 32;
 const MAX_LISTED: usize = 50_000;
 pub const MAX_FILES: usize = 2_000;
 const MAX_SOURCE_BYTES: u64 = 16 * MIB;
-const MAX_TOTAL_BYTES: u64 = 64 * MIB;
+pub const MAX_TOTAL_BYTES: u64 = 64 * MIB;
 /// Also for all that a build leaves behind.
 pub const MAX_EXECUTABLE_BYTES: u64 = 512 * MIB;
 

@@ -2,6 +2,7 @@
 //! point, with every guess recorded. Each command resolves a submission here, once.
 
 mod arrange;
+mod bundles;
 mod entry_point;
 mod error;
 mod listing;

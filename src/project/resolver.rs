@@ -2,6 +2,7 @@
 
 use super::{
     arrange::Arranger,
+    bundles::{add_libraries, has_entry_point, read_libraries},
     error::{ResolveError, Resolved, no_program},
     listing::{self, Listing, MAX_EXECUTABLE_BYTES},
     neighbours::{with_neighbours, with_own_modules},
@@ -9,10 +10,11 @@ use super::{
     shape::{Form, Project, Role, SourceProject},
     source::Source,
 };
-use crate::archive::{self, UnpackError};
+use crate::archive::{self, Rules, UnpackError};
 use crate::files::{File, Files, is_among};
 use crate::language::{
-    Code, FileKind, LanguageSettings, LanguageSetup, Languages, is_ignored, is_litter, starter_of,
+    Bundle, Code, FileKind, LanguageSettings, LanguageSetup, Languages, bundle_of, is_ignored,
+    is_litter, starter_of,
 };
 use crate::model::{Error, Result};
 use crate::sandbox::{Sandbox, remove_tree};
@@ -32,6 +34,7 @@ pub struct Resolver<'a> {
     pub languages: Languages,
     overlays: Vec<Overlay>,
     overlay_folders: Vec<PathBuf>,
+    libraries: Files,
     /// A whole class is held at once, and everyone may have handed in the same large word list.
     large_files: Mutex<HashSet<Arc<[u8]>>>,
 }
@@ -48,7 +51,8 @@ impl<'a> Resolver<'a> {
             overlays.push(Overlay { language: language.clone(), files });
             overlay_folders.push(real);
         }
-        Ok(Self { sandbox, languages, overlays, overlay_folders, large_files: Mutex::default() })
+        let (libraries, large_files) = (read_libraries(&settings.libraries)?, Mutex::default());
+        Ok(Self { sandbox, languages, overlays, overlay_folders, libraries, large_files })
     }
 
     pub fn has_overlays(&self) -> bool {
@@ -75,6 +79,7 @@ impl<'a> Resolver<'a> {
         };
         if let Form::Source(source) = &mut form {
             self.share_large_files(&mut source.code.files);
+            add_libraries(&self.libraries, source);
         }
         Ok(Project { role, form })
     }
@@ -104,6 +109,10 @@ impl<'a> Resolver<'a> {
             return alone(Files::single(&name, listing::read_source(&real)?), &name);
         } else if archive::is_archive(path) {
             return self.in_archive(&real, arranger);
+        } else if let Some(bundle) = bundle_of(&name)
+            && !(self.takes_executables(arranger) && has_entry_point(&real, bundle))
+        {
+            return self.source_in_bundle(&real, bundle, arranger);
         }
         let file = listing::read(&real, MAX_EXECUTABLE_BYTES)?;
         if self.takes_executables(arranger) && is_executable(&name, &file) {
@@ -128,6 +137,27 @@ impl<'a> Resolver<'a> {
             Err(UnpackError::Unusable(cause)) => no_program(format!("{name} {cause}")),
             Err(UnpackError::Fault(error)) => Err(error.into()),
         }
+    }
+
+    /// For a jar that cannot or may not be run as it is.
+    fn source_in_bundle(&self, path: &Path, bundle: Bundle, arranger: &Arranger) -> Resolved<Form> {
+        let folder = self.sandbox.scratch_dir()?;
+        let name = path.file_name().unwrap_or_default().display();
+        let listing = match archive::unpack(path, &folder, Rules::SUBMISSION) {
+            Ok(()) => Listing::of(&folder, &|_| false)?,
+            Err(UnpackError::Unusable(cause)) => return no_program(format!("{name} {cause}")),
+            Err(UnpackError::Fault(error)) => return Err(error.into()),
+        };
+        let found = match listing.files.iter().any(|it| self.languages.is_code(&it.name)) {
+            true => self.among(&folder, &listing, arranger),
+            false if self.takes_executables(arranger) => no_program(format!(
+                "{name} holds no source file and names no {}; export it with its sources",
+                bundle.entry_key
+            )),
+            false => no_program(format!("{name} holds no source file; export it with its sources")),
+        };
+        remove_tree(&folder).ok();
+        found
     }
 
     /// `notes` say what could not be unpacked.

@@ -15,7 +15,7 @@ pub const ADD_H: &str = "int add(int a, int b);\n";
 pub const ADD_C: &str = "int add(int a, int b) { return a + b; }\n";
 pub const CALLS_ADD_PY: &str = "from add import add\nprint(add(*map(int, input().split())))\n";
 pub const ADD_PY: &str = "def add(a, b):\n    return a + b\n";
-const JAVA_MAIN: &str = "public static void main(String[] args) { \
+pub const JAVA_MAIN: &str = "public static void main(String[] args) { \
     var in = new java.util.Scanner(System.in); System.out.println(in.nextInt() + in.nextInt()); }";
 const READS_JS: &str =
     "const [a, b] = require('fs').readFileSync(0, 'utf8').split(' ').map(Number);\n";
@@ -36,7 +36,7 @@ pub fn ends_as(workspace: &Workspace, args: &[&str], status: &str, reason: &str)
     result
 }
 
-fn run_tool(workspace: &Workspace, words: &[&str]) {
+pub fn run_tool(workspace: &Workspace, words: &[&str]) {
     let status = Command::new(words[0]).args(&words[1..]).current_dir(workspace.path("")).status();
     assert!(status.unwrap().success(), "{words:?}");
 }
@@ -150,6 +150,25 @@ fn a_zip_is_a_folder() {
     zip.finish().unwrap();
     passes(&workspace, &["hw.zip"]);
     ends_as(workspace.write("bad.zip", "PK"), &["bad.zip"], "no_program", "bad.zip");
+}
+
+#[test]
+fn a_tar_may_be_compressed_in_any_usual_way() {
+    let workspace = Workspace::with_sums();
+    workspace.write("hw/solve.py", CALLS_ADD_PY).write("hw/add.py", ADD_PY);
+    for (tool, name) in [("xz", "hw.tar.xz"), ("xz", "hw.txz"), ("bzip2", "hw.tar.bz2")] {
+        if have(tool) {
+            run_tool(&workspace, &["tar", &format!("--{tool}"), "-cf", name, "hw"]);
+            passes(&workspace, &[name]);
+            let whole = std::fs::read(workspace.path(name)).unwrap();
+            ends_as(
+                workspace.write(name, &whole[..whole.len() - 9]),
+                &[name],
+                "no_program",
+                "corrupt",
+            );
+        }
+    }
 }
 
 #[test]
@@ -273,6 +292,9 @@ fn go_builds_a_file_of_any_name_and_a_module() {
         .write("hw/add/add.go", "package add\nfunc Two(a, b int) int { return a + b }\n");
     passes(&workspace, &["_sum_test.go"]);
     passes(&workspace, &["hw"]);
+    workspace.write("hw/go.mod", "module hw\r\n\r\ngo 1.99.2\r\n\r\ntoolchain go1.99.3\r\n");
+    let said = passes(&workspace, &["hw"])["guesses"].to_string();
+    assert!(said.contains("go.mod says `go 1.99.2`"), "{said}");
 }
 
 #[test]

@@ -29,6 +29,7 @@ mod hunt;
 mod icpc;
 mod icpc_format;
 mod items;
+mod java;
 mod languages;
 mod layout;
 mod limits;

@@ -1,4 +1,5 @@
-//! The checker or interactor and the overlays, which a copy needs to judge as the original does.
+//! The checker or interactor, the overlays and the libraries, which a copy needs to judge as the
+//! original does.
 
 use super::{bundle::Bundle, original::Original};
 use crate::assignment::{Protocol, files_of};
@@ -14,6 +15,7 @@ use toml::Table;
 /// For a judge whose files lie outside the assignment.
 const JUDGE_FOLDER: &str = "judge";
 const LOG_CHECKER_FOLDER: &str = "log-checker";
+const LIBRARY_FOLDER: &str = "libraries";
 const OVERLAY_FOLDER: &str = "overlay";
 
 pub fn add_programs(original: &Original, bundle: &mut Bundle, settings: &mut Table) -> Result<()> {
@@ -40,6 +42,10 @@ pub fn add_programs(original: &Original, bundle: &mut Bundle, settings: &mut Tab
             let package = path.ancestors().nth(2).unwrap_or(&assignment.root);
             add_below(bundle, Path::new(""), package, &files)?;
         }
+    }
+    for jar in &assignment.languages.libraries {
+        bundle.copy(Path::new(LIBRARY_FOLDER).join(jar.file_name().unwrap_or_default()), jar)?;
+        settings.insert("libraries".into(), vec![format!("{LIBRARY_FOLDER}/*")].into());
     }
     let is_stated = original.stated()?.contains_key("overlay");
     for (index, (language, folder)) in assignment.languages.overlays.iter().enumerate() {

@@ -42,9 +42,10 @@ pub fn places_of(source: &Source) -> Vec<Place> {
 
 pub fn places_in(assignment: &Assignment) -> Vec<Place> {
     let overlays = assignment.languages.overlays.iter().map(|(_, folder)| folder);
+    let given = overlays.chain(&assignment.languages.libraries);
     let settings = assignment.root.join("casemark.toml");
     let known: Vec<_> = assignment.known.iter().flat_map(|it| files_of(&it.source)).collect();
-    let paths = assignment.secrets.iter().chain(overlays).chain([&assignment.cases_dir, &settings]);
+    let paths = assignment.secrets.iter().chain(given).chain([&assignment.cases_dir, &settings]);
     let is_unpacked =
         |path: &Path| assignment.origin.is_temporary() && path.starts_with(&assignment.root);
     paths
