@@ -134,14 +134,14 @@ fn a_soft_ulimit_changes_nothing() {
 
 #[test]
 fn runs_that_share_too_few_processes_take_turns() {
-    for machine in possible(&[DESKTOP, UBUNTU]) {
+    // The limit counts all of a user's processes, so this needs a user that no other test has.
+    let line = "ulimit -u 256 && chown 54322 . && \
+                set -- setpriv --reuid 54322 --regid 54322 --clear-groups \"$@\"";
+    for machine in possible(&[SERVER, DOCKER]).into_iter().filter(|_| have("setpriv")) {
         let workspace = needy(&["threads"; 4]);
-        let args = [&GRADE[..], &["-j4"]].concat();
-        // Other tests' processes count too, and may leave too few even for one run.
-        let outcome = after("ulimit -u 256", machine, &workspace, &args);
-        assert!(matches!(outcome.code, Some(0 | 3)), "{outcome:?}");
-        assert!(graded(&workspace).iter().all(|it| it == "passed" || it == FAULT), "{outcome:?}");
-        regrade_gives_full_marks(machine, &workspace, &args);
+        after(line, machine, &workspace, &[&GRADE[..], &["-j4"]].concat()).exits(0);
+        assert_eq!(workspace.json("graded/results.json")["sandbox"]["separate_user"], false);
+        assert_eq!(graded(&workspace), ["passed"; 4]);
     }
 }
 
