@@ -172,8 +172,13 @@ impl<'a> Builder<'a> {
         }
 
         let folder = self.sandbox.scratch_dir()?;
-        let installer =
-            Installer { tools: &self.compiler.steps.tools, languages, project, folder: &folder };
+        let installer = Installer {
+            tools: &self.compiler.steps.tools,
+            languages,
+            project,
+            setup,
+            folder: &folder,
+        };
         let (mut launch, program_guess) = installer.install(outcome.products)?;
         names.folders = vec![folder.join(OUT), folder];
         let mut identity = keys::of_program(&key, setup, &launch.tools);

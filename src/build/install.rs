@@ -1,8 +1,13 @@
 //! Lays a built program out, with all that it looks for when it runs.
 
-use super::{launch::Launch, toolchain::Tools};
+use super::{
+    launch::Launch,
+    toolchain::{Tools, is_system},
+};
 use crate::files::{File, Files, base_name, extension, is_among, parent, relative_to};
-use crate::language::{Argument, BUILT_IN, Languages, OUT, PROGRAM, RunNeeds, substitute, words};
+use crate::language::{
+    Argument, BUILT_IN, LanguageSetup, Languages, OUT, PROGRAM, RunNeeds, substitute, words,
+};
 use crate::model::{Guess, GuessKind, Result};
 use crate::project::{Resolved, SourceProject, no_program, pick};
 use std::path::Path;
@@ -11,6 +16,8 @@ pub struct Installer<'a> {
     pub tools: &'a Tools<'a>,
     pub languages: &'a Languages,
     pub project: &'a SourceProject,
+    /// The project's, with the helpers that its build had.
+    pub setup: &'a LanguageSetup,
     pub folder: &'a Path,
 }
 
@@ -70,12 +77,27 @@ impl Installer<'_> {
         Ok((chosen, guess))
     }
 
+    /// Those of the system's own compilers are found as they are.
+    fn provide_compilers_libraries(&self, launch: &mut Launch) -> Result<()> {
+        for tool in self.tools.for_build(self.setup)?.iter().filter(|it| !is_system(&it.real)) {
+            let path = launch.provide(self.tools, tool)?;
+            let folders = path.ancestors().nth(2).map(|it| [it.join("lib"), it.join("lib64")]);
+            for folder in folders.iter().flatten().filter(|it| it.is_dir()) {
+                launch.search_first("LD_LIBRARY_PATH", folder);
+            }
+        }
+        Ok(())
+    }
+
     fn launch(&self, entry: &str, needs: &RunNeeds) -> Result<Launch> {
         let (SourceProject { setup, code, .. }, folder) = (self.project, self.folder);
         let facts = setup.language.facts();
         let mut launch = Launch::default();
         launch.readable.push(folder.to_owned());
         launch.set_env(facts.env);
+        if facts.runs_with_compilers_libraries {
+            self.provide_compilers_libraries(&mut launch)?;
+        }
         let module_path = facts.runtime.and_then(|it| it.module_path_variable);
         if let Some(variable) = module_path.filter(|_| needs.modules_from_root) {
             launch.search_first(variable, folder);

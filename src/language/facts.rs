@@ -62,6 +62,8 @@ pub struct Facts {
     pub stand_ins: &'static [(&'static str, &'static str)],
     /// Programs that the build command may start in turn.
     pub helper_programs: &'static str,
+    /// What it builds loads libraries from the compiler's installation, such as C++'s own.
+    pub runs_with_compilers_libraries: bool,
     pub version_argument: &'static str,
     /// What to install, in words, and its package on Debian and Ubuntu.
     pub install: Option<(&'static str, &'static str)>,
@@ -151,6 +153,7 @@ impl Facts {
         programs: "",
         stand_ins: &[],
         helper_programs: "",
+        runs_with_compilers_libraries: false,
         version_argument: "--version",
         install: None,
         trial: None,

@@ -27,6 +27,7 @@ static FACTS: Facts = Facts {
     run: "{entry}",
     programs: "make",
     helper_programs: "gcc g++",
+    runs_with_compilers_libraries: true,
     install: Some(("make", "build-essential")),
     trial: Some(("Makefile", "all:\n\tcc --version\n")),
     fillings: FAMILY_FACTS.fillings,

@@ -19,7 +19,7 @@ pub fn is_header(name: &str) -> bool {
 }
 
 pub fn whole(request: &BuildRequest) -> Step {
-    let mut step = request.step(&arguments(request, &request.code.files, &request.code.sources));
+    let mut step = step(request, &arguments(request, &request.code.files, &request.code.sources));
     add_precompiled(request, &mut step);
     step
 }
@@ -41,18 +41,35 @@ pub fn in_steps(request: &BuildRequest) -> Option<Step> {
     let mut link = arguments(&unshared, &Files::default(), &[]);
     link.sources = ["-x", "none"].map(String::from).into();
     link.sources.extend(needs.iter().map(|(name, _)| name.clone()));
-    Some(Step { needs, ..request.step(&link) })
+    Some(Step { needs, ..step(request, &link) })
+}
+
+fn step(request: &BuildRequest, arguments: &Arguments) -> Step {
+    match request.commands.is_stock_build {
+        true => Step::new(request.code.files.clone(), vec![command(request, arguments)]),
+        false => request.step(arguments),
+    }
+}
+
+/// The stock command. Its `-x none` is for files among the flags, and Clang warns if there are none.
+fn command(request: &BuildRequest, arguments: &Arguments) -> Vec<String> {
+    let mut command = request.spell(&request.commands.build, arguments);
+    let is_file = |flag: &String| {
+        let kinds = [SOURCE_EXTENSIONS, "a o s so"];
+        !flag.starts_with('-') && kinds.iter().any(|it| is_among(it, &extension(flag)))
+    };
+    let at = command.windows(2).rposition(|it| it == ["-x", "none"]);
+    if let Some(at) = at.filter(|_| !request.commands.flags.iter().any(is_file)) {
+        command.drain(at..at + 2);
+    }
+    command
 }
 
 fn object(request: &BuildRequest, source: &String) -> Step {
     let files = possibly_included(&request.code.files, source, &request.arguments().flags);
     let arguments = arguments(request, &files, std::slice::from_ref(source));
-    let mut command = request.spell(&request.commands.build, &arguments);
+    let mut command = command(request, &arguments);
     command.retain(|word| !is_for_the_linker(word));
-    // Clang warns of one that no file follows.
-    if let Some(at) = command.windows(2).position(|it| it == ["-x", "none"]) {
-        command.drain(at..at + 2);
-    }
     command.push("-c".into());
     let mut step = Step::new(files, vec![command]);
     add_precompiled(request, &mut step);

@@ -32,6 +32,7 @@ pub const FAMILY_FACTS: Facts = Facts {
     imports_from_root: true,
     includes_text: true,
     builds_only_listed: true,
+    runs_with_compilers_libraries: true,
     standard_flag: Some("-std="),
     sanitize: "-g -O0 -fno-omit-frame-pointer -fsanitize=address,undefined \
                -fno-sanitize-recover=all -fsanitize-recover=signed-integer-overflow,shift \

@@ -1,7 +1,7 @@
 //! The compilers that a Makefile names, and stand-ins for those that this machine lacks.
 
 use super::holds_rules;
-use crate::files::{File, Files, is_among, parent};
+use crate::files::{File, Files, extension, is_among, parent};
 use crate::language::step::{FOLDER, Helper, Step, WantedHelper};
 use regex_lite::Regex;
 use std::{collections::BTreeSet, sync::LazyLock};
@@ -37,13 +37,14 @@ done
 exec COMPILER "$@"
 "#;
 
-/// With the two that `make` calls by itself.
+/// With those that `make` calls by itself.
 pub fn named_compilers(files: &Files) -> Vec<WantedHelper> {
     let texts: Vec<_> =
         files.names().filter(|it| holds_rules(it)).map(|it| files.text(it)).collect();
     let lines = texts.iter().flat_map(|it| it.lines()).filter_map(|it| it.split('#').next());
     let words = lines.flat_map(|line| line.split(ends_word)).map(|it| it.trim_end_matches(')'));
-    let words: BTreeSet<_> = words.chain(["cc", "g++"]).collect();
+    let has_cpp = files.names().any(|it| is_among("cpp cc", &extension(it)));
+    let words: BTreeSet<_> = words.chain(["cc"]).chain(has_cpp.then_some("g++")).collect();
     let wanted = words.into_iter().filter_map(|named| {
         let in_place = Some(named).filter(|it| is_among(SYSTEM_FOLDERS, parent(it)));
         let same = in_place.into_iter().chain([command_name(named)]);
@@ -108,5 +109,7 @@ pub fn missing_compiler<'a>(helpers: &'a [Helper], messages: &'a str) -> Option<
     });
     let phrases = ["[-Werror", "unrecognized command-line option", "error: invalid value"];
     let is_doubtful = phrases.iter().any(|it| messages.contains(it));
-    absent.or_else(|| Some(&helpers.iter().find(|it| it.is_stand_in && is_doubtful)?.named))
+    // `cc` and `c++` ask for no compiler in particular.
+    let mut replaced = helpers.iter().filter(|it| it.is_stand_in && !is_among("cc c++", &it.named));
+    absent.or_else(|| Some(&replaced.find(|_| is_doubtful)?.named))
 }
