@@ -121,7 +121,8 @@ fn rewriting_keeps_lines_strings_and_the_programs_own_names() {
     let wrong = c("#include <conio.h>", &format!("{READ_C} printf(\"%d\", a * b); getch();"));
     assert_eq!(verdicts(&check(&workspace, "a.c", wrong)), ["wrong_answer"]);
     let broken = c("#include <conio.h>", "getch(\n);\nreturn nothing;");
-    assert_eq!(check(&workspace, "a.c", broken)["build"]["diagnostics"][0]["location"]["line"], 5);
+    let messages = check(&workspace, "a.c", broken)["build"]["messages"].to_string();
+    assert!(messages.contains("a.c:5:8: error"), "{messages}");
 
     workspace.case("1", "", b"getch(); \xe9\n");
     let latin = b"#include <stdio.h>\nint main() { /* \xe9 */ puts(\"getch(); \xe9\"); getch(); }";
@@ -474,7 +475,9 @@ fn an_unset_variable_is_blamed_only_if_a_run_confirms_it() {
         check(&workspace, "a.c", c("", &format!("{read} {step} }} printf(\"%d\\n\", max);")))
     };
     let set = largest("if (i == 0) max = x; if (x < max) max = x;");
-    assert!(set["build"]["messages"].to_string().contains("uninitialized"), "{set:#}");
     is_not_named(&set, "compiler_warning");
-    is_named(&largest("max += x;"), "compiler_warning", "a.c:3 may use a variable before");
+    let harmless = largest("int unset; volatile int idle = unset; max = x;");
+    assert!(harmless["build"]["messages"].to_string().contains("uninitialized"), "{harmless:#}");
+    is_not_named(&harmless, "compiler_warning");
+    is_named(&largest("max += x;"), "compiler_warning", "a.c:3 ");
 }

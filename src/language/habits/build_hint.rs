@@ -36,7 +36,7 @@ pub fn build_hint(habits: &dyn Habits, code: &Code, report: &BuildReport) -> Opt
 /// In `"C:\Users"`, the `\U` starts an escape.
 fn windows_path(error: &BuildError) -> Option<Cause> {
     let is_about_escape =
-        ["escape", "universal character"].iter().any(|it| error.message.contains(it));
+        ["escape", "universal character", "hex digits"].iter().any(|it| error.message.contains(it));
     let path = error.line.split(['"', '\'']).skip(1).find(|it| is_absolute(it));
     path.filter(|_| is_about_escape).map(|_| {
         let words = "names a path on your own computer, whose backslashes do not even compile; \
