@@ -35,10 +35,8 @@ pub fn spacing(attempt: &Attempt<[u8]>) -> Option<Hint> {
         "break the lines where the expected output does"
     } else if !blank_lines(expected).eq(blank_lines(actual)) {
         "the empty lines must be where the expected output has them"
-    } else if let Some(advice) = about_tabs(expected, actual) {
-        advice
     } else {
-        "match the spaces within and before each line"
+        about_tabs(expected, actual).unwrap_or("match the spaces within and before each line")
     };
     found(HintKind::Whitespace, format!("Only whitespace differs: {cause}."))
 }
