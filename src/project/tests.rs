@@ -310,7 +310,7 @@ fn among_several_programs() {
         (&[("sum.c", c_reads), ("main.cpp", c_main)], "sum.c"),
         (
             &[("src/Sum.java", &java("System.in.read();")), ("src/Main.java", &java(""))],
-            "src/Sum.java",
+            "Sum.java",
         ),
         (
             &[("a.py", reads), ("main.py", "import b\nb.f()"), ("b.py", "def f(): input()")],
