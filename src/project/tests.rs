@@ -308,10 +308,7 @@ fn among_several_programs() {
         (&[("sum.py", reads), ("main.py", greets)], "sum.py"),
         (&[("hw/sum.py", reads), ("main.py", greets)], "hw/sum.py"),
         (&[("sum.c", c_reads), ("main.cpp", c_main)], "sum.c"),
-        (
-            &[("src/Sum.java", &java("System.in.read();")), ("src/Main.java", &java(""))],
-            "Sum.java",
-        ),
+        (&[("src/Sum.java", &java("System.in.read();")), ("src/Main.java", &java(""))], "Sum.java"),
         (
             &[("a.py", reads), ("main.py", "import b\nb.f()"), ("b.py", "def f(): input()")],
             AMBIGUOUS,

@@ -36,7 +36,9 @@ const REMEDIES_IN_C: &[Remedy] = &[
     // Keywords of C23, which GCC 12 has only in headers.
     remedy("bool true false", "", "-includestdbool.h"),
     remedy("nullptr", "", "-Dnullptr=((void*)0)"),
-    remedy("expected", "static_assert", "-Dstatic_assert=_Static_assert"),
+    remedy("expected static_assert", "static_assert", "-Dstatic_assert=_Static_assert"),
+    // Whether an `inline` function without `static` links depends on the optimiser.
+    remedy("undefined", "inline", "-fgnu89-inline"),
     // Clang keeps the names of library functions, such as `round`, from variables.
     remedy("symbol", "", "-fno-builtin"),
     // When optimising, <ctype.h> has these as macros, which break a function of that name.
@@ -77,7 +79,8 @@ pub fn flags_for(
 
     // A suggestion, as in "did you mean 'tie'?", is not what the program said.
     let said = errors.iter().filter_map(|it| it.message.split("; did you mean").next());
-    let said: BTreeSet<_> = said.flat_map(words_in).collect();
+    let unlinked = messages.lines().filter_map(|it| Some(&it[it.find("undefined reference")?..]));
+    let said: BTreeSet<_> = said.chain(unlinked.filter(|_| !is_cpp)).flat_map(words_in).collect();
     let is_said = |pattern: &str| match pattern.strip_suffix('*') {
         Some(start) => said.iter().any(|it| it.starts_with(start)),
         None => said.contains(pattern),
@@ -87,10 +90,6 @@ pub fn flags_for(
             && (it.program_words.is_empty() || has_any_word(code, it.program_words))
     });
     flags.extend(called_for.map(|it| it.flag.to_owned()));
-    // Whether an `inline` function without `static` links depends on the optimiser.
-    if !is_cpp && messages.contains("undefined reference") && has_any_word(code, "inline") {
-        flags.insert("-fgnu89-inline".into());
-    }
     flags
 }
 

@@ -3,7 +3,10 @@
 
 use super::directives::marked;
 use crate::files::File;
-use crate::language::{code::Code, syntax::Syntax};
+use crate::language::{
+    code::Code,
+    syntax::{Syntax, words_in},
+};
 use crate::model::{Diagnostic, Guess, GuessKind, Location};
 use regex_lite::Regex;
 use tree_sitter::Node;
@@ -78,6 +81,10 @@ pub fn rewrite(code: &mut Code, is_cpp: bool, errors: &[Diagnostic]) -> bool {
             }
             None => None,
         };
+        let is_about_size =
+            [VARIABLE_SIZE, "variably modified"].iter().any(|it| error.message.contains(it));
+        let edit =
+            edit.or_else(|| (is_about_size && !is_cpp).then(|| constant_size(&text, row))?);
         let Some(Edit { row, line: new_line, how }) = edit else { continue };
         // As bytes, so that the other lines keep an encoding that is not UTF-8.
         let mut lines: Vec<_> = code.files.by_name[&name].bytes.split(|it| *it == b'\n').collect();
@@ -102,6 +109,21 @@ fn by_rule(rule: &Rule, text: &str, row: usize) -> Option<Edit> {
     let old = text.lines().nth(row)?;
     let line = Regex::new(rule.pattern).ok()?.replace_all(old, rule.replacement).into_owned();
     (line != old).then(|| Edit { row, line, how: rule.how.into() })
+}
+
+/// Clang takes `const int N = 9;` for a constant where the array in `row` needs one. GCC does so
+/// only for a member of an `enum`.
+fn constant_size(text: &str, row: usize) -> Option<Edit> {
+    let constant = r"(?:static\s+)?(?:const\s+int|int\s+const)\s+(\w+)\s*=([\d\s()*+-]+);";
+    let (constant, lines) = (Regex::new(constant).ok()?, text.lines().collect::<Vec<_>>());
+    let sizes = lines.get(row)?.split('[').skip(1).filter_map(|it| it.split(']').next());
+    let names: Vec<_> = sizes.flat_map(words_in).collect();
+    (0..=row).rev().find_map(|row| {
+        let found = constant.captures_iter(lines[row]).find(|it| names.contains(&&it[1]))?;
+        let line =
+            lines[row].replacen(&found[0], &format!("enum {{ {} ={} }};", &found[1], &found[2]), 1);
+        Some(Edit { row, line, how: format!("with `{}` as a constant", &found[1]) })
+    })
 }
 
 /// GCC lets a `void` function be called above its definition, which is in `row`. Clang needs a
