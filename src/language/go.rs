@@ -185,10 +185,13 @@ impl Language for Go {
 fn for_this_go(line: &str, messages: &str) -> Option<String> {
     let mut words = line.split_whitespace();
     match (words.next()?, words.next()?) {
-        // Before 1.21, a version has two numbers.
-        ("go", version) if messages.contains("invalid go version") => {
-            let numbers: Vec<_> = version.split(|it: char| !it.is_ascii_digit()).take(2).collect();
-            Some(format!("go {}", numbers.join(".")))
+        // Before 1.21, Go refuses a newer version without naming its own.
+        ("go", _)
+            if ["invalid go version", "cannot compile Go"]
+                .iter()
+                .any(|it| messages.contains(it)) =>
+        {
+            Some("go 1.19".into())
         }
         ("go", _) => {
             let (_, said) = messages.split_once("go.mod requires go >= ")?;

@@ -70,7 +70,7 @@ pub fn rewrite(code: &mut Code, is_cpp: bool, errors: &[Diagnostic]) -> bool {
         let Some(name) = code.files.names().find(|it| code.students_name(it) == file) else {
             continue;
         };
-        let (name, row) = (name.to_owned(), (*line as usize).saturating_sub(1));
+        let (name, row) = (name.to_owned(), line.saturating_sub(1));
         let text = code.files.text(&name);
         let mut rules =
             RULES.iter().chain([if is_cpp { &ZEROS_IN_CPP } else { &EMPTY_BRACES_IN_C }]);

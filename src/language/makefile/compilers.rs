@@ -1,6 +1,6 @@
 //! The compilers that a Makefile names, and stand-ins for those that this machine lacks.
 
-use super::holds_rules;
+use super::names::holds_rules;
 use crate::files::{File, Files, extension, is_among, parent};
 use crate::language::step::{FOLDER, Helper, Step, WantedHelper};
 use regex_lite::Regex;
@@ -20,8 +20,8 @@ const KINDS: [(&str, [&str; 2]); 4] = [
 ];
 
 /// Tools of a build for which nothing stands in.
-const OTHER_TOOLS: &str = "ar as bison cargo ccache cl cmake flex fpc gfortran ghc go javac ld lex \
-                           mpic++ mpicc mpicxx nasm nvcc ocamlopt pkg-config ranlib rustc tcc yacc";
+const OTHER_TOOLS: &str = "ar as bison ccache cl cmake flex fpc gfortran ghc ld lex \
+                           mpic++ mpicc mpicxx nasm nvcc ocamlopt pkg-config ranlib tcc yacc";
 
 /// Leaves out the options that only the absent compiler knows, such as `-Weverything`.
 const STAND_IN_SCRIPT: &str = r#"#!/bin/sh
