@@ -39,6 +39,11 @@ fn in_the_build(
     let Some((error, place)) = build.first_error().and_then(|it| Some((it, it.location.as_ref()?)))
     else {
         // A linker or a build tool failed, and names no file.
+        if let Some(name) = result.build_hint().and_then(|hint| hint.topic.as_ref())
+            && is_in_our_command(project, name)
+        {
+            return Some(format!("the assignment's build asks for {name}, which is not installed"));
+        }
         let messages = build.messages.as_ref()?;
         let said = String::from_utf8_lossy(&messages.text.0);
         let cause =
@@ -57,6 +62,13 @@ fn in_the_build(
         }
         _ => None,
     }
+}
+
+/// Whether a word such as `-lgmp` stands in the assignment's settings or its Makefile.
+fn is_in_our_command(SourceProject { setup, code, .. }: &SourceProject, word: &str) -> bool {
+    let mut stated = setup.commands.flags.iter().chain(&setup.commands.build);
+    stated.any(|it| it == word)
+        || code.given.contains(&code.entry) && code.files.text(&code.entry).contains(word)
 }
 
 /// Whether the error would be there whatever was handed in.

@@ -32,6 +32,7 @@ static FACTS: Facts = Facts {
     trial: Some(("Makefile", "all:\n\tcc --version\n")),
     fillings: FAMILY_FACTS.fillings,
     habits: FAMILY_FACTS.habits,
+    syntax_errors: &["missing separator", "recipe commences", "unterminated "],
     exit_code_advice: FAMILY_FACTS.exit_code_advice,
     ..Facts::NONE
 };
@@ -123,6 +124,10 @@ impl Language for Make {
 
     fn tidy_messages(&self, messages: Vec<u8>) -> Vec<u8> {
         c_family::tidy_messages(messages)
+    }
+
+    fn diagnostics(&self, messages: &str, names: &SourceNames) -> Vec<Diagnostic> {
+        c_family::diagnostics(messages, names)
     }
 
     fn missing_tool(&self, commands: &Commands, messages: &str) -> Option<String> {

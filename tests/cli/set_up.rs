@@ -75,10 +75,18 @@ fn so_is_a_driver_that_fails_the_reference_in_the_same_place() {
 }
 
 #[test]
-fn so_is_a_makefile_or_a_command_of_the_assignments_that_fails_the_reference_too() {
-    let workspace = with_driver("Makefile", "sum: sum.c\n\tcc -o sum sum.c -lnowhere\n");
-    workspace.write("reference/sum.c", RIGHT).write("class/ann/sum.c", RIGHT);
-    workspace.run(&["grade", "class"]).exits(3).says("nowhere");
+fn so_is_a_makefile_or_a_command_of_the_assignments_that_cannot_work() {
+    let makefiles = [
+        ("sum: sum.c\n\tcc -o sum sum.c -lnowhere\n", "asks for -lnowhere"),
+        ("sum: sum.c\n  cc -o sum sum.c\n", "own Makefile:2 does not compile: missing separator"),
+    ];
+    for (rules, cause) in makefiles {
+        let workspace = with_driver("Makefile", rules);
+        is_a_grader_fault(workspace.write("class/ann/sum.c", RIGHT), cause);
+    }
+    let workspace = Workspace::with_sums();
+    workspace.write("casemark.toml", "[language.c]\nflags = '-lnowhere'\n");
+    is_a_grader_fault(workspace.write("class/ann/sum.c", RIGHT), "asks for -lnowhere");
 
     let workspace = Workspace::with_sums();
     workspace.write("casemark.toml", "[language.c]\nrun = 'sh wrapper.sh {program}'\n");
@@ -100,6 +108,12 @@ fn a_driver_that_misses_what_the_student_should_write_is_the_students_failure() 
         workspace.run(&["grade", "class"]).exits(0).never_says("The reference");
         assert_eq!(scores(&workspace), wanted);
     }
+
+    // With `-g` the linker names the driver's line, though the student's file lacks the function.
+    let workspace = with_driver("run.c", &CALLS_ADD_C.replace("#include \"add.h\"\n", ADD_H));
+    workspace.write("casemark.toml", "overlay = 'given'\n[language.c]\nflags = '-g'\n");
+    workspace.write("class/ann.c", ADD_C.replace("add", "plus"));
+    workspace.run(&["grade", "class"]).exits(0).says("undefined reference to");
 
     // This reference is a whole program, which is not written for the driver.
     let workspace = with_driver("run.c", CALLS_ADD_C);

@@ -3,6 +3,7 @@
 use super::{
     building::{self, HEADER_EXTENSIONS, SOURCE_EXTENSIONS, is_header},
     cmake, course_flags,
+    diagnostics::diagnostics,
     habits::CHabits,
     mending, own_main,
     reading::{self, Unit},
@@ -37,8 +38,11 @@ pub const FAMILY_FACTS: Facts = Facts {
     sanitize: "-g -O0 -fno-omit-frame-pointer -fsanitize=address,undefined \
                -fno-sanitize-recover=all -fsanitize-recover=signed-integer-overflow,shift \
                -D_GLIBCXX_ASSERTIONS",
-    // As GCC and as Clang say it.
-    missing_import: Some(r"^([^\s:]+): No such file or directory$|^'([^']+)' file not found$"),
+    // As GCC, Clang and the linkers say it.
+    missing_import: Some(concat!(
+        r"^([^\s:]+): No such file or directory$|^'([^']+)' file not found$",
+        r"|^(?:cannot find|unable to find library) (-l[^\s:]+)"
+    )),
     libraries: "boost catch2 cmocka.h criterion cs50.h CUnit curses.h Eigen GL gmock \
                 gmp.h gmpxx.h gsl gtest mpi.h ncurses.h omp.h opencv2 openssl SDL2 SFML \
                 sqlite3.h zlib.h",
@@ -147,6 +151,10 @@ impl Language for CFamily {
 
     fn tidy_messages(&self, messages: Vec<u8>) -> Vec<u8> {
         building::tidy_messages(messages)
+    }
+
+    fn diagnostics(&self, messages: &str, names: &SourceNames) -> Vec<Diagnostic> {
+        diagnostics(messages, names)
     }
 
     fn reports_no_main(&self, messages: &str) -> bool {

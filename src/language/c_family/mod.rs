@@ -3,6 +3,7 @@
 mod building;
 mod cmake;
 mod course_flags;
+mod diagnostics;
 mod dialects;
 mod directives;
 mod habits;
@@ -15,6 +16,7 @@ mod sanitizer;
 mod warning;
 
 pub use building::{PRECOMPILED, is_for_the_linker, reports_no_main, tidy_messages};
+pub use diagnostics::diagnostics;
 pub use directives::{directives, marked};
 pub use language::{CFamily, FAMILY_FACTS, answer_includes_in_any_case};
 pub use reading::Unit;
