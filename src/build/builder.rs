@@ -33,7 +33,7 @@ pub enum Built {
 pub struct BuildFailure {
     pub obstacle: Obstacle,
     pub reason: String,
-    pub report: BuildReport,
+    pub report: Box<BuildReport>,
     pub guesses: Vec<Guess>,
     pub hit_time_limit: bool,
 }
@@ -159,7 +159,8 @@ impl<'a> Builder<'a> {
                 .first_error()
                 .and_then(|it| missing_import(&it.message, it.location.as_ref()));
             report.hint = build_hint(setup.language.facts().habits, code, &report).or(lack);
-            let failure = BuildFailure { obstacle, reason, report, guesses, hit_time_limit };
+            let failure =
+                BuildFailure { obstacle, reason, report: report.into(), guesses, hit_time_limit };
             return Ok(Built::Failed(failure));
         }
         if setup.commands.run.iter().any(|it| it.contains("{program}"))

@@ -45,7 +45,7 @@ impl Sheet {
                 _,
             ) => Self {
                 obstacle: Some(obstacle),
-                build: Some(report),
+                build: Some(*report),
                 guesses,
                 ..Self::blank(Status::BuildFailed, &reason)
             },

@@ -56,9 +56,10 @@ pub fn build(
     let unbuilt = match hunter.supply.grader.builder.build(project, hunter.profile)? {
         Built::Ready(program) => return Ok(Ok(program)),
         Built::NoProgram(_, reason) => Hunted::new(id, HuntStatus::NoProgram, Some(reason)),
-        Built::Failed(BuildFailure { reason, report, .. }) => {
-            Hunted { build: Some(report), ..Hunted::new(id, HuntStatus::BuildFailed, Some(reason)) }
-        }
+        Built::Failed(BuildFailure { reason, report, .. }) => Hunted {
+            build: Some(*report),
+            ..Hunted::new(id, HuntStatus::BuildFailed, Some(reason))
+        },
     };
     Ok(Err(Hunted { guesses: project.guesses().to_vec(), ..unbuilt }.into()))
 }
