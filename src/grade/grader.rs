@@ -18,7 +18,7 @@ use super::{
 use crate::assignment::{Assignment, Suite, is_timed};
 use crate::build::{BuildFailure, Builder, Built, Profile};
 use crate::model::{Error, Event, Events, Result, Results, Status, SubmissionResult, Verdict};
-use crate::project::{Project, Resolved, Role, Source};
+use crate::project::{Form, Project, Resolved, Role, Source};
 use crate::sandbox::{Sandbox, interrupted};
 use crate::store::RecordStore;
 use std::{cell::LazyCell, collections::BTreeMap, sync::Arc, time::Duration};
@@ -96,7 +96,12 @@ impl<'a> Grader<'a> {
 
     /// With the overlay, but in whatever language it is written.
     pub fn resolve_like_a_student(&self, reference: &Source) -> Resolved<Project> {
-        self.builder.resolver.resolve(reference, Role::Staff)
+        let mut project = self.builder.resolver.resolve(reference, Role::Staff)?;
+        // A class's submissions are folders, and get no advice to name one.
+        if let Form::Source(source) = &mut project.form {
+            source.taken_alone = None;
+        }
+        Ok(project)
     }
 
     /// `None` without a reference.

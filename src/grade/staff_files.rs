@@ -119,15 +119,20 @@ fn in_the_runs(
         let Some(hint) = case.hint.as_ref() else { continue };
         let Some(place) = given_place(&project.code, hint.location.as_ref()) else { continue };
         let theirs = || reference().map(|trial| (&trial.result.cases[index], trial.passes_alone));
+        // A hint's text may end in advice that depends on how the program was named.
+        let is_alike = |theirs: &ItemResult| {
+            let cause = |it: &Hint| (it.kind, it.location.clone(), it.topic.clone());
+            theirs.hint.as_ref().map(cause) == Some(cause(hint))
+        };
         let is_ours = match hint.kind {
             HintKind::MissingLibrary => true,
             HintKind::MissingModule => match theirs() {
                 Some((theirs, _)) if theirs.verdict == Verdict::Passed => false,
-                Some((theirs, false)) if theirs.hint == case.hint => true,
+                Some((theirs, false)) if is_alike(theirs) => true,
                 _ => never_starts && is_no_students_module(project, place, hint),
             },
             HintKind::CompilerWarning => false,
-            _ => theirs().is_some_and(|(theirs, _)| theirs.hint == case.hint),
+            _ => theirs().is_some_and(|(theirs, _)| is_alike(theirs)),
         };
         if is_ours {
             case.verdict = Verdict::GraderFault;

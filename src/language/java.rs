@@ -178,6 +178,10 @@ impl Language for Java {
     }
 
     fn read_crash(&self, stderr: &str, names: &SourceNames) -> Option<Crash> {
+        if stderr.starts_with("Error: Main method") {
+            let cause = "has no `public static void main(String[] args)`, which this Java needs";
+            return Some(Crash::new(None, cause));
+        }
         let (_, trace) = stderr.split_once("Exception in thread \"")?;
         let (_, trace) = trace.rsplit_once("\nCaused by: ").or(trace.split_once("\" "))?;
         let message = trace.lines().next()?;

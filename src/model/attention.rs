@@ -28,6 +28,8 @@ pub enum ConcernKind {
     Remark,
     /// Students scored nothing, or failed all of a group in one way.
     Zero,
+    /// Students earned points with a program that may not be the one that they meant.
+    Guess,
     Missing,
 }
 

@@ -9,6 +9,9 @@ pub struct Guess {
     pub files: Vec<String>,
     /// One sentence, for the student.
     pub text: String,
+    /// Another of the student's programs may well be the one that was meant.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub doubtful: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,7 +41,8 @@ impl Guess {
         files: impl IntoIterator<Item = &'a str>,
         text: impl Into<String>,
     ) -> Self {
-        Self { kind, files: files.into_iter().map(str::to_owned).collect(), text: text.into() }
+        let files = files.into_iter().map(str::to_owned).collect();
+        Self { kind, files, text: text.into(), doubtful: false }
     }
 
     /// `why` follows the names, and so must suit one file or several. `None` for no files.

@@ -52,6 +52,8 @@ pub enum HintKind {
     MissingLibrary,
     /// It imports something else that is not there: often a file that was not handed in.
     MissingModule,
+    /// It includes a standard header that this compiler is too old to have.
+    NewerStandard,
 
     // Habits, each a cause that is worth counting in a class.
     /// C or C++ uses a standard name without including its header.

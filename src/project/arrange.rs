@@ -1,7 +1,7 @@
 //! Decides what a set of files is: its language, where it starts, and what to compile.
 
 use super::{
-    entry_point::{ambiguous, pick, starting_points},
+    entry_point::{ambiguous, is_doubtful, pick, starting_points},
     error::{ResolveError, Resolved, no_program},
     overlay::{Overlay, awaited_name, lay_over},
 };
@@ -262,7 +262,8 @@ impl<'a> Arranger<'a> {
         let mut guesses = Vec::new();
         if !is_named && !given.contains(entry) && own().count() > 1 {
             let text = format!("The program was started from {entry}.");
-            guesses.push(Guess::new(GuessKind::EntryPoint, [entry], text));
+            let doubtful = is_doubtful(language, choice, sources);
+            guesses.push(Guess { doubtful, ..Guess::new(GuessKind::EntryPoint, [entry], text) });
         }
         let is_unused = |it: &&String| match language.facts().builds_only_listed {
             true => choice.unimported.contains(it),

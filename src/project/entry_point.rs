@@ -3,7 +3,8 @@
 use super::error::{ResolveError, Resolved};
 use crate::files::{Files, extension, is_among, parent, stem};
 use crate::language::{
-    BUILT_IN, Custom, Language, Languages, is_backup, is_shelved, is_test, reachable, unimported,
+    BUILT_IN, Custom, Language, Languages, SourceChoice, is_backup, is_shelved, is_test, reachable,
+    unimported,
 };
 use crate::model::Obstacle;
 use std::collections::BTreeSet;
@@ -57,6 +58,28 @@ pub fn pick(languages: &Languages, files: &Files, mut candidates: Vec<String>) -
         }
         _ => Err(ambiguous(&candidates)),
     }
+}
+
+/// Whether the choice rests only on who reads input, against a file with work of the student's own.
+/// A draft that works may then be graded in the place of an unfinished `main.py`.
+pub fn is_doubtful(language: &dyn Language, choice: &SourceChoice, parts: &[String]) -> bool {
+    // What IDEs write into a new project.
+    const STUB_WORDS: [&str; 5] =
+        ["hello", "pycharm", "auto-generated", "application logic", "console pauser"];
+    let SourceChoice { files, entry, starts, .. } = *choice;
+    let gives_way = |name: &String| {
+        let text = files.text(name).to_lowercase();
+        let is_spare =
+            is_test(language, files, name) || is_backup(name, starts) || is_shelved(name);
+        let is_stub = STUB_WORDS.iter().any(|it| text.contains(it));
+        let tries_it_out = reachable(language, files, name).iter().any(|it| it == entry);
+        parts.contains(name)
+            || is_spare
+            || is_stub
+            || tries_it_out
+            || files.text(name) == files.text(entry)
+    };
+    !language.is_called_main(entry) && !starts.iter().all(gives_way)
 }
 
 /// Keeps the preferred ones, if there are any.

@@ -16,7 +16,7 @@ use crate::language::{
     Bundle, Code, FileKind, LanguageSettings, LanguageSetup, Languages, bundle_of, is_ignored,
     is_litter, starter_of,
 };
-use crate::model::{Error, Result};
+use crate::model::{Error, Guess, GuessKind, Result};
 use crate::sandbox::{Sandbox, remove_tree};
 use std::{
     cell::Cell,
@@ -107,6 +107,12 @@ impl<'a> Resolver<'a> {
             );
         } else if FileKind::of(&name) == FileKind::Header && !arranger.overlays.is_empty() {
             return alone(Files::single(&name, listing::read_source(&real)?), &name);
+        } else if let Some(proper) = self.behind_txt(&name) {
+            let files = Files::single(proper, listing::read_source(&real)?);
+            let (setup, mut code) = arranger.arrange(files, Some(proper))?;
+            let text = format!("{name} was taken for {proper}.");
+            code.guesses.insert(0, Guess::new(GuessKind::Renamed, [&*name], text));
+            return Ok(source_form(setup, code, None));
         } else if archive::is_archive(path) {
             return self.in_archive(&real, arranger);
         } else if let Some(bundle) = bundle_of(&name)
@@ -122,6 +128,13 @@ impl<'a> Resolver<'a> {
         no_program(format!(
             "{name} is not a program that can be graded; hand in source code in one of: {takes}"
         ))
+    }
+
+    /// Notepad saves `sum.c` as `sum.c.txt`.
+    fn behind_txt<'n>(&self, name: &'n str) -> Option<&'n str> {
+        let (proper, ending) = name.rsplit_once('.')?;
+        (ending.eq_ignore_ascii_case("txt") && self.languages.of_file(proper).is_some())
+            .then_some(proper)
     }
 
     /// A list of languages would mean nothing if any executable got past it.
@@ -252,9 +265,11 @@ impl<'a> Resolver<'a> {
                 && !is_litter(&name)
                 && self.languages.of_file(&name).is_some()
         };
+        let is_behind_txt = |path: &PathBuf| self.behind_txt(&path.to_string_lossy()).is_some();
         let entries = fs::read_dir(root).into_iter().flatten().flatten().take(MOST_EXAMINED);
         only(executables.map(|(path, _)| path).collect())
             .or_else(|| only(entries.filter(is_passed_over).map(|it| it.path()).collect()))
+            .or_else(|| only(listed().filter(is_behind_txt).collect()))
             .or_else(|| only(listed().collect()).filter(|it| !archive::is_archive(it)))
     }
 

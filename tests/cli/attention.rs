@@ -223,3 +223,21 @@ fn a_library_that_the_machine_lacks_is_named_in_every_language() {
         assert!(concerns.contains(&format!("1 student imports {library}, which")), "{concerns}");
     }
 }
+
+#[test]
+fn points_from_a_draft_are_listed_and_points_beside_an_untouched_stub_are_not() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/draft/attempt.c", RIGHT).write("class/draft/main.c", HALF);
+    workspace.write("class/stub/sum.c", RIGHT);
+    workspace.write("class/stub/main.c", WRONG.replace("none", "Hello, World!"));
+    workspace.run(&["grade", "class"]).exits(0).says("attempt.c");
+    let wanted = "1 student earns points with one of several programs, which casemark chose: draft";
+    assert_eq!(concerns(&workspace), [wanted]);
+}
+
+#[test]
+fn a_program_that_only_another_toolchain_takes_gets_its_cause() {
+    let workspace = Workspace::with_sums();
+    workspace.write("class/max.c", "#include <stdlib.h>\nint main() { return max(rand(), 1); }\n");
+    workspace.run(&["grade", "class"]).exits(0).says("only Microsoft's <stdlib.h>");
+}

@@ -18,6 +18,7 @@ const PROGRAMS: &[(Files, u32)] = &[
     (&[("test_sum.py", SUM_PY)], 2),
     (&[("sum.sh", "read a b; echo $((a + b))\n")], 2),
     (&[("sum", "#!/bin/sh\nread a b; echo $((a + b))\n")], 2),
+    (&[("sum.c.txt", SUM_C)], 2),
     (&[("half.py", "print(3)\n")], 1),
     (&[("broken.c", "int main() { return x; }\n")], 0),
     (&[("run.py", CALLS_ADD_PY), ("add.py", ADD_PY)], 2),

@@ -14,6 +14,8 @@ pub enum Cause {
     Hint(HintKind, Option<String>),
     /// Several files could be the program, and the chosen one fails.
     ChosenProgram,
+    /// The chosen one earns points, but another may be the one that was meant.
+    DoubtfulPoints,
     /// Passed cases earned nothing.
     GroupRules,
     Penalty,
@@ -71,6 +73,10 @@ impl Cause {
                 "fail with the one of several programs that casemark chose",
                 "If it chose wrongly, put the right one alone in exceptions/repaired/.",
             ),
+            Self::DoubtfulPoints => (
+                "earn points with one of several programs, which casemark chose",
+                "If another was meant, put that alone in exceptions/repaired/.",
+            ),
             Self::GroupRules => (
                 "pass cases, but in groups whose rules give nothing for them",
                 "To give partial credit, relax `all_or_nothing` or `requires`.",
@@ -124,7 +130,9 @@ fn of_verdict(verdict: Verdict) -> (&'static str, &'static str) {
 fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
     use HintKind::*;
     match kind {
-        NoOutput => ("print nothing", "Check that the statement asks for standard output."),
+        NoOutput => {
+            ("print nothing", "If they wrote only functions, give a driver as the `overlay`.")
+        }
         WrongStream => ("print the right answers to standard error", REPAIR),
         ExtraPrompt => ("have the right answers and another prompt", FORMAT),
         ExtraOutput => ("have the right answers and more text", FORMAT),
@@ -165,6 +173,10 @@ fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
         MissingModule => (
             "import something that was neither handed in nor installed",
             "Install it if it is a library; put a course's file in the `overlay`.",
+        ),
+        NewerStandard => (
+            "use a standard header that this compiler is too old for",
+            "Put a newer compiler first on the PATH, and grade again.",
         ),
         MissingInclude => ("use a standard name without its #include", REPAIR),
         CppInC => {

@@ -142,7 +142,7 @@ fn zero(results: &Results, cause: &Cause, losses: &[(usize, Loss)]) -> Concern {
         affected(student, (!parts.is_empty()).then(|| parts.join(": ")))
     });
     Concern {
-        kind: ConcernKind::Zero,
+        kind: if *cause == Cause::DoubtfulPoints { ConcernKind::Guess } else { ConcernKind::Zero },
         text: sentence(losses.len(), &cause.words()) + &extent,
         remedy: Some(cause.remedy().into()),
         students: students.collect(),
@@ -160,10 +160,10 @@ fn for_one_student(cause: &Cause, loss: &Loss, student: &SubmissionResult) -> St
 
 /// The evidence, and then what casemark chose, since that may be the real cause.
 fn detail(loss: &Loss, student: &SubmissionResult) -> Option<String> {
-    let guesses = student.guesses.iter().map(|guess| guess.text.as_str());
-    let parts = loss.detail.as_deref().into_iter().chain(guesses);
-    let parts: Vec<_> = parts.map(|part| part.trim_end_matches('.')).collect();
-    (!parts.is_empty()).then(|| parts.join(". "))
+    let guesses: Vec<_> = student.guesses.iter().map(|guess| guess.text.as_str()).collect();
+    let guesses = (!guesses.is_empty()).then(|| format!("(Guessed: {})", guesses.join(" ")));
+    let evidence = loss.detail.as_ref().map(|it| it.trim_end_matches('.').to_owned());
+    evidence.into_iter().chain(guesses).reduce(|evidence, guesses| format!("{evidence} {guesses}"))
 }
 
 fn affected(student: &SubmissionResult, detail: Option<String>) -> Affected {

@@ -12,7 +12,7 @@ const MOST_QUOTED: usize = 200;
 
 pub struct Loss {
     pub cause: Cause,
-    /// The groups in which every case failed; empty for a student who earned nothing at all.
+    /// The groups in which every case failed; empty where the whole score is in question.
     pub groups: Vec<String>,
     pub detail: Option<String>,
 }
@@ -30,7 +30,9 @@ pub fn losses(results: &Results, student: &SubmissionResult) -> Vec<Loss> {
         return vec![whole(of_a_zero(results, student))];
     }
     let penalty = is_nothing(score).then(|| (Cause::Penalty, Some(format!("earned {earned}"))));
-    penalty.map(whole).into_iter().chain(lost_groups(results, student)).collect()
+    let doubt =
+        student.guesses.iter().any(|it| it.doubtful).then_some((Cause::DoubtfulPoints, None));
+    penalty.into_iter().chain(doubt).map(whole).chain(lost_groups(results, student)).collect()
 }
 
 fn before_any_run(student: &SubmissionResult) -> (Cause, Option<String>) {
@@ -66,11 +68,10 @@ fn of_a_zero(results: &Results, student: &SubmissionResult) -> (Cause, Option<St
     }
     let failed: Vec<_> = student.cases.iter().filter(|it| it.verdict.is_failure()).collect();
     let (cause, detail) = of_failures(&failed);
-    let has_guess = |kind| student.guesses.iter().any(|guess| guess.kind == kind);
     let is_vague =
         matches!(cause, Cause::Verdict(Verdict::WrongAnswer) | Cause::Hint(HintKind::NoOutput, _));
-    let had_a_rival = has_guess(GuessKind::Language)
-        || has_guess(GuessKind::EntryPoint) && has_guess(GuessKind::SetAside);
+    let had_a_rival =
+        student.guesses.iter().any(|it| it.doubtful || it.kind == GuessKind::Language);
     (if is_vague && had_a_rival { Cause::ChosenProgram } else { cause }, detail)
 }
 
@@ -108,16 +109,17 @@ fn of_failures(failed: &[&ItemResult]) -> (Cause, Option<String>) {
     let Some((cause, count)) = commonest(hints().map(of_hint)).filter(|it| explains(it.1)) else {
         let first = alike().next().map(|case| {
             let reason = case.failure.as_ref().map_or(verdict.words(), |it| &it.reason);
-            quoted(&format!("{}: {reason}", case.name))
+            quoted(&format!("case {}: {reason}", case.name))
         });
         return (Cause::Verdict(verdict), first);
     };
-    let example = hints().find(|hint| of_hint(hint) == cause).map(|hint| quoted(&hint.text));
+    // That a program printed nothing needs no example.
+    let example = hints().find(|hint| of_hint(hint) == cause && hint.kind != HintKind::NoOutput);
     let share = match count < failed.len() {
         true => format!("in {count} of {} failed cases: ", failed.len()),
         false => String::new(),
     };
-    (cause, example.map(|text| share + &text))
+    (cause, example.map(|hint| share + &quoted(&hint.text)))
 }
 
 fn of_hint(hint: &Hint) -> Cause {

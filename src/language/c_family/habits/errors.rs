@@ -15,6 +15,8 @@ const PROJECT_HEADERS: &str = "stdafx.h pch.h targetver.h";
 const OLD_HEADERS: &str = "iostream.h iomanip.h fstream.h";
 const CPP_HEADERS: &str = "iostream iomanip fstream sstream string vector algorithm map set queue \
     stack cstdio cstdlib cstring cmath cctype ctime climits bits/stdc++.h";
+const NEW_HEADERS: &str = "format print expected generator stacktrace mdspan flat_map flat_set \
+    spanstream stdfloat stdbit.h stdckdint.h";
 const CPP_WORDS: &str = "cout cin endl std using namespace class template new delete nullptr";
 
 /// Names that only Windows or its compilers have, with what to do.
@@ -94,7 +96,8 @@ pub fn explain(error: &BuildError) -> Option<Cause> {
         let words = "declares `void main`, which only Microsoft's compiler takes; write `int main`";
         return Some(Cause::new(HintKind::WindowsOnly, words));
     } else if error.file.is_empty() {
-        return windows_name(capture(&NOT_LINKED, error.context)?);
+        let name = capture(&NOT_LINKED, error.context)?;
+        return windows_name(name).or_else(|| microsofts_macro(error, name));
     }
     let name = capture(&NOT_DECLARED, error.message).unwrap_or_default();
     let cpp = || cpp_in_c(error, name).filter(|_| is_c);
@@ -132,6 +135,8 @@ fn missing_header(header: &str, is_c: bool) -> Option<Cause> {
     } else if is_among(OLD_HEADERS, header) {
         let standard = header.trim_end_matches(".h");
         (HintKind::WindowsOnly, format!("which only very old compilers have; include <{standard}>"))
+    } else if is_among(NEW_HEADERS, header) {
+        (HintKind::NewerStandard, "which is standard, but newer than this compiler".into())
     } else if header != lower && C_LIBRARY.iter().any(|it| it.0 == lower) {
         (HintKind::WindowsOnly, format!("which only Windows takes for {lower}; write it so"))
     } else {
@@ -145,6 +150,15 @@ fn windows_name(name: &str) -> Option<Cause> {
     let words =
         format!("uses `{name}`, which compilers for Windows have and this one lacks; {advice}");
     Some(Cause::new(HintKind::WindowsOnly, words))
+}
+
+/// Where the student's C neither declares nor defines it, the compiler says "implicit".
+fn microsofts_macro(error: &BuildError, name: &str) -> Option<Cause> {
+    let is_about_it = |line: &str| words_in(line).any(|word| word == name);
+    let is_undeclared = error.context.lines().any(|it| it.contains("implicit") && is_about_it(it));
+    let words =
+        format!("uses `{name}`, which only Microsoft's <stdlib.h> defines; write it yourself");
+    (is_among("max min", name) && is_undeclared).then(|| Cause::new(HintKind::WindowsOnly, words))
 }
 
 const BUILT_AS_C: &str = "but a .c file is built as C";
