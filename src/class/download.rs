@@ -216,6 +216,9 @@ impl Download {
             let rest = decode_name(rest, self.encoding);
             if kind.is_symlink() {
                 visit(&top.name, &rest, Content::Link(String::new()))?;
+            } else if kind.is_dir() && entry.depth() > 0 {
+                // A Makefile may write into one that was handed in empty.
+                visit(&top.name, &rest, Content::Folder)?;
             } else if kind.is_file() {
                 match File::open(path).and_then(|file| Ok((file.metadata()?, file))) {
                     Ok((about, mut file)) => {

@@ -27,7 +27,10 @@ pub fn is_shelved(name: &str) -> bool {
 /// Whether the name says that this is a spare copy of one of the `others`.
 pub fn is_backup(name: &str, others: &[String]) -> bool {
     let own = stem(name).to_lowercase();
-    let endings = [" - copy", " copy", "_old", "-old", ".old", "_backup", "-backup", "_bak"];
+    let endings = [
+        " - copy", " copy", "_old", "-old", ".old", "_backup", "-backup", "_bak", "_debug",
+        "-debug",
+    ];
     let original = endings.iter().find_map(|it| own.strip_suffix(it));
     let original = original.or(is_shelved(name).then_some(&own));
     original.is_some_and(|original| {

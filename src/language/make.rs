@@ -1,10 +1,11 @@
 //! A Makefile above C or C++ sources. Other languages need none to be built.
 
 use super::{
-    c_family::{self, FAMILY_FACTS},
+    c_family::{self, FAMILY_FACTS, Unit},
     code::Code,
     crash::{Crash, Suspicion},
     facts::Facts,
+    habits::{BuildError, Cause, Habits, Sign},
     interface::{BuildNeeds, Language},
     makefile::{self, SKIPPED_RUN, is_makefile},
     outline::Outline,
@@ -31,7 +32,7 @@ static FACTS: Facts = Facts {
     install: Some(("make", "build-essential")),
     trial: Some(("Makefile", "all:\n\tcc --version\n")),
     fillings: FAMILY_FACTS.fillings,
-    habits: FAMILY_FACTS.habits,
+    habits: &Make,
     syntax_errors: &["missing separator", "recipe commences", "unterminated "],
     exit_code_advice: FAMILY_FACTS.exit_code_advice,
     ..Facts::NONE
@@ -49,19 +50,30 @@ impl Language for Make {
         Arc::new(Outline { starts: is_makefile(name), ..Outline::default() })
     }
 
-    /// The topmost Makefile that would build the program. One that knows nothing of the
-    /// assignment's driver builds the student's own tests.
+    /// The topmost Makefile that would build the program. Beside the assignment's driver, that is
+    /// one which names the driver, and could build no `main` of the student's in its place.
     fn project_file(
         &self,
         files: &Files,
         governed: &[String],
         drivers: &[String],
     ) -> Option<String> {
+        let is_own_main = |name: &&String| {
+            !drivers.iter().any(|it| base_name(it) == base_name(name))
+                && Unit::of(name, &files.text(name)).outline.starts
+        };
+        let builds_only_the_driver = |rules: &str| {
+            let may_build = |it: &String| {
+                rules.contains("*.c") || rule_words(rules).any(|word| stem(word) == stem(it))
+            };
+            drivers.iter().any(|it| names_source(rules, it))
+                && !governed.iter().filter(is_own_main).any(may_build)
+        };
         let would_build = |name: &&str| {
             let rules = files.text(name);
             governed.iter().any(|it| relative_to(parent(name), it).is_some())
                 && builds_the_program(&rules)
-                && (drivers.is_empty() || drivers.iter().any(|it| names_source(&rules, it)))
+                && (drivers.is_empty() || builds_only_the_driver(&rules))
         };
         let makefiles = files.names().filter(|it| is_makefile(it)).filter(would_build);
         makefiles.min_by_key(|it| it.matches('/').count()).map(str::to_owned)
@@ -104,16 +116,21 @@ impl Language for Make {
                 format!("{rules}\n\noverride CC += {sanitize}\noverride CXX += {sanitize}\n");
             step.files.by_name.insert(code.entry.clone(), File::text(&rules));
         }
+        // Without a kind of terminal, `clear` fails.
+        step.env.push(("TERM", "vt100".into()));
         makefile::use_helpers(&commands.helpers, &mut step);
         Step { is_product: is_no_object, echoes: true, ..step }
     }
 
     /// Without running what it builds. That fails if the build needs such a run, as of a generator.
     fn shortcut(&self, request: &BuildRequest) -> Option<Step> {
+        request.commands.is_stock_build.then_some(())?;
         let rules = makefile::without_runs(&request.code.files, &request.code.entry)?;
         let mut code = request.code.clone();
         code.files.by_name.insert(code.entry.clone(), File::text(&rules));
-        Some(self.build(&BuildRequest { code: &code, ..*request }))
+        let mut step = self.build(&BuildRequest { code: &code, ..*request });
+        makefile::refuse_later_programs(&mut step);
+        Some(step)
     }
 
     fn build_guess(&self, code: &Code, products: &Files) -> Option<Guess> {
@@ -152,6 +169,17 @@ impl Language for Make {
     }
 }
 
+/// Those of C and C++, and the Makefile's own.
+impl Habits for Make {
+    fn explain(&self, error: &BuildError) -> Option<Cause> {
+        makefile::explain(error).or_else(|| FAMILY_FACTS.habits.explain(error))
+    }
+
+    fn signs(&self, code: &Code, commands: &str) -> Vec<Sign> {
+        FAMILY_FACTS.habits.signs(code, commands)
+    }
+}
+
 /// One that an IDE or CMake wrote needs its maker's files; one for a report builds no program.
 fn builds_the_program(makefile: &str) -> bool {
     let mentions = |list: &str| words_in(makefile).any(|word| is_among(list, word));
@@ -164,9 +192,12 @@ fn builds_the_program(makefile: &str) -> bool {
 /// Whether it compiles `source` by name, or links its object.
 fn names_source(makefile: &str, source: &str) -> bool {
     let object = format!("{}.o", stem(source));
+    rule_words(makefile).any(|word| word == base_name(source) || word == object)
+}
+
+fn rule_words(makefile: &str) -> impl Iterator<Item = &str> {
     let rules = makefile.lines().filter_map(|line| line.split('#').next());
-    let mut words = rules.flat_map(|line| line.split([' ', '\t', ':', '=', '/']));
-    words.any(|word| word == base_name(source) || word == object)
+    rules.flat_map(|line| line.split([' ', '\t', ':', '=', '/']))
 }
 
 /// The names that it may build: its targets, its variables' values, and what follows `-o`.

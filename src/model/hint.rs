@@ -54,6 +54,8 @@ pub enum HintKind {
     MissingModule,
     /// It includes a standard header that this compiler is too old to have.
     NewerStandard,
+    /// Its Makefile lacks a tab, or names a command or a file that is not there.
+    Makefile,
 
     // Habits, each a cause that is worth counting in a class.
     /// C or C++ uses a standard name without including its header.

@@ -1,7 +1,8 @@
 //! Makefiles that were written for another machine, or that do more than build.
 
+use crate::class::scores;
 use crate::compilers::guesses;
-use crate::languages::{SUM_C, ends_as, passes};
+use crate::languages::{ADD_C, ADD_H, CALLS_ADD_C, SUM_C, ends_as, passes};
 use crate::support::{Workspace, have, verdicts};
 
 const SUM_CPP: &str =
@@ -85,6 +86,58 @@ fn a_generator_that_the_build_needs_is_run() {
         .write("hw/sum.c", format!("#include \"sign.h\"\n{}", SUM_C.replace('+', "PLUS")))
         .write("hw/Makefile", "all:\n\tcc gen.c -o gen\n\t./gen > sign.h\n\trm gen\n\tcc sum.c\n");
     passes(&workspace, &["hw"]);
+    // What the generator wrote some time ago does not count.
+    workspace.write("hw/sign.h", "#define PLUS +\n");
+    workspace.write("hw/gen.c", "#include <stdio.h>\nint main(void) { puts(\"#define PLUS -\"); }");
+    assert_eq!(verdicts(&workspace.check(&["hw"])), ["wrong_answer", "wrong_answer"]);
+}
+
+#[test]
+fn a_makefile_cannot_put_the_students_main_in_the_drivers_place() {
+    if !have("make") {
+        return;
+    }
+    let workspace = Workspace::with_sums();
+    workspace.write("casemark.toml", "overlay = 'given'\n");
+    workspace.write("given/run.c", CALLS_ADD_C).write("given/add.h", ADD_H);
+    workspace.write("hw/add.c", ADD_C.replace('+', "-")).write("hw/demo.c", SUM_C);
+    workspace.write("hw/Makefile", "demo:\n\tcc demo.c add.c\ntest:\n\tcc run.c add.c\n");
+    assert_eq!(verdicts(&workspace.check(&["hw"])), ["wrong_answer", "wrong_answer"]);
+    passes(workspace.write("hw/add.c", ADD_C), &["hw"]);
+    workspace.write("hw/add.c", ADD_C.replace('+', "PLUS"));
+    passes(workspace.write("hw/Makefile", "all:\n\tcc -DPLUS=+ run.c add.c\n"), &["hw"]);
+}
+
+#[test]
+fn a_fault_in_the_makefile_itself_is_named() {
+    if !have("make") {
+        return;
+    }
+    let workspace = Workspace::with_sums();
+    workspace.write("hw/sum.c", SUM_C);
+    for (rules, cause) in [
+        ("all:\n    cc sum.c\n", "Makefile:2 starts a command with spaces"),
+        ("all:\n\tdel sum.exe\n\tcc sum.c\n", "runs `del`, which this machine lacks"),
+        ("all: Sum.c\n\tcc Sum.c\n", "asks for Sum.c, and the file is sum.c"),
+        ("all:\n\tcc sum.c list.c\n", "asks for list.c, which was not handed in"),
+    ] {
+        let hint = &workspace.write("hw/Makefile", rules).check(&["hw"])["build"]["hint"];
+        assert!(hint["kind"] == "makefile" && hint.to_string().contains(cause), "{rules}: {hint}");
+    }
+}
+
+#[test]
+fn a_makefile_may_clear_the_screen_fill_an_empty_folder_and_build_for_debugging_too() {
+    if !have("make") || !have("clear") {
+        return;
+    }
+    let workspace = Workspace::with_sums();
+    let rules = "all:\n\tclear\n\tcc sum.c -o bin/sum\n\tcc -g sum.c -o bin/sum_debug\n";
+    workspace.write("class/ann/sum.c", SUM_C).write("class/ann/Makefile", rules);
+    std::fs::create_dir(workspace.path("class/ann/bin")).unwrap();
+    passes(&workspace, &["class/ann"]);
+    workspace.run(&["grade", "class"]).exits(0);
+    assert_eq!(scores(&workspace), ["ann graded 2"]);
 }
 
 #[test]

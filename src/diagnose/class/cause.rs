@@ -93,7 +93,7 @@ fn of_obstacle(obstacle: Obstacle) -> (&'static str, &'static str) {
     match obstacle {
         Obstacle::NothingToRun => (
             "have handed in nothing that can be run",
-            "Ask for the source files, and put them in exceptions/repaired/.",
+            "Put source files that can be run in exceptions/repaired/.",
         ),
         Obstacle::OtherLanguage => (
             "use a language that the assignment does not take",
@@ -177,6 +177,10 @@ fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
         NewerStandard => (
             "use a standard header that this compiler is too old for",
             "Put a newer compiler first on the PATH, and grade again.",
+        ),
+        Makefile => (
+            "have a Makefile that fails",
+            "To forgive it, put a copy without the Makefile in exceptions/repaired/.",
         ),
         MissingInclude => ("use a standard name without its #include", REPAIR),
         CppInC => {

@@ -1,6 +1,6 @@
 //! The compilers that a Makefile names, and stand-ins for those that this machine lacks.
 
-use super::names::holds_rules;
+use super::{errors::absent_commands, names::holds_rules};
 use crate::files::{File, Files, extension, is_among, parent};
 use crate::language::step::{FOLDER, Helper, Step, WantedHelper};
 use regex_lite::Regex;
@@ -20,8 +20,9 @@ const KINDS: [(&str, [&str; 2]); 4] = [
 ];
 
 /// Tools of a build for which nothing stands in.
-const OTHER_TOOLS: &str = "ar as bison ccache cl cmake flex fpc gfortran ghc ld lex \
-                           mpic++ mpicc mpicxx nasm nvcc ocamlopt pkg-config ranlib tcc yacc";
+const OTHER_TOOLS: &str = "ar as astyle bison ccache cl clang-format clang-tidy clear cmake cppcheck \
+    ctags doxygen flex fpc gfortran ghc indent ld lex mpic++ mpicc mpicxx nasm nvcc ocamlopt \
+    pkg-config ranlib tcc yacc zip";
 
 /// Leaves out the options that only the absent compiler knows, such as `-Weverything`.
 const STAND_IN_SCRIPT: &str = r#"#!/bin/sh
@@ -99,14 +100,8 @@ pub fn use_helpers(helpers: &[Helper], step: &mut Step) {
 /// The tool for want of which a build failed. A stand-in has other warnings and options than the
 /// compiler that was named, so a failure over one of those proves nothing.
 pub fn missing_compiler<'a>(helpers: &'a [Helper], messages: &'a str) -> Option<&'a str> {
-    let absent = messages.lines().filter(|it| !it.starts_with(' ')).find_map(|line| {
-        let mut parts = line.rsplit(": ");
-        let (cause, tool) = (parts.next()?.to_lowercase(), parts.next()?);
-        let is_absent = cause.ends_with("not found")
-            || line.starts_with("make") && cause == "no such file or directory";
-        (is_absent && (stand_ins_for(tool).is_some() || is_among(OTHER_TOOLS, tool)))
-            .then_some(tool)
-    });
+    let is_tool = |it: &&str| stand_ins_for(it).is_some() || is_among(OTHER_TOOLS, it);
+    let absent = absent_commands(messages).find(is_tool);
     let phrases = ["[-Werror", "unrecognized command-line option", "error: invalid value"];
     let is_doubtful = phrases.iter().any(|it| messages.contains(it));
     // `cc` and `c++` ask for no compiler in particular.

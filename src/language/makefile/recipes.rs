@@ -2,7 +2,8 @@
 //! may loop or fail, though the program is right.
 
 use super::compilers::stand_ins_for;
-use crate::files::{Files, is_among, joined};
+use crate::files::{File, Files, is_among, joined};
+use crate::language::step::Step;
 use regex_lite::{Captures, Regex};
 use std::collections::BTreeMap;
 
@@ -30,7 +31,7 @@ pub fn without_runs(files: &Files, makefile: &str) -> Option<String> {
     let mut edit = |found: &Captures| match (&found[1], &found[2]) {
         (lead, command) if reader.is_run(command) => {
             has_run = true;
-            format!("{lead}: >{mark} ")
+            format!("{lead}: >>{mark} ")
         }
         (lead, command) if follows_a_run(command) => {
             format!("{lead}(test -e {mark} || {command}) ")
@@ -43,6 +44,16 @@ pub fn without_runs(files: &Files, makefile: &str) -> Option<String> {
     });
     let edited = lines.collect();
     has_run.then_some(edited)
+}
+
+/// Makes the step fail if it built a program after a skipped run, which may have been meant to
+/// write a source. An old copy of that source must not be built in its place.
+pub fn refuse_later_programs(step: &mut Step) {
+    const RULES: &str = ".after-runs";
+    let later = format!("$$(find . -type f -perm -u+x -newer {SKIPPED_RUN})");
+    let rules = format!("all:\n\t@test ! -e {SKIPPED_RUN} || test -z \"{later}\"\n");
+    step.files.by_name.insert(RULES.into(), File::text(&rules));
+    step.commands.push(["make", "-f", RULES].map(String::from).into());
 }
 
 fn without_comment(line: &str) -> &str {
