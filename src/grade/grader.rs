@@ -72,6 +72,9 @@ impl<'a> Grader<'a> {
     ) -> Result<Results> {
         let tasks = self.preparation.tasks(suite)?;
         let mut results = self.run_and_score(suite, &tasks, submissions, options)?;
+        if results.complete {
+            self.try_as_written(suite, &tasks, submissions, options, &mut results)?;
+        }
         let trial = LazyCell::new(|| self.try_reference(suite, &tasks, options));
         let reference = || trial.as_ref().ok()?.as_ref();
         for (submission, result) in submissions.iter().zip(&mut results.submissions) {
@@ -92,6 +95,39 @@ impl<'a> Grader<'a> {
             _ => {}
         }
         Ok(results)
+    }
+
+    /// Our rewriting of a habit must never cost a point. So a rewritten program that fails a case
+    /// is also graded as it was written, and keeps the better result.
+    fn try_as_written(
+        &self,
+        suite: &Suite,
+        tasks: &[Task],
+        submissions: &[Submission],
+        options: &Options,
+        results: &mut Results,
+    ) -> Result<()> {
+        let passed = |it: &SubmissionResult| {
+            it.cases.iter().filter(|case| case.verdict == Verdict::Passed).count()
+        };
+        let all = submissions.iter().zip(&mut results.submissions);
+        let failing = all.filter(|(_, it)| it.score.is_some() && passed(it) < tasks.len());
+        let originals = failing.filter_map(|(submission, result)| {
+            let work = Work::Project(submission.project()?.as_written()?);
+            Some((Submission { id: submission.id.clone(), work }, result))
+        });
+        let (originals, ported): (Vec<_>, Vec<_>) = originals.unzip();
+        if originals.is_empty() {
+            return Ok(());
+        }
+        let written = self.run_and_score(suite, tasks, &originals, options)?;
+        for (ported, written) in ported.into_iter().zip(written.submissions) {
+            if (&written.score, passed(&written)) > (&ported.score, passed(ported)) {
+                *ported = written;
+            }
+        }
+        results.complete = written.complete;
+        Ok(())
     }
 
     /// With the overlay, but in whatever language it is written.

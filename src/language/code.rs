@@ -19,6 +19,8 @@ pub struct Code {
     /// Compiler flags that this program needs. The assignment's come after them.
     pub flags: Vec<String>,
     pub guesses: Vec<Guess>,
+    /// The files before its habits were rewritten, if they might also work so.
+    pub unported: Option<Files>,
 }
 
 impl Code {
@@ -48,6 +50,13 @@ impl Code {
                 self.rename(&name, proper, why);
             }
         }
+    }
+
+    /// Without the rewriting of its habits.
+    pub fn as_written(&self) -> Option<Self> {
+        let (files, mut guesses) = (self.unported.clone()?, self.guesses.clone());
+        guesses.retain(|it| it.kind != GuessKind::Habit);
+        Some(Self { files, guesses, unported: None, ..self.clone() })
     }
 
     pub fn students_name<'a>(&'a self, staged: &'a str) -> &'a str {

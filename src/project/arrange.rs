@@ -3,7 +3,7 @@
 use super::{
     entry_point::{ambiguous, is_doubtful, pick, starting_points},
     error::{ResolveError, Resolved, no_program},
-    overlay::{Overlay, awaited_name, lay_over},
+    overlay::{Overlay, awaited_name, lay_over, likely_module},
 };
 use crate::files::{Files, common_folder, extension, is_among, parent, relative_to, stem};
 use crate::language::{
@@ -49,6 +49,7 @@ impl<'a> Arranger<'a> {
             |tool: &&Setup| top_build_files(tool, &code.files).iter().any(|it| given.contains(it));
         setup = self.languages.iter().find(brings_build_file).unwrap_or(setup);
         // A class folder names each file for its student, not for the driver that imports it.
+        let lone = lone.or_else(|| likely_module(setup.language, &code.files, &given));
         if let Some(own) = named.or(lone.as_deref()).filter(|it| !given.contains(*it))
             && let Some(wanted) = awaited_name(setup.language, &code.files, &given, own)
         {
@@ -69,7 +70,7 @@ impl<'a> Arranger<'a> {
         recode(setup.language, &mut code);
         setup.language.adapt(&mut code).map_err(|candidates| ambiguous(&candidates))?;
         if self.may_port(setup) {
-            setup.language.facts().habits.port(&mut code);
+            port(setup.language, &mut code);
         }
         Ok((setup.clone(), code))
     }
@@ -297,6 +298,14 @@ fn restore_top_folder(language: &dyn Language, code: &mut Code) {
     let text = format!("The files were put into a folder {folder}, which their imports need.");
     code.guesses.push(Guess::new(GuessKind::Renamed, code.files.names(), text));
     code.files = std::mem::take(&mut code.files).moved_into(&folder);
+}
+
+fn port(language: &dyn Language, code: &mut Code) {
+    let (files, guesses) = (code.files.clone(), code.guesses.len());
+    language.facts().habits.port(code);
+    // What needed a stand-in for a header cannot be built as it was written.
+    let may_build = code.files.by_name.len() == files.by_name.len();
+    code.unported = (code.guesses.len() > guesses && may_build).then_some(files);
 }
 
 fn recode(language: &dyn Language, code: &mut Code) {

@@ -6,9 +6,11 @@ use crate::language::{
     BUILT_IN, FileKind, Languages, is_generated_folder, is_ignored, is_paperwork,
 };
 use crate::model::{Guess, MIB};
+use regex_lite::Regex;
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 use walkdir::{DirEntry, WalkDir};
 
@@ -42,6 +44,15 @@ pub fn looks_like_an_answer(name: &str) -> bool {
     is_among(ANSWERS, &extension(name))
         || ["expected", "output"].iter().any(|it| lower.contains(it))
         || base_name(name) == "casemark.toml"
+}
+
+/// The kinds of data whose names a program puts together: `name + ".txt"`, `f"level{n}.txt"`, `"%d.txt"`.
+fn endings_of_computed_names(text: &str) -> impl Iterator<Item = &str> {
+    static NAME: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(&format!(r#"(?:["']|[}}%][\w-]*)\.({})["'`]"#, DATA.replace(' ', "|"))).ok()
+    });
+    let names = NAME.iter().flat_map(|it| it.captures_iter(text));
+    names.filter_map(|it| Some(it.get(1)?.as_str()))
 }
 
 fn is_left_out(entry: &DirEntry) -> bool {
@@ -138,17 +149,22 @@ impl Listing {
         let mut room = MAX_SOURCE_BYTES;
         let (mut named, mut refused, mut unnamed) = (Vec::new(), Vec::new(), Vec::new());
         let top = common_folder(files.names());
-        // A program may put a file's name together, as in `name + ".txt"`.
         let is_quoted = |ending: &str| {
             texts
                 .iter()
                 .any(|it| ['"', '\''].iter().any(|quote| it.contains(&format!(".{ending}{quote}"))))
         };
         let opened: Vec<_> = DATA.split(' ').filter(|it| is_quoted(it)).collect();
+        let opens_data = texts.iter().filter(|_| !opened.is_empty());
+        let computed: BTreeSet<_> =
+            opens_data.flat_map(|it| endings_of_computed_names(it)).collect();
         for Listed { name, path, size } in self.files.iter().filter(|it| !files.has(&it.name)) {
             let (base, extension) = (base_name(name), extension(name));
             let is_wanted = base.split(' ').all(|part| words.contains(&part.to_lowercase()))
-                || needs.iter().any(|it| it.reads.is_some_and(|reads| reads(name)));
+                || needs.iter().any(|it| it.reads.is_some_and(|reads| reads(name)))
+                || computed.contains(&*extension)
+                    && relative_to(top, name).is_some()
+                    && !is_paperwork(name);
             let is_stale = FileKind::of(name) == FileKind::Product
                 || extension.is_empty() && needs.iter().any(|it| it.remakes.contains(base));
             // A comment may name a report, which must not move the top of the project.

@@ -1,7 +1,7 @@
 //! The files that an assignment lays over a submission, such as a driver.
 
-use crate::files::{Files, base_name, extension, stem};
-use crate::language::{Code, FileKind, Language, wanted_by};
+use crate::files::{Files, base_name, extension, is_among, stem};
+use crate::language::{Code, FileKind, Language, is_test, reachable, wanted_by};
 use crate::model::Guess;
 use std::collections::BTreeSet;
 
@@ -32,6 +32,32 @@ pub fn lay_over(overlays: &[&Overlay], code: &mut Code) -> BTreeSet<String> {
     let why = "the assignment has its own file of that name";
     code.guesses.extend(Guess::set_aside(replaced.iter().map(String::as_str), why));
     given
+}
+
+/// Among several scripts, none of which the driver finds, the one that it must mean: the only one
+/// that is no test, or else the only one with the awaited name inside its own.
+pub fn likely_module(
+    language: &dyn Language,
+    files: &Files,
+    given: &BTreeSet<String>,
+) -> Option<String> {
+    let facts = language.facts();
+    let mut used = given.iter().flat_map(|it| reachable(language, files, it));
+    if !facts.is_interpreted || given.is_empty() || used.any(|it| !given.contains(&it)) {
+        return None;
+    }
+    let is_work = |name: &&str| {
+        is_among(facts.extensions, &extension(name))
+            && !given.contains(*name)
+            && stem(name) != "__init__"
+            && !is_test(language, files, name)
+    };
+    let mut own: Vec<_> = files.names().filter(is_work).collect();
+    if own.len() > 1 {
+        let awaited = awaited_name(language, files, given, own[0])?.to_lowercase();
+        own.retain(|it| stem(it).to_lowercase().contains(stem(&awaited)));
+    }
+    own.pop().filter(|_| own.is_empty()).map(str::to_owned)
 }
 
 /// The one file of `own`'s kind that the `given` files import and do not find, unless they use `own`.

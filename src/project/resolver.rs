@@ -11,7 +11,7 @@ use super::{
     source::Source,
 };
 use crate::archive::{self, Rules, UnpackError};
-use crate::files::{File, Files, is_among};
+use crate::files::{File, Files, extension, is_among};
 use crate::language::{
     Bundle, Code, FileKind, LanguageSettings, LanguageSetup, Languages, bundle_of, is_ignored,
     is_litter, starter_of,
@@ -20,7 +20,7 @@ use crate::model::{Error, Guess, GuessKind, Result};
 use crate::sandbox::{Sandbox, remove_tree};
 use std::{
     cell::Cell,
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
@@ -67,6 +67,20 @@ impl<'a> Resolver<'a> {
     /// For a staff program, which may well be whole without the overlays.
     pub fn resolve_bare(&self, source: &Source) -> Resolved<Project> {
         self.resolve_with(source, Role::Staff, &[])
+    }
+
+    /// An empty file under the overlays, for each kind of source that they have.
+    pub fn empty_submissions(&self) -> Result<Vec<Project>> {
+        let names = self.overlays.iter().flat_map(|overlay| overlay.files.names());
+        let kinds: BTreeSet<_> =
+            names.filter(|it| self.languages.of_file(it).is_some()).map(extension).collect();
+        let mut projects = Vec::new();
+        for kind in kinds {
+            let path = self.sandbox.scratch_dir()?.join(format!("nothing.{kind}"));
+            fs::write(&path, "").map_err(|cause| Error::unwritable(&path, cause))?;
+            projects.extend(self.resolve(&Source::Path(path), Role::Staff).ok());
+        }
+        Ok(projects)
     }
 
     fn resolve_with(&self, source: &Source, role: Role, overlays: &[Overlay]) -> Resolved<Project> {

@@ -48,6 +48,13 @@ impl Project {
         }
     }
 
+    /// `None` unless its habits were rewritten.
+    pub fn as_written(&self) -> Option<Self> {
+        let source = self.source()?;
+        let source = SourceProject { code: source.code.as_written()?, ..source.clone() };
+        Some(Self { role: self.role, form: Form::Source(Box::new(source)) })
+    }
+
     pub fn guesses(&self) -> &[Guess] {
         self.source().map_or(&[], |source| &source.code.guesses)
     }

@@ -369,6 +369,32 @@ fn fflush_of_stdin_drops_the_end_of_a_line_and_no_more() {
 }
 
 #[test]
+fn a_rewriting_never_costs_a_point() {
+    let eats_the_line_end = r#"int a; char b, end; scanf("%d", &a); fflush(stdin);
+        scanf("%c", &end); scanf("%c", &b); printf("%c\n", a + b);"#;
+    let only_at_home = "#ifndef ONLINE_JUDGE\n#define PLUS +\n#endif";
+    for source in [c("", eats_the_line_end), c(only_at_home, &SUM_C.replace('+', "PLUS"))] {
+        let result = check(&sums(), "a.c", source);
+        assert_eq!((verdicts(&result), &result["guesses"]), (vec!["passed"], &Value::Null));
+    }
+}
+
+#[test]
+fn a_backslash_in_an_include_and_microsofts_cast_are_understood() {
+    let workspace = sums();
+    let body = format!("{READ_C} printf(\"%lld\\n\", __int64(a PLUS b));");
+    workspace.write("hw/src/a.cpp", c(r#"#include "..\inc\sign.h""#, &body));
+    workspace.write("hw/inc/sign.h", "#define PLUS +\n");
+    passes_by_guess(&workspace.check(&["hw"]), "__int64");
+}
+
+#[test]
+fn an_own_function_below_its_call_is_not_taken_for_a_missing_include() {
+    let source = c("", "int list[2] = {2, 1}; sort(list);") + "void sort(int list[]) {}\n";
+    is_not_named(&check(&sums(), "a.cpp", source), "missing_include");
+}
+
+#[test]
 fn a_loop_that_keeps_failing_to_read_is_named() {
     let workspace = Workspace::new();
     workspace.case("1", "abc\n5\n", "again\n5\n");

@@ -106,14 +106,14 @@ fn a_source_file_that_is_included_is_not_also_compiled() {
 #[test]
 fn an_ambiguous_entry_point_is_reported_with_its_candidates() {
     let workspace = Workspace::with_sums();
-    workspace.write("c/one.c", SUM_C).write("c/two.c", SUM_C);
+    workspace.write("c/one.c", SUM_C).write("c/two.c", SUM_C.replace('+', "*"));
     workspace.write("mixed/one.c", SUM_C).write("mixed/two.py", SUM_PY);
     workspace.write("none/notes.pdf", "%PDF");
     ends_as(&workspace, &["c"], "no_program", "one.c, two.c");
     ends_as(&workspace, &["mixed"], "no_program", "one.c, two.py");
-    ends_as(&workspace, &["none"], "no_program", "no source file");
+    ends_as(&workspace, &["none"], "no_program", "notes.pdf is not a program");
     workspace.write("c/main.c", SUM_C).write("c/one.c", "int main() {}");
-    ends_as(&workspace, &["c"], "no_program", "main.c, one.c, two.c");
+    ends_as(&workspace, &["c"], "no_program", "main.c, two.c");
     passes(workspace.write("c/two.c", "int main() {}"), &["c"]);
 }
 
@@ -327,7 +327,7 @@ fn an_overlay_drives_the_submission_and_replaces_its_copies() {
         .write("own-main.c", format!("{ADD_C}{SUM_C}"));
     passes(&workspace, &["alone.c"]);
     passes(&workspace, &["hw"]);
-    ends_as(&workspace, &["own-main.c"], "build_failed", "compile");
+    passes(&workspace, &["own-main.c"]);
     let solved = workspace.write("input", "2 3").run(&["solve", "input", "--reference", "alone.c"]);
     assert_eq!(solved.exits(0).stdout, "5\n");
 }
@@ -343,6 +343,35 @@ fn a_lone_file_takes_the_name_that_the_driver_imports() {
         .write("student-b.h", ADD_C);
     passes(&workspace, &["student-a.py"]);
     passes(&workspace, &["student-b.h"]);
+}
+
+#[test]
+fn so_does_the_one_module_among_tests_and_scraps() {
+    let workspace = Workspace::with_sums();
+    workspace.write("casemark.toml", "overlay = 'given'\n").write("given/run.py", CALLS_ADD_PY);
+    for (folder, module, other, text) in [
+        ("a", "src/add.py", "tests/test_add.py", "import add\n"),
+        ("b", "ann.py", "run.py", "print('my copy')\n"),
+        ("c", "ADD.py", "scratch.py", "print(1)\n"),
+        ("d", "add (1).py", "test_add.py", "import add\n"),
+    ] {
+        workspace.write(&format!("{folder}/{module}"), ADD_PY);
+        workspace.write(&format!("{folder}/{other}"), text);
+        let result = passes(&workspace, &[folder]);
+        assert!(result["guesses"].to_string().contains("built as add.py"), "{result:#}");
+    }
+    workspace.write("e/add1.py", ADD_PY).write("e/add2.py", "X = 1\n");
+    assert_eq!(workspace.check(&["e"])["score"], 0);
+}
+
+#[test]
+fn a_data_file_whose_name_is_put_together_is_there_too() {
+    let workspace = Workspace::with_sums();
+    workspace.write("hw/sign1.txt", "+");
+    for name in ["f'sign{1}.txt'", "'sign%d.txt' % 1", "'sign' + str(1) + '.txt'"] {
+        let program = format!("print(eval(input().replace(' ', open({name}).read())))");
+        passes(workspace.write("hw/sum.py", program), &["hw"]);
+    }
 }
 
 #[test]

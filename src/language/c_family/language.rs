@@ -196,7 +196,8 @@ pub fn answer_includes_in_any_case(code: &mut Code) {
             Unit::of(name, &files.text(name)).outline.imports.iter().filter(|it| !it.is_system)
         {
             if let Some(wanted) = joined(parent(name), &import.name).filter(|it| !files.has(it))
-                && let Some(real) = by_lower.get(&wanted.to_lowercase())
+                && let Some(meant) = joined(parent(name), &import.name.replace('\\', "/"))
+                && let Some(real) = by_lower.get(&meant.to_lowercase())
             {
                 aliases.insert(wanted, (*real).to_owned());
             }

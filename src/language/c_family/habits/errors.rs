@@ -210,5 +210,11 @@ fn missing_include(error: &BuildError, name: &str, is_c: bool) -> Option<Cause> 
     let is_included = [in_c, in_cpp, "bits/stdc++.h"].into_iter().any(includes);
     let words =
         format!("uses `{name}`, which needs `#include <{}>`", if is_c { in_c } else { in_cpp });
-    (!is_included).then(|| Cause::new(HintKind::MissingInclude, words))
+    // The program's own function of that name may stand below the call.
+    let text = files.text(error.file);
+    let is_own = text.lines().any(|line| {
+        !line.starts_with([' ', '\t', '/', '#'])
+            && line.split_once('(').is_some_and(|it| words_in(it.0).skip(1).last() == Some(name))
+    });
+    (!is_included && !is_own).then(|| Cause::new(HintKind::MissingInclude, words))
 }

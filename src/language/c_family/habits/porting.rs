@@ -190,6 +190,10 @@ impl Changes {
     fn port_token(&mut self, passage: &Passage, at: usize, is_c: bool) -> Option<()> {
         let (word, range) = (passage.text(at), passage.tokens[at].node.byte_range());
         match word {
+            // A cast in the form of a call takes a type of one word.
+            "__int64" if passage.is(at + 1, "(") && !passage.is(at + 2, "*") => {
+                self.rename(range, word, "(long long)")
+            }
             _ if let Some((_, new)) = NAMES.iter().find(|it| it.0 == word) => {
                 self.rename(range, word, new)
             }
