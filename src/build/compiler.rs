@@ -22,6 +22,8 @@ pub struct Compiler<'a> {
     pub steps: StepRunner<'a>,
     pub limits: Limits,
     trials: Memo<Result<()>>,
+    /// By language, the messages with which an empty program fails under the assignment's flags.
+    said_of_flags: Memo<Option<String>>,
 }
 
 impl<'a> Compiler<'a> {
@@ -31,6 +33,7 @@ impl<'a> Compiler<'a> {
             steps: StepRunner::new(sandbox),
             limits: Limits { cpu, memory_bytes: MEMORY_BYTES, output_bytes: MESSAGE_BYTES },
             trials: Memo::default(),
+            said_of_flags: Memo::default(),
         }
     }
 
@@ -193,13 +196,31 @@ impl<'a> Compiler<'a> {
     /// A failed build counts against a student only if the toolchain is known to work.
     fn rule_out_our_fault(&self, setup: &LanguageSetup, outcome: &Outcome) -> Result<()> {
         let messages = String::from_utf8_lossy(&outcome.messages);
-        if let Some(line) = messages.lines().find(|it| refuses_a_flag(it, &setup.commands.flags)) {
+        let refusal = messages.lines().find(|it| refuses_a_flag(it, &setup.commands.flags));
+        if let Some(line) = refusal.or_else(|| self.fails_any_program(setup, &messages)) {
             let name = &setup.name;
             return Err(Error::Fault(format!("casemark.toml: [language.{name}] `flags`: {line}")));
         } else if let Some(lack) = setup.language.missing_tool(&setup.commands, &messages) {
             return Err(Error::Fault(lack));
         }
         self.try_toolchain(setup, "")
+    }
+
+    /// The first of the `messages`, if they are just what an empty program gets with the flags.
+    fn fails_any_program<'m>(&self, setup: &LanguageSetup, messages: &'m str) -> Option<&'m str> {
+        let (language, commands) = (setup.language, &setup.commands);
+        let is_tried = !commands.flags.is_empty() && language.facts().governs.is_empty();
+        let (name, text) = language.facts().trial.filter(|_| is_tried)?;
+        let said = self.said_of_flags.get(&setup.name, || {
+            let code = Code::of_one_file(name, text);
+            let request = BuildRequest::new(&code, commands);
+            let outcome = self.attempt(setup, &request, &language.build(&request)).ok()?;
+            outcome.failure.map(|_| String::from_utf8_lossy(&outcome.messages).into_owned())
+        });
+        // Flags may ask for a file or a function that the student was to write.
+        let asks_for_work = ["No such file", "not found", "no such file", "undefined"];
+        let is_ours = said? == messages && !asks_for_work.iter().any(|it| messages.contains(it));
+        messages.lines().next().filter(|_| is_ours && commands.is_stock_build)
     }
 
     fn try_toolchain(&self, setup: &LanguageSetup, sanitize: &str) -> Result<()> {

@@ -5,10 +5,10 @@
 
 use super::reference_trial::ReferenceTrial;
 use crate::files::stem;
-use crate::language::{BUILT_IN, Code, FileKind, Language, reachable, words};
+use crate::language::{BUILT_IN, Code, FileKind, Language, LanguageSetup, reachable, words};
 use crate::model::{
-    BuildReport, Diagnostic, Hint, HintKind, ItemResult, Location, Status, SubmissionResult,
-    Verdict,
+    BuildReport, Diagnostic, Failure, Hint, HintKind, ItemResult, Location, Status,
+    SubmissionResult, Verdict,
 };
 use crate::project::SourceProject;
 
@@ -154,16 +154,29 @@ fn in_starting(
         let place = case.hint.as_ref().and_then(|hint| hint.location.as_ref());
         case.verdict == Verdict::Crashed && place.is_none_or(|it| code.given.contains(&it.file))
     };
-    if !is_ours || !cases.iter().all(is_untraced) {
-        return None;
-    }
-    let theirs = &reference().filter(|it| !it.passes_alone)?.result.cases;
-    if cases.iter().zip(theirs).any(|(own, theirs)| own.failure != theirs.failure) {
-        return None;
-    }
+    let first = cases.first().filter(|_| cases.iter().all(is_untraced))?.failure.as_ref()?;
+    let is_shared = || {
+        reference().filter(|it| !it.passes_alone).is_some_and(|trial| {
+            cases.iter().zip(&trial.result.cases).all(|(own, theirs)| own.failure == theirs.failure)
+        })
+    };
+    let cause = match refused_flag(setup, first) {
+        Some(line) => format!("casemark.toml: [language.{}] `flags`: {line}", setup.name),
+        None if is_ours && is_shared() => {
+            format!("the reference fails every case in the same way: {}", first.reason)
+        }
+        None => return None,
+    };
     cases.iter_mut().for_each(|case| case.verdict = Verdict::GraderFault);
-    let reason = &cases.first()?.failure.as_ref()?.reason;
-    Some(format!("the reference fails every case in the same way: {reason}"))
+    Some(cause)
+}
+
+/// The line in which an interpreter refuses one of the assignment's flags.
+fn refused_flag(setup: &LanguageSetup, failure: &Failure) -> Option<String> {
+    let said = String::from_utf8_lossy(&failure.stderr.as_ref()?.text.0);
+    let line = said.lines().next().filter(|_| setup.language.facts().is_interpreted)?;
+    let is_named = |flag: &String| flag.starts_with('-') && line.split(' ').any(|it| it == flag);
+    (line.contains("option") && setup.commands.flags.iter().any(is_named)).then(|| line.into())
 }
 
 /// With no reference to ask: the driver names the module, and finds every one that was handed in.

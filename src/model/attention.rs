@@ -19,7 +19,7 @@ pub struct Concern {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ConcernKind {
-    /// The reference fails where it is graded like a student.
+    /// The reference fails where it is graded like a student, or the whole class fails.
     SetUp,
     GraderFault,
     /// About the class's files as a whole.

@@ -2,7 +2,7 @@
 
 use crate::attention::concerns;
 use crate::class::{RIGHT, scores};
-use crate::languages::{ADD_C, ADD_H, ADD_PY, CALLS_ADD_C, CALLS_ADD_PY, SUM_PY};
+use crate::languages::{ADD_C, ADD_H, ADD_PY, CALLS_ADD_C, CALLS_ADD_PY, JAVA_MAIN, SUM_PY};
 use crate::support::{Workspace, have};
 
 fn with_driver(name: &str, driver: &str) -> Workspace {
@@ -164,4 +164,46 @@ fn an_audit_says_what_doing_nothing_earns_and_fails_if_that_is_everything() {
         .write("reference.sh", "read line && { [ $line = a ] || echo b; }\n");
     workspace.run(&["audit"]).exits(0).says("earns 1 of 3");
     workspace.run(&["audit", "--case", "copies"]).exits(0).says("earns 1 of 1");
+}
+
+#[test]
+fn an_audit_also_hands_a_driver_an_empty_file() {
+    if !have("python3") {
+        return;
+    }
+    let workspace = with_driver("run.py", &format!("import add\n{SUM_PY}"));
+    workspace.write("reference.py", SUM_PY);
+    workspace.run(&["audit"]).exits(1).says("does nothing earns 2 of 2");
+    workspace.write("given/run.py", CALLS_ADD_PY).write("reference.py", ADD_PY);
+    workspace.run(&["audit"]).exits(0).says("does nothing earns 0 of 2");
+}
+
+#[test]
+fn flags_with_which_no_program_builds_or_starts_are_a_grader_fault() {
+    let java = format!("class Sum {{ {JAVA_MAIN} }}");
+    for (tool, language, flags, file, work) in [
+        ("javac", "java", "--release 99", "Sum.java", &*java),
+        ("python3", "python", "-Z", "sum.py", SUM_PY),
+        ("node", "javascript", "--no-such-thing", "sum.js", "console.log(3)"),
+        ("gcc", "c", "-march=nowhere", "sum.c", RIGHT),
+    ] {
+        if have(tool) {
+            let workspace = Workspace::with_sums();
+            workspace.write("casemark.toml", format!("[language.{language}]\nflags = '{flags}'\n"));
+            is_a_grader_fault(workspace.write(&format!("class/ann/{file}"), work), "`flags`");
+        }
+    }
+}
+
+#[test]
+fn a_class_in_which_nobody_passes_puts_the_assignment_in_doubt() {
+    const DOUBT: &str = "No submission passes any case";
+    let workspace = Workspace::with_sums();
+    workspace.write("casemark.toml", "[language.c]\nrun = 'sh wrapper.sh {program}'\n");
+    for id in ["ann", "bo", "cy"] {
+        workspace.write(&format!("class/{id}.c"), RIGHT);
+    }
+    let page = workspace.run(&["grade", "class"]);
+    assert!(page.exits(0).stdout.lines().nth(2).unwrap().starts_with(DOUBT), "{}", page.stdout);
+    workspace.write("casemark.toml", "").run(&["grade", "class"]).exits(0).never_says(DOUBT);
 }

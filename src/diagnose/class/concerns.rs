@@ -5,17 +5,19 @@ use super::{
     loss::{Loss, losses},
 };
 use crate::model::{
-    Affected, Concern, ConcernKind, Results, Status, SubmissionResult, Verdict, some_of,
+    Affected, Concern, ConcernKind, ItemResult, Results, Status, SubmissionResult, Verdict, some_of,
 };
 use std::{cmp::Reverse, collections::HashMap, hash::Hash};
 
+const FEWEST_TO_DOUBT: usize = 3;
 const NO_SCORE: &str = "Mend the cause and grade again; they have no score until then.";
 const NOT_HERE: &str = "Put late work in exceptions/repaired/, or a score in overrides.csv.";
 
 /// Fills the `attention` of the results, and adds to each student's. `notes` are about nobody.
 pub fn add_concerns(results: &mut Results, notes: &[String]) {
     let about_nobody = |kind, text| Concern { kind, text, remedy: None, students: Vec::new() };
-    let mut concerns: Vec<_> = set_up(results).into_iter().collect();
+    let mut concerns: Vec<_> =
+        set_up(results).or_else(|| nobody_passes(results)).into_iter().collect();
     concerns.extend(notes.iter().map(|note| about_nobody(ConcernKind::Note, note.clone())));
     concerns.extend(remarks(results));
     concerns.extend(without_a_score(results));
@@ -61,6 +63,23 @@ fn set_up(results: &Results) -> Option<Concern> {
         kind: ConcernKind::SetUp,
         text: format!("The reference, graded like a student, fails {which}: {}", failure.cause),
         remedy: Some(remedy.into()),
+        students: Vec::new(),
+    })
+}
+
+/// Without a reference, this is the only sign of a driver or a command that fails everyone.
+fn nobody_passes(results: &Results) -> Option<Concern> {
+    let is_tried =
+        |it: &&SubmissionResult| matches!(it.status, Status::Graded | Status::BuildFailed);
+    let tried: Vec<_> = results.submissions.iter().filter(is_tried).collect();
+    let has_passed = |it: &ItemResult| it.verdict == Verdict::Passed || it.partial.is_some();
+    let anyone_passed = tried.iter().flat_map(|it| &it.cases).any(has_passed);
+    (tried.len() >= FEWEST_TO_DOUBT && !anyone_passed && results.complete).then(|| Concern {
+        kind: ConcernKind::SetUp,
+        text: "No submission passes any case, so the assignment may be at fault".into(),
+        remedy: Some(
+            "Try a right solution with `casemark check` before you hand out grades.".into(),
+        ),
         students: Vec::new(),
     })
 }

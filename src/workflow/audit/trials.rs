@@ -38,7 +38,15 @@ pub fn overlay(grader: &Grader, suite: &Suite) -> Result<Option<Check>> {
 pub fn nothing(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Check> {
     let source =
         Source::Command { argv: vec!["true".into()], folder: grader.assignment.root.clone() };
-    let result = graded(grader, suite, grader.builder.resolver.resolve_bare(&source))?;
+    let resolver = &grader.builder.resolver;
+    let mut result = graded(grader, suite, resolver.resolve_bare(&source))?;
+    // Where the assignment has a driver, doing nothing is handing in an empty file.
+    for project in resolver.empty_submissions()? {
+        let driven = graded(grader, suite, Ok(project))?;
+        if driven.score > result.score {
+            result = driven;
+        }
+    }
     let Some(score) = &result.score else {
         let reason = result.reason.unwrap_or_default();
         return Ok(skipped(NOTHING, &format!("the grader failed on such a program: {reason}")));
