@@ -3,7 +3,7 @@
 use super::{
     attention::set_up,
     escape::visible,
-    style::{Style, Tone, clip_name, padding},
+    style::{Style, Tone, clip, clip_name, padding},
     words::{count, group_label, label, status_words},
 };
 use crate::model::{GroupInfo, ItemInfo, Points, Results, Status, SubmissionResult, Verdict};
@@ -17,6 +17,7 @@ use unicode_width::UnicodeWidthStr;
 const NAME_WIDTH: usize = 40;
 const HARDEST_CASES: usize = 5;
 const FEWEST_TO_DOUBT: usize = 3;
+const LEAST_ROOM_FOR_A_CAUSE: usize = 24;
 const GAP: usize = 2;
 
 struct Column {
@@ -105,6 +106,7 @@ fn table(
     style: Style,
 ) -> Vec<String> {
     let widths: Vec<usize> = columns.iter().map(|column| column.width() + GAP).collect();
+    let room = style.width.saturating_sub(2 + id_width + widths.iter().sum::<usize>() + GAP);
     let line = |name: &str, cell: &dyn Fn(&Column) -> (String, Tone)| {
         let mut line = format!("  {name}{}", padding(name, id_width));
         for (column, &width) in columns.iter().zip(&widths) {
@@ -119,10 +121,8 @@ fn table(
     ];
     for (index, (id, submission)) in ids.iter().zip(&results.submissions).enumerate() {
         let mut row = line(id, &|column| column.cells[index].clone());
-        if let Some(remark) = remark(submission) {
-            row += &format!("  {}", style.paint(remark, Tone::Warning));
-        } else if !submission.record.attention.is_empty() {
-            row += &format!("  {}", style.paint("needs your eye", Tone::Warning));
+        if let Some(remark) = remark(submission, room) {
+            row += &format!("  {}", style.paint(&remark, Tone::Warning));
         }
         if let Some(raw) = submission
             .record
@@ -137,13 +137,20 @@ fn table(
     lines
 }
 
-/// What went wrong, unless it was only wrong answers.
-fn remark(submission: &SubmissionResult) -> Option<&'static str> {
+/// What went wrong, unless it was only some wrong answers. In a large class, the list of concerns
+/// has no room for every name, so the row gives the cause.
+fn remark(submission: &SubmissionResult, room: usize) -> Option<String> {
     if submission.status != Status::Graded {
-        return Some(status_words(submission.status));
+        return Some(status_words(submission.status).into());
+    }
+    let concern = submission.record.attention.last();
+    if let Some(concern) = concern.filter(|_| room >= LEAST_ROOM_FOR_A_CAUSE) {
+        let cause = [": ", ". ", "; "].iter().filter_map(|it| concern.find(it)).min();
+        return Some(clip(&visible(&concern[..cause.unwrap_or(concern.len())]), room));
     }
     let mut verdicts = submission.cases.iter().map(|case| case.verdict);
-    verdicts.find(|&it| it.is_failure() && it != Verdict::WrongAnswer).map(Verdict::words)
+    let verdict = verdicts.find(|&it| it.is_failure() && it != Verdict::WrongAnswer);
+    verdict.map(Verdict::words).or(concern.map(|_| "needs your eye")).map(str::to_owned)
 }
 
 /// A group shows its points, or the cases passed if it has none.

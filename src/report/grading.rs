@@ -14,6 +14,7 @@ use std::{
 };
 
 const IDS_SHOWN: usize = 20;
+const GROUPS_SHOWN: usize = 10;
 
 pub struct GradingPage<'a> {
     pub results: &'a Results,
@@ -69,7 +70,9 @@ impl GradingPage<'_> {
             }
             _ => format!("= {}", all.join(", ")),
         };
-        groups.into_values().map(line).collect()
+        let hidden = groups.len().checked_sub(GROUPS_SHOWN).filter(|it| *it > 0);
+        let more = hidden.map(|it| format!("And {it} more; all are in report.html."));
+        groups.into_values().take(GROUPS_SHOWN).map(line).chain(more).collect()
     }
 
     fn submissions(&self) -> impl Iterator<Item = &SubmissionResult> {

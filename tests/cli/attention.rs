@@ -145,6 +145,8 @@ fn three_hundred_zeros_fit_on_one_screen_and_all_are_in_the_results() {
         assert!(list.contains(words), "no {words} in {list}");
     }
     assert!(list.contains("more causes"), "{list}");
+    let row = page.stdout.lines().find(|it| it.contains("long-name-293 ")).unwrap();
+    assert!(row.ends_with("prints nothing"), "{row}");
     assert!(submissions(&workspace).iter().all(|it| it["attention"].is_array()));
 }
 
