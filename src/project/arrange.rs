@@ -268,6 +268,8 @@ impl<'a> Arranger<'a> {
         }
         let is_unused = |it: &&String| match language.facts().builds_only_listed {
             true => choice.unimported.contains(it),
+            // A driver may load any module, by a name that it gets only when it runs.
+            false if language.facts().is_interpreted && given.contains(entry) => false,
             false => choice.is_rival(it),
         };
         let unused = own().filter(|it| !sources.contains(it)).filter(is_unused);

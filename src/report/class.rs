@@ -140,13 +140,14 @@ fn table(
 /// What went wrong, unless it was only some wrong answers. In a large class, the list of concerns
 /// has no room for every name, so the row gives the cause.
 fn remark(submission: &SubmissionResult, room: usize) -> Option<String> {
-    if submission.status != Status::Graded {
-        return Some(status_words(submission.status).into());
-    }
-    let concern = submission.record.attention.last();
-    if let Some(concern) = concern.filter(|_| room >= LEAST_ROOM_FOR_A_CAUSE) {
+    let (concern, has_run) =
+        (submission.record.attention.last(), submission.status == Status::Graded);
+    let has_cause = has_run || submission.score.is_some() && submission.build_hint().is_some();
+    if let Some(concern) = concern.filter(|_| has_cause && room >= LEAST_ROOM_FOR_A_CAUSE) {
         let cause = [": ", ". ", "; "].iter().filter_map(|it| concern.find(it)).min();
         return Some(clip(&visible(&concern[..cause.unwrap_or(concern.len())]), room));
+    } else if !has_run {
+        return Some(status_words(submission.status).into());
     }
     let mut verdicts = submission.cases.iter().map(|case| case.verdict);
     let verdict = verdicts.find(|&it| it.is_failure() && it != Verdict::WrongAnswer);

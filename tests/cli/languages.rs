@@ -365,6 +365,14 @@ fn so_does_the_one_module_among_tests_and_scraps() {
 }
 
 #[test]
+fn a_module_that_the_driver_loads_as_it_runs_is_not_called_set_aside() {
+    let workspace = Workspace::with_sums();
+    workspace.write("casemark.toml", "overlay = 'given'\n").write("ex1.py", SUM_PY);
+    workspace.write("given/run.py", "__import__('ex%d' % 1)\n");
+    assert_eq!(passes(&workspace, &["ex1.py"])["guesses"], Value::Null);
+}
+
+#[test]
 fn a_data_file_whose_name_is_put_together_is_there_too() {
     let workspace = Workspace::with_sums();
     workspace.write("hw/sign1.txt", "+");
