@@ -1,6 +1,6 @@
 //! Messages say what is really there, and can be read on a narrow terminal.
 
-use crate::support::{CASEMARK, Outcome, Workspace, have};
+use crate::support::{CASEMARK, Outcome, Workspace, have, skip};
 use std::process::Command;
 
 fn hint(expected: &str, printed: &str) -> String {
@@ -74,9 +74,9 @@ fn on_terminal(workspace: &Workspace, columns: usize, arguments: &str) -> String
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn on_a_terminal_lines_break_between_words() {
-    if !have("script") {
+    if !(cfg!(target_os = "linux") || skip("`script` takes other options here")) || !have("script")
+    {
         return;
     }
     let workspace = Workspace::with_sums();
