@@ -40,7 +40,8 @@ fn too_much_memory_is_no_crash_and_the_peak_is_the_programs_own() {
             &machine.check(&workspace, &["main.c", "--memory-limit", "64"])["submissions"][0];
         assert_eq!(verdicts(submission), ["memory_limit", "passed", "memory_limit", "passed"]);
         let peak = |case: usize| submission["cases"][case]["memory_kib"].as_u64().unwrap() / 1024;
-        assert!(peak(1) < 12 && (30..40).contains(&peak(3)), "{submission}");
+        // Unoptimised, the helper that starts a run takes about 12 MiB, and casemark itself 26.
+        assert!(peak(1) < 20 && (30..40).contains(&peak(3)), "{submission}");
     }
 }
 
