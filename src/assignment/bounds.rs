@@ -53,14 +53,14 @@ impl de::Visitor<'_> for Bounds {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Seconds(pub Duration);
 
 /// In bytes.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Mebibytes(pub u64);
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Amount(pub f64);
 
 pub fn mebibytes(count: f64) -> u64 {

@@ -1,6 +1,10 @@
 //! One case, and its files as a program gets them.
 
-use super::files::{clean_text, has_lone_returns, read_at_most, without_lone_returns};
+use super::{
+    files::{clean_text, has_lone_returns, read_at_most, without_lone_returns},
+    rules::CaseRules,
+};
+use crate::compare::session::{self, Session};
 use crate::model::{CompareMode, Comparison, MIB, Result, without_bom};
 use std::{
     collections::BTreeMap,
@@ -31,11 +35,39 @@ pub struct Case {
     pub files: Vec<(PathBuf, PathBuf)>,
     /// `None` accepts any.
     pub exit_code: Option<i32>,
+    /// `X.exit` states the exit code, and so no setting does.
+    pub has_own_exit_code: bool,
+    /// Its file is both the `input` and the `expected` one.
+    pub session: Option<Arc<Session>>,
+    pub script: Option<Arc<Script>>,
+    /// `X.err`, if it is there.
+    pub expected_stderr: Option<PathBuf>,
+    /// `X.outfiles/`, if it is there.
+    pub outfiles: Option<PathBuf>,
+    /// What a run must leave: (source, relative name).
+    pub expected_files: Vec<(PathBuf, PathBuf)>,
+    pub rules: CaseRules,
+    /// The `program` that casemark.toml gives it, whatever the command line says.
+    pub stated_program: Option<String>,
     pub advice: Option<String>,
     pub checker_args: Vec<String>,
     /// The one of a package's several validators that judges it; `None` is all.
     pub checker_name: Option<String>,
     pub validator_args: ValidatorArgs,
+}
+
+/// What `X.run` runs in the place of the program.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Script {
+    pub path: PathBuf,
+    /// Its own file, and those of what comes before and after it.
+    pub sources: Vec<PathBuf>,
+    /// As its author wrote it.
+    pub text: String,
+    /// With what comes before and after it.
+    pub whole: String,
+    /// It has an `X.rc`, and so is written for OSTEP's tester, which forgives nothing.
+    pub has_rc: bool,
 }
 
 /// The arguments of a package's input validators, by their paths.
@@ -55,6 +87,14 @@ impl Case {
             args: Vec::new(),
             files: Vec::new(),
             exit_code: Some(0),
+            has_own_exit_code: false,
+            session: None,
+            script: None,
+            expected_stderr: None,
+            outfiles: None,
+            expected_files: Vec::new(),
+            rules: CaseRules::default(),
+            stated_program: None,
             advice: None,
             checker_args: Vec::new(),
             checker_name: None,
@@ -62,8 +102,43 @@ impl Case {
         }
     }
 
+    pub fn is_on_terminal(&self) -> bool {
+        self.session.is_some() || self.rules.terminal || self.rules.any_prompts
+    }
+
+    pub fn judges_stdout(&self) -> bool {
+        self.comparison.mode != CompareMode::Unjudged
+    }
+
+    pub fn judges_stderr(&self) -> bool {
+        self.rules.check_stderr.unwrap_or(self.script.is_some())
+    }
+
+    pub fn judges_files(&self) -> bool {
+        self.rules.check_files || self.outfiles.is_some() || !self.expected_files.is_empty()
+    }
+
+    /// The file to name in a message about the whole case.
+    pub fn main_file(&self) -> &Path {
+        self.script.as_ref().map_or(&self.input, |script| &script.path)
+    }
+
+    /// Whether a reference has anything to add, even to a stored output.
+    pub fn lacks_more_than_output(&self) -> bool {
+        self.judges_stderr() && self.expected_stderr.is_none()
+            || self.judges_files() && self.expected_files.is_empty()
+            || self.may_hold_prompts()
+    }
+
+    /// Whether its stored output may have the reference's prompts, which only the reference shows.
+    pub fn may_hold_prompts(&self) -> bool {
+        self.rules.any_prompts && self.session.is_none() && self.has_expected
+    }
+
     pub fn read_input(&self) -> Result<Vec<u8>> {
-        if self.input == Path::new(NO_INPUT) {
+        if let Some(session) = &self.session {
+            return Ok(session.input());
+        } else if self.input == Path::new(NO_INPUT) {
             return Ok(Vec::new());
         }
         let input = self.read(&self.input)?;
@@ -75,6 +150,9 @@ impl Case {
     }
 
     pub fn read_expected(&self) -> Result<Vec<u8>> {
+        if let Some(session) = &self.session {
+            return Ok(session::write(session));
+        }
         let expected = self.read(&self.expected)?;
         // In an output a CR may be meant, unless it ends the lines of the input too.
         let is_old_mac = !(self.verbatim || self.keeps_line_ends())
@@ -94,7 +172,8 @@ impl Case {
         Ok((cleaned != saved && is_text).then_some(cleaned))
     }
 
-    fn read(&self, path: &Path) -> Result<Vec<u8>> {
+    /// One of its files of text, as a clean one would be.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         Ok(self.clean(read_at_most(path, MAX_CASE_BYTES)?))
     }
 

@@ -6,11 +6,11 @@ use super::{
     judge::Protocol,
     known::KnownSubmission,
     programs,
-    settings::{Comparing, NamedJudge, Settings, TimeLimit},
-    settings_file::{FILE_NAME, SettingsFile},
+    settings::{Comparing, NamedJudge, Settings, Stated, TimeLimit},
+    settings_file::{CaseKeys, FILE_NAME, Prompts, SettingsFile},
 };
 use crate::language::{LanguageSettings, bundle_of};
-use crate::model::{Points, Result};
+use crate::model::{Points, Result, Tolerance};
 use crate::project::Source;
 use std::path::{Path, PathBuf};
 use toml::Spanned;
@@ -21,31 +21,66 @@ const MOST_LIBRARIES: usize = 100;
 /// Paths start at `root`.
 pub fn settings(file: &SettingsFile, root: &Path) -> Result<Settings> {
     let keys = &file.keys;
-    let program = |text: &Option<Spanned<String>>| {
-        let text = text.as_ref()?;
-        Some(programs::parse(text.get_ref(), root).map_err(|cause| file.error(text, cause)))
-    };
-    let tolerance = keys.float_tolerance.map(|amount| amount.0);
+    let program = |text| named_program(text, file, root);
     let languages = keys.languages.as_ref().map(|list| match list.get_ref().is_empty() {
         true => Err(file.error(list, "`languages` is empty; name some, or leave it out for all")),
         false => Ok(list.get_ref().clone()),
     });
+    let mut for_cases = case_settings(keys.into(), file, root)?;
+    // An ICPC package's own rule stands beside `ignore_case = false`.
+    for_cases.comparing.ignore_case.take_if(|ignores| !*ignores);
     Ok(Settings {
         name: keys.name.clone().filter(|name| !name.trim().is_empty()),
-        time_limit: keys.time_limit.map(|limit| Ok(TimeLimit::Fixed(limit.0))),
-        memory_bytes: keys.memory_limit.map(|limit| Ok(limit.0)),
-        output_bytes: keys.output_limit.map(|limit| Ok(limit.0)),
         build_time_limit: keys.build_time_limit.map(|limit| Ok(limit.0)),
-        comparing: Comparing::new(keys.compare.map(Into::into), tolerance, keys.ignore_case),
-        ignore_exit_code: keys.ignore_exit_code,
         interactor: program(&keys.interactor).map(NamedJudge::of),
-        checker: program(&keys.checker).map(NamedJudge::of),
         protocol: keys.checker_protocol,
         reference: program(&keys.reference),
         generator: program(&keys.generator),
         validator: program(&keys.validator),
         languages,
+        ..for_cases
     })
+}
+
+/// Of the top of the file, or of one group.
+pub fn case_settings(keys: CaseKeys, file: &SettingsFile, root: &Path) -> Result<Settings> {
+    let [absolute, relative] =
+        [keys.absolute_tolerance, keys.relative_tolerance].map(|it| it.map(|bound| bound.0));
+    let tolerance = match (&keys.float_tolerance, absolute.or(relative)) {
+        (Some(both), Some(_)) => {
+            let cause = "`float_tolerance` sets both tolerances; remove it, or the other one";
+            return Err(file.error(both, cause));
+        }
+        (Some(both), None) => Some(Comparing::either_error(both.get_ref().0)),
+        (None, one) => one.map(|_| Tolerance { absolute, relative, in_punctuation: true }),
+    };
+    let glob = |text: &Spanned<String>| {
+        programs::glob(text.get_ref()).map_err(|cause| file.error(text, cause))
+    };
+    let (mode, ignore_case) = (keys.compare.map(Into::into), keys.ignore_case);
+    Ok(Settings {
+        time_limit: keys.time_limit.map(|limit| Ok(TimeLimit::Fixed(limit.0))),
+        memory_bytes: keys.memory_limit.map(|limit| Ok(limit.0)),
+        output_bytes: keys.output_limit.map(|limit| Ok(limit.0)),
+        comparing: Comparing { mode, tolerance, ignore_case },
+        ignore_exit_code: keys.ignore_exit_code,
+        check_stderr: keys.check_stderr,
+        check_files: keys.check_files,
+        terminal: keys.terminal,
+        any_prompts: keys.prompts.map(|it| it == Prompts::Any),
+        program: keys.program.as_ref().map(glob).transpose()?,
+        checker: named_program(&keys.checker, file, root).map(NamedJudge::of),
+        ..Settings::default()
+    })
+}
+
+fn named_program(
+    text: &Option<Spanned<String>>,
+    file: &SettingsFile,
+    root: &Path,
+) -> Stated<Source> {
+    let text = text.as_ref()?;
+    Some(programs::parse(text.get_ref(), root).map_err(|cause| file.error(text, cause)))
 }
 
 pub fn folder(name: &Spanned<String>, root: &Path, file: &SettingsFile) -> Result<PathBuf> {

@@ -2,6 +2,7 @@
 
 use super::{
     judge::Protocol,
+    rules::{CaseRules, CheckerChoice},
     scoring::{Accepted, Combine, Group, Part, Reports, Requirement, Scoring, Stake},
     settings::DerivedTime,
 };
@@ -102,5 +103,24 @@ impl Fingerprint for Requirement {
     fn spelled(&self) -> String {
         let Self { name, cases } = self;
         record("Requirement", &[("name", name), ("cases", cases)])
+    }
+}
+
+impl Fingerprint for CaseRules {
+    fn spelled(&self) -> String {
+        let Self { limits, check_stderr, check_files, terminal, any_prompts, program, checker } =
+            self;
+        record(
+            "CaseRules",
+            &[
+                ("limits", &(limits.cpu, limits.memory_bytes, limits.output_bytes)),
+                ("check_stderr", check_stderr),
+                ("check_files", check_files),
+                ("terminal", terminal),
+                ("any_prompts", any_prompts),
+                ("program", program),
+                ("has_usual_checker", &(*checker == CheckerChoice::Usual)),
+            ],
+        )
     }
 }

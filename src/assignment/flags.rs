@@ -29,6 +29,7 @@ pub struct Overrides {
     pub compare: Option<CompareMode>,
     pub float_tolerance: Option<f64>,
     pub ignore_case: bool,
+    pub program: Option<String>,
     pub hide_secret: bool,
 }
 
@@ -41,11 +42,17 @@ impl Overrides {
         };
         let tolerance = self.float_tolerance.map(|bound| AMOUNT.check(bound)).transpose();
         let tolerance = tolerance.map_err(|cause| wrong("float-tolerance", cause))?;
+        let part = self.program.as_deref().map(programs::glob);
         Ok(Settings {
             time_limit: self.time_limit.map(TimeLimit::Fixed).map(Ok),
             memory_bytes: self.memory_bytes.map(Ok),
             output_bytes: self.output_bytes.map(Ok),
-            comparing: Comparing::new(self.compare, tolerance, self.ignore_case),
+            comparing: Comparing {
+                mode: self.compare,
+                tolerance: tolerance.map(Comparing::either_error),
+                ignore_case: self.ignore_case.then_some(true),
+            },
+            program: part.transpose().map_err(|cause| wrong("program", cause))?,
             interactor: program("interactor", &self.interactor).map(NamedJudge::of),
             checker: program("checker", &self.checker).map(NamedJudge::of),
             protocol: self.checker_protocol,

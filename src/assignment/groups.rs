@@ -55,18 +55,30 @@ pub fn scoring(
     Ok(Scoring { stakes, root: Group::of_groups(groups) })
 }
 
-fn rows<'a>(cases: &[Case], file: &'a SettingsFile) -> Result<Vec<Row<'a>>> {
+/// A group's name, its table, and the cases that it matches.
+type Table<'a> = (&'a Spanned<String>, &'a GroupSettings, Vec<usize>);
+
+/// From the narrowest.
+pub fn tables<'a>(cases: &[Case], file: &'a SettingsFile) -> Result<Vec<Table<'a>>> {
     let mut tables = Vec::new();
     for (name, table) in &file.keys.groups {
         tables.push((name, table, matching(name, cases, file)?));
     }
-    // The narrowest table that matches a case has it.
     tables.sort_by_key(|(name, _, members)| (members.len(), usize::MAX - name.get_ref().len()));
+    Ok(tables)
+}
+
+fn rows<'a>(cases: &[Case], file: &'a SettingsFile) -> Result<Vec<Row<'a>>> {
+    // The narrowest table that matches a case has it, and one that gives points goes first.
+    let mut tables = tables(cases, file)?;
+    tables.sort_by_key(|(_, table, _)| table.is_only_settings());
     let mut taken = vec![false; cases.len()];
     let mut rows = Vec::new();
     for (name, table, mut members) in tables {
         members.retain(|&case| !std::mem::replace(&mut taken[case], true));
-        if members.is_empty() {
+        if members.is_empty() && table.is_only_settings() {
+            continue;
+        } else if members.is_empty() {
             let cause = format!("every case of `{name}` is in another group; remove one of them");
             return Err(file.error(name, cause));
         }

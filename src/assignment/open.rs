@@ -2,23 +2,26 @@
 
 use super::{
     case::Case,
+    case_layers::CaseLayers,
     cases::CaseFolder,
     file_layer,
     files::{name_of, real},
     flags::Overrides,
     groups,
     icpc::{self, Package},
-    judge::{Judge, Protocol},
+    judge::{Checker, Judge, Protocol},
     known::KnownSubmission,
     origin::{Origin, locate},
     programs::{conventional_reference, files_of},
+    rules::{CaseRules, CheckerChoice},
     settings::{Comparing, DerivedTime, Settings, TimeLimit},
     settings_file::{Sandbox, SettingsFile},
+    soundness,
     suite::Suite,
 };
 use crate::language::LanguageSettings;
 use crate::model::{Comparison, Error, Limits, Points, Result, some_of};
-use crate::project::Source;
+use crate::project::{Part, Source};
 use std::path::{Path, PathBuf};
 
 /// Everything but the cases, so that `solve` and `hunt` work without any.
@@ -41,6 +44,10 @@ pub struct Assignment {
     pub exit_code: Option<i32>,
     /// For an input that is no stored case.
     pub checker_args: Vec<String>,
+    /// For a case in no group.
+    pub rules: CaseRules,
+    /// Every `program` that a case may have.
+    pub parts: Vec<String>,
     pub judge: Judge,
     pub reference: Option<Source>,
     pub generator: Option<Source>,
@@ -64,6 +71,7 @@ pub struct Assignment {
 struct CaseSource {
     folder: CaseFolder,
     file: SettingsFile,
+    layers: CaseLayers,
     /// The score with which a checker gives full marks; `None` is the case's own points.
     full_score: Option<Points>,
     package: Option<Package>,
@@ -88,8 +96,13 @@ impl Assignment {
         // A program that a higher layer replaces would still give answers away.
         let mut secrets: Vec<_> =
             layers.iter().flat_map(Settings::programs).flat_map(files_of).collect();
-        secrets.extend(own_cases.iter().flat_map(CaseFolder::secrets));
+        secrets.extend(own_cases.iter().flat_map(|it| it.survey().secrets));
+        let survey = folder.survey();
+        secrets.extend(survey.secrets);
         let stated_comparing = layers[0].comparing.over(layers[1].comparing);
+        let [from_flags, from_file, from_package] = layers.clone();
+        let case_layers = CaseLayers::new(from_flags, from_file.over(from_package), &file, &root)?;
+        secrets.extend(case_layers.checkers.iter().flat_map(|(_, it)| files_of(&it.source)));
         let settings = layers.into_iter().reduce(Settings::over).unwrap_or_default();
 
         let shows_submission = package.as_ref().is_some_and(Package::shows_submission);
@@ -118,8 +131,10 @@ impl Assignment {
             derived_time,
             comparison: settings.comparing.comparison(),
             stated_comparing,
-            exit_code: (!settings.ignore_exit_code).then_some(0),
+            exit_code: (settings.ignore_exit_code != Some(true)).then_some(0),
             checker_args,
+            rules: case_layers.usual_rules(),
+            parts: case_layers.parts(),
             judge,
             reference: settings
                 .reference
@@ -130,6 +145,7 @@ impl Assignment {
             languages: LanguageSettings {
                 allowed: settings.languages.transpose()?,
                 build_time_limit: settings.build_time_limit.transpose()?,
+                keeps_all_files: survey.has_scripts,
                 ..file_layer::language_tables(&file, &root)?
             },
             known: file_layer::known(&file, &root),
@@ -142,6 +158,7 @@ impl Assignment {
                 is_replaced: flags.cases.is_some() || file.keys.cases.is_some(),
                 folder,
                 file,
+                layers: case_layers,
                 package,
             },
             root,
@@ -161,32 +178,74 @@ impl Assignment {
 
     /// Reads the case folder as it is now.
     pub fn suite(&self) -> Result<Suite> {
-        let CaseSource { folder, file, full_score, package, is_replaced } = &self.cases;
+        let CaseSource { folder, file, layers, full_score, package, is_replaced } = &self.cases;
         if let (Some(package), false) = (package, is_replaced) {
             let mut suite = icpc::suite(package, self.stated_comparing)?;
+            if self.rules.check_stderr == Some(true) || self.rules.check_files {
+                let cause = "an ICPC package has no X.err or X.outfiles/; remove `check_stderr` \
+                             and `check_files`";
+                return Err(Error::in_file(file.path(), cause));
+            }
+            suite.cases.iter_mut().for_each(|case| case.rules = self.rules.clone());
+            suite.warnings.extend(self.check(&suite.cases)?);
             // A testlib checker's "partly right" is no accept, though the package has no scores.
             if self.judge.programs().any(|it| it.protocol == Protocol::Testlib) {
                 suite.scoring.count_ignored_scores(full_score.as_ref());
             }
             return Ok(suite);
         }
-        let outputs_optional =
-            self.reference.is_some() || matches!(self.judge, Judge::Interactor(_));
+        let outputs_optional = self.reference.is_some()
+            || matches!(self.judge, Judge::Interactor(_))
+            || layers.may_need_no_output();
         let (mut cases, mut warnings) = folder.cases(&self.blank_case(), outputs_optional)?;
-        if self.reference.is_none() && !self.judge.checkers().is_empty() {
-            let unanswered = cases.iter().filter(|case| !case.has_expected);
+        layers.apply(&mut cases, file, &self.judge)?;
+        warnings.extend(self.check(&cases)?);
+        if self.reference.is_none() {
+            let is_checked = |case: &&Case| !self.checkers_of(case).is_empty();
+            let unanswered = cases.iter().filter(|case| !case.has_expected).filter(is_checked);
             let names: Vec<_> = unanswered.map(|case| &*case.name).collect();
             let cause = "there is no expected output and no reference, so the checker gets an empty answer for";
             warnings.extend((!names.is_empty()).then(|| format!("{cause} {}", some_of(&names))));
         }
         let scoring = groups::scoring(&mut cases, file, full_score.as_ref(), &mut warnings)?;
-        Ok(Suite { cases, scoring, warnings })
+        Ok(Suite { cases, scoring, warnings, left_out: Vec::new() })
+    }
+
+    /// Returns the warnings.
+    fn check(&self, cases: &[Case]) -> Result<Vec<String>> {
+        if self.judge.interactor().is_some() {
+            soundness::check_interactive(cases)?;
+        }
+        soundness::check(cases, self.reference.is_some(), |case| self.is_compared(case))
+    }
+
+    /// How the program of the cases with this `program` is picked.
+    pub fn part<'a>(&'a self, program: &'a Option<String>) -> Option<Part<'a>> {
+        program.as_deref().map(|glob| Part { glob, all: &self.parts })
+    }
+
+    /// Those that groups name, each with the name of its table.
+    pub fn group_checkers(&self) -> &[(String, Checker)] {
+        &self.cases.layers.checkers
+    }
+
+    pub fn checkers_of(&self, case: &Case) -> &[Checker] {
+        match case.rules.checker {
+            CheckerChoice::Usual => self.judge.checkers(),
+            CheckerChoice::Off => &[],
+            CheckerChoice::OfGroup(index) => std::slice::from_ref(&self.group_checkers()[index].1),
+        }
+    }
+
+    /// Whether no program judges its output.
+    pub fn is_compared(&self, case: &Case) -> bool {
+        self.judge.interactor().is_none() && self.checkers_of(case).is_empty()
     }
 
     /// A case with no files yet, judged by the assignment's rules.
     pub fn blank_case(&self) -> Case {
         let (exit_code, checker_args) = (self.exit_code, self.checker_args.clone());
-        Case { exit_code, checker_args, ..Case::blank(self.comparison) }
+        Case { exit_code, checker_args, rules: self.rules.clone(), ..Case::blank(self.comparison) }
     }
 
     /// These add to what `casemark.toml` lists, where a setting would replace it.
@@ -208,7 +267,6 @@ impl Assignment {
         let mut named = std::mem::take(&mut self.secrets);
         let known = self.known.iter().map(|known| &known.source);
         named.extend(self.reference.iter().chain(&self.validators).chain(known).flat_map(files_of));
-        named.extend(self.cases.folder.secrets());
         // History holds every file that was ever committed.
         named.extend([
             self.cases.file.path().into(),

@@ -108,3 +108,14 @@ fn is_private(path: &impl AsRef<Path>) -> bool {
         ["/bin", "/usr/bin", "/lib", "/usr/lib", "/usr/share", "/dev", "/proc"];
     !SYSTEM.iter().any(|folder| path.as_ref().starts_with(folder))
 }
+
+/// The value of `program`, as it is matched.
+pub fn glob(text: &str) -> Result<String, String> {
+    let glob = text.trim().replace('\\', "/");
+    let glob = glob.trim_start_matches("./").trim_start_matches("**/").trim_end_matches('/');
+    if glob.is_empty() || glob.starts_with('/') || glob.split('/').any(|it| it == ".." || it == ".")
+    {
+        return Err(format!("`{text}` is no name in a submission; write one such as \"ex1.*\""));
+    }
+    Ok(glob.to_owned())
+}

@@ -1,7 +1,7 @@
 //! What one source says of an assignment, and the one merge of such layers.
 //!
-//! From the highest, the layers are the command line, `casemark.toml` and an ICPC package. What
-//! none of them states has its default.
+//! From the highest, the layers are the command line, a case's groups from the narrowest,
+//! `casemark.toml` and an ICPC package. What none of them states has its default.
 
 use super::judge::{Checker, Interactive, Judge, Protocol};
 use crate::model::{CompareMode, Comparison, Error, Result, Tolerance};
@@ -19,7 +19,13 @@ pub struct Settings {
     pub output_bytes: Stated<u64>,
     pub build_time_limit: Stated<Duration>,
     pub comparing: Comparing,
-    pub ignore_exit_code: bool,
+    pub ignore_exit_code: Option<bool>,
+    pub check_stderr: Option<bool>,
+    pub check_files: Option<bool>,
+    pub terminal: Option<bool>,
+    pub any_prompts: Option<bool>,
+    /// Picks the program from a submission.
+    pub program: Option<String>,
     pub interactor: Option<NamedJudge>,
     pub checker: Option<NamedJudge>,
     pub protocol: Option<Protocol>,
@@ -44,11 +50,11 @@ pub struct DerivedTime {
 }
 
 /// What a layer says of the comparison.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Comparing {
     pub mode: Option<CompareMode>,
     pub tolerance: Option<Tolerance>,
-    pub ignore_case: bool,
+    pub ignore_case: Option<bool>,
 }
 
 #[derive(Debug, Clone)]
@@ -80,7 +86,12 @@ impl Settings {
             output_bytes: self.output_bytes.or(below.output_bytes),
             build_time_limit: self.build_time_limit.or(below.build_time_limit),
             comparing: self.comparing.over(below.comparing),
-            ignore_exit_code: self.ignore_exit_code || below.ignore_exit_code,
+            ignore_exit_code: self.ignore_exit_code.or(below.ignore_exit_code),
+            check_stderr: self.check_stderr.or(below.check_stderr),
+            check_files: self.check_files.or(below.check_files),
+            terminal: self.terminal.or(below.terminal),
+            any_prompts: self.any_prompts.or(below.any_prompts),
+            program: self.program.or(below.program),
             interactor,
             checker: self.checker.or(below.checker),
             protocol,
@@ -136,10 +147,9 @@ impl Settings {
 }
 
 impl Comparing {
-    /// `tolerance` is a bound on the absolute or the relative error.
-    pub fn new(mode: Option<CompareMode>, tolerance: Option<f64>, ignore_case: bool) -> Self {
-        let tolerance = tolerance.map(|it| Tolerance { absolute: Some(it), relative: Some(it) });
-        Self { mode, tolerance, ignore_case }
+    /// What `float_tolerance` means: a bound on the absolute or the relative error.
+    pub fn either_error(bound: f64) -> Tolerance {
+        Tolerance { absolute: Some(bound), relative: Some(bound), in_punctuation: false }
     }
 
     pub fn over(self, mut below: Self) -> Self {
@@ -147,25 +157,38 @@ impl Comparing {
             // `exact` means byte for byte, whatever a lower layer would forgive.
             (Some(CompareMode::Exact), _) => below = Self::default(),
             // Ignoring case is a rule of the ICPC comparison, and goes with it.
-            (Some(_), Some(CompareMode::Icpc { .. })) => below.ignore_case = false,
+            (Some(_), Some(CompareMode::Icpc { .. })) => below.ignore_case = None,
             _ => {}
         }
+        let tolerance = match (self.tolerance, below.tolerance) {
+            // `absolute_tolerance` and `relative_tolerance` are a setting each.
+            (Some(own), Some(other)) if own.in_punctuation && other.in_punctuation => {
+                let (absolute, relative) =
+                    (own.absolute.or(other.absolute), own.relative.or(other.relative));
+                Some(Tolerance { absolute, relative, ..own })
+            }
+            (own, other) => own.or(other),
+        };
         Self {
             mode: self.mode.or(below.mode),
-            tolerance: self.tolerance.or(below.tolerance),
-            ignore_case: self.ignore_case || below.ignore_case,
+            tolerance,
+            ignore_case: self.ignore_case.or(below.ignore_case),
         }
     }
 
     pub fn comparison(self) -> Comparison {
         let Self { mode, tolerance, ignore_case } = self;
-        Comparison { mode: mode.unwrap_or_default(), tolerance, ignore_case }
+        Comparison {
+            mode: mode.unwrap_or_default(),
+            tolerance,
+            ignore_case: ignore_case == Some(true),
+        }
     }
 }
 
 impl From<Comparison> for Comparing {
     fn from(Comparison { mode, tolerance, ignore_case }: Comparison) -> Self {
-        Self { mode: Some(mode), tolerance, ignore_case }
+        Self { mode: Some(mode), tolerance, ignore_case: Some(ignore_case) }
     }
 }
 

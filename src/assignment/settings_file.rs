@@ -19,50 +19,109 @@ use toml::Spanned;
 pub const FILE_NAME: &str = "casemark.toml";
 const FORMAT: i64 = 1;
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Keys {
-    format: Option<i64>,
-    pub name: Option<String>,
-    pub cases: Option<Spanned<String>>,
-    pub time_limit: Option<Seconds>,
-    pub build_time_limit: Option<Seconds>,
-    pub memory_limit: Option<Mebibytes>,
-    pub output_limit: Option<Mebibytes>,
-    pub compare: Option<Compare>,
-    pub float_tolerance: Option<Amount>,
-    pub ignore_case: bool,
-    pub ignore_exit_code: bool,
-    pub reference: Option<Spanned<String>>,
-    pub generator: Option<Spanned<String>>,
-    pub validator: Option<Spanned<String>>,
-    pub checker: Option<Spanned<String>>,
-    pub interactor: Option<Spanned<String>>,
-    pub checker_protocol: Option<Protocol>,
-    pub checker_full_score: Option<Spanned<toml::Value>>,
-    pub sandbox: Sandbox,
-    pub overlay: Option<Spanned<String>>,
-    pub libraries: Vec<Spanned<String>>,
-    pub languages: Option<Spanned<Vec<String>>>,
-    pub language: BTreeMap<Spanned<String>, LanguageOverride>,
-    pub groups: BTreeMap<Spanned<String>, GroupSettings>,
-    pub submissions: BTreeMap<Spanned<String>, Label>,
+/// Declares a table that also has the keys which say how a case is run and judged. Serde's own
+/// `flatten` would lose the line of each value, and take unknown keys.
+macro_rules! table_with_case_keys {
+    ($(#[$attribute:meta])* $name:ident { $($own:tt)* }) => {
+        table_with_case_keys!($(#[$attribute])* $name { $($own)* } {
+            time_limit: Seconds,
+            memory_limit: Mebibytes,
+            output_limit: Mebibytes,
+            compare: Compare,
+            float_tolerance: Spanned<Amount>,
+            absolute_tolerance: Amount,
+            relative_tolerance: Amount,
+            ignore_case: bool,
+            ignore_exit_code: bool,
+            check_stderr: bool,
+            check_files: bool,
+            terminal: bool,
+            prompts: Prompts,
+            program: Spanned<String>,
+            checker: Spanned<String>,
+        });
+    };
+    ($(#[$attribute:meta])* $name:ident { $($own:tt)* } { $($key:ident: $type:ty,)* }) => {
+        $(#[$attribute])*
+        pub struct $name {
+            $($own)*
+            $(pub $key: Option<$type>,)*
+        }
+
+        impl From<&$name> for CaseKeys {
+            fn from(table: &$name) -> Self {
+                Self { $($key: Clone::clone(&table.$key),)* }
+            }
+        }
+    };
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table such as [groups.\"secret/large\"]")]
-pub struct GroupSettings {
-    pub points: Option<Amount>,
-    pub all_or_nothing: bool,
-    pub requires: Vec<Spanned<String>>,
+table_with_case_keys! {
+    #[derive(Debug, Default, Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    Keys {
+        format: Option<i64>,
+        pub name: Option<String>,
+        pub cases: Option<Spanned<String>>,
+        pub build_time_limit: Option<Seconds>,
+        pub reference: Option<Spanned<String>>,
+        pub generator: Option<Spanned<String>>,
+        pub validator: Option<Spanned<String>>,
+        pub interactor: Option<Spanned<String>>,
+        pub checker_protocol: Option<Protocol>,
+        pub checker_full_score: Option<Spanned<toml::Value>>,
+        pub sandbox: Sandbox,
+        pub overlay: Option<Spanned<String>>,
+        pub libraries: Vec<Spanned<String>>,
+        pub languages: Option<Spanned<Vec<String>>>,
+        pub language: BTreeMap<Spanned<String>, LanguageOverride>,
+        pub groups: BTreeMap<Spanned<String>, GroupSettings>,
+        pub submissions: BTreeMap<Spanned<String>, Label>,
+    }
 }
 
-#[derive(Debug, Clone, Copy, Deserialize)]
+table_with_case_keys! {
+    #[derive(Debug, Default, Deserialize)]
+    #[serde(default, deny_unknown_fields, expecting = "a table such as [groups.\"secret/large\"]")]
+    GroupSettings {
+        pub points: Option<Amount>,
+        pub all_or_nothing: bool,
+        pub requires: Vec<Spanned<String>>,
+    }
+}
+
+table_with_case_keys! {
+    #[derive(Debug, Default, PartialEq)]
+    CaseKeys {}
+}
+
+/// The keys of a group that say what its cases are worth.
+pub const SCORING_KEYS: [&str; 3] = ["points", "all_or_nothing", "requires"];
+
+impl GroupSettings {
+    pub fn has_case_keys(&self) -> bool {
+        CaseKeys::from(self) != CaseKeys::default()
+    }
+
+    /// It only says how its cases are run, and so takes none of them from a group with points.
+    pub fn is_only_settings(&self) -> bool {
+        self.has_case_keys()
+            && self.points.is_none()
+            && !self.all_or_nothing
+            && self.requires.is_empty()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Compare {
     Exact,
     Lines,
     Tokens,
+    Numbers,
+    Contains,
+    Regex,
+    None,
 }
 
 impl From<Compare> for CompareMode {
@@ -71,8 +130,19 @@ impl From<Compare> for CompareMode {
             Compare::Exact => Self::Exact,
             Compare::Lines => Self::Lines,
             Compare::Tokens => Self::Tokens,
+            Compare::Numbers => Self::Numbers,
+            Compare::Contains => Self::Contains,
+            Compare::Regex => Self::Regex,
+            Compare::None => Self::Unjudged,
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Prompts {
+    Exact,
+    Any,
 }
 
 #[derive(Debug, Default, PartialEq, Deserialize)]

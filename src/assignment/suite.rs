@@ -10,6 +10,8 @@ pub struct Suite {
     pub cases: Vec<Case>,
     pub scoring: Scoring,
     pub warnings: Vec<String>,
+    /// Of a selection, the other cases that take any prompt. Their answers are no prompts here either.
+    pub left_out: Vec<Case>,
 }
 
 impl Suite {
@@ -25,11 +27,30 @@ impl Suite {
     /// The cases whose place in `keep` is true, worth their share of the points.
     pub fn only(&self, keep: &[bool]) -> Self {
         let kept = self.cases.iter().zip(keep).filter(|(_, kept)| **kept);
+        let others =
+            self.cases.iter().zip(keep).filter(|(case, kept)| case.rules.any_prompts && !**kept);
         Self {
+            left_out: others.map(|(case, _)| case).chain(&self.left_out).cloned().collect(),
             cases: kept.map(|(case, _)| case.clone()).collect(),
             scoring: self.scoring.only(keep),
             warnings: self.warnings.clone(),
         }
+    }
+
+    /// The cases that casemark.toml gives this `program`, or all if it gives it to none.
+    pub fn of_part(&self, program: &Option<String>) -> Self {
+        let is_own = |case: &Case| case.stated_program == *program;
+        let takes_all = program.is_none() || !self.cases.iter().any(is_own);
+        self.only(&self.cases.iter().map(|case| takes_all || is_own(case)).collect::<Vec<_>>())
+    }
+
+    /// The `program` of each part, in the order of their first cases.
+    pub fn parts(&self) -> Vec<&Option<String>> {
+        let mut parts = Vec::new();
+        for program in self.cases.iter().map(|case| &case.rules.program) {
+            parts.extend((!parts.contains(&program)).then_some(program));
+        }
+        parts
     }
 
     fn picked_by(&self, typed: &str) -> Result<Vec<usize>> {

@@ -7,17 +7,21 @@ use super::{
     keys,
     launch::Launch,
     outcome::{Outcome, StepFailure},
-    program::{Profile, Program},
+    program::{Home, Profile, Program},
+    toolchain::is_system,
 };
+use crate::files::stem;
 use crate::language::{
     BuildRequest, Clues, DIAGNOSIS_ENV, LanguageSettings, OUT, PROGRAM, SANITIZER_ENV, SharedStep,
     SourceNames, build_hint, missing_import,
 };
 use crate::model::{BuildReport, Error, Excerpt, Guess, HOLDS_NUL, Obstacle, Result};
 use crate::project::{
-    Form, Project, ResolveError, Resolved, Resolver, Role, Source, SourceProject, missed_sibling,
+    Form, Part, Project, ResolveError, Resolved, Resolver, Role, Source, SourceProject,
+    missed_sibling,
 };
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Command, Sandbox};
+use crate::store::fingerprint::Digest;
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
 const SHOWN_MESSAGE_BYTES: usize = 16 << 10;
@@ -66,12 +70,12 @@ impl<'a> Builder<'a> {
 
     /// A reference may be written, like a submission, for the assignment's driver or header. It
     /// gets the overlays only if it cannot be built or started without.
-    pub fn build_staff(&self, source: &Source) -> Result<Built> {
+    pub fn build_staff(&self, source: &Source, part: Option<Part>) -> Result<Built> {
         let build = |project: &Resolved<Project>| match project {
             Ok(project) => self.build(project, Profile::Ordinary),
             Err(error) => as_value(error.clone()),
         };
-        let bare = self.resolver.resolve_bare(source);
+        let bare = self.resolver.resolve_bare(source, part);
         let built = build(&bare)?;
         let Some(SourceProject { setup, code, .. }) = bare.as_ref().ok().and_then(Project::source)
         else {
@@ -81,7 +85,24 @@ impl<'a> Builder<'a> {
         if !self.resolver.has_overlays() || starts && matches!(built, Built::Ready(_)) {
             return Ok(built);
         }
-        build(&self.resolver.resolve(source, Role::Staff))
+        build(&self.resolver.resolve(source, Role::Staff, part))
+    }
+
+    pub fn has_tool(&self, name: &str) -> bool {
+        self.compiler.steps.tools.find(name).is_some()
+    }
+
+    /// Lets `command` start those of the `tools` that are installed outside the system's folders.
+    pub fn provide(&self, command: &mut Command, tools: &[&str]) -> Result<()> {
+        let (all, mut launch) = (&self.compiler.steps.tools, Launch::default());
+        for tool in tools.iter().filter_map(|name| all.find(name)).filter(|it| !is_system(&it.real))
+        {
+            launch.provide(all, &tool)?;
+        }
+        let provided = launch.command(&[], command.limits, command.folder.clone());
+        command.readable.extend(provided.readable);
+        provided.env.into_iter().for_each(|(name, folders)| command.search_last(name, &folders));
+        Ok(())
     }
 
     /// Looks over a whole class for work that its builds can share. The first to need each piece
@@ -191,9 +212,11 @@ impl<'a> Builder<'a> {
             identity = keys::for_diagnosis(&identity);
         }
         guesses.extend(program_guess);
+        let home = self.home(project, &names)?;
         Ok(Built::Ready(Arc::new(Program {
             report,
             guesses,
+            home,
             clues: Arc::new(clues(project, &names)),
             names,
             language: setup.is_built_in().then_some(setup.language),
@@ -203,6 +226,28 @@ impl<'a> Builder<'a> {
             is_alone: taken_alone.is_some(),
             ..Program::new(launch, identity, &setup.name)
         })))
+    }
+
+    fn home(
+        &self,
+        SourceProject { code, submitted, .. }: &SourceProject,
+        names: &SourceNames,
+    ) -> Result<Home> {
+        let mut own = submitted.clone();
+        own.by_name.retain(|name, _| !code.given.contains(name));
+        let mut home = Home {
+            folders: names.folders.last().cloned().into_iter().collect(),
+            hash: None,
+            name: Some(stem(code.students_name(&code.entry)).to_owned()),
+            given: code.given.clone(),
+        };
+        if !own.by_name.is_empty() {
+            let folder = self.sandbox.scratch_dir()?;
+            own.write_into(&folder)?;
+            home.folders.push(folder);
+            home.hash = Some(Digest::default().files(&own).finish());
+        }
+        Ok(home)
     }
 
     /// `None` for a build that made something to start.

@@ -3,7 +3,7 @@
 use super::toolchain::{Access, Tool, Tools};
 use crate::{
     model::{Limits, MIB, Result},
-    sandbox::{Command, Folder, fair_stack_limit},
+    sandbox::{Command, Folder, Streams, fair_stack_limit},
 };
 use std::{
     collections::BTreeMap,
@@ -93,6 +93,7 @@ impl Launch {
             folder,
             limits,
             stack_bytes: limits.memory_bytes,
+            streams: Streams::Pipes,
         }
     }
 }

@@ -6,7 +6,12 @@ use crate::model::{BuildReport, Guess, Limits};
 use crate::reference::Builtin;
 use crate::sandbox::{Command, Folder};
 use blake3::Hash;
-use std::{ffi::OsString, path::Path, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    ffi::OsString,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 /// What a build is for. In a language without sanitizers, every build is ordinary.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -21,6 +26,19 @@ pub enum Profile {
     Filled(&'static str),
 }
 
+/// The submission and what its build made, among which a case's script runs.
+#[derive(Debug, Clone, Default)]
+pub struct Home {
+    /// The files of each are copied over those of the one before.
+    pub folders: Vec<PathBuf>,
+    /// Of the submitted files, which the program's identity may not all cover.
+    pub hash: Option<Hash>,
+    /// What a compiler would call the program: `wcat` for `wcat.c`.
+    pub name: Option<String>,
+    /// The files that are the assignment's.
+    pub given: BTreeSet<String>,
+}
+
 #[derive(Debug, Clone)]
 pub struct Program {
     pub(super) launch: Launch,
@@ -30,6 +48,7 @@ pub struct Program {
     /// Those of its build; the project has the others.
     pub guesses: Vec<Guess>,
     pub names: SourceNames,
+    pub home: Home,
     pub clues: Arc<Clues>,
     /// `None` where it may be written in anything, as an executable may.
     pub language: Option<&'static dyn Language>,
@@ -52,6 +71,7 @@ impl Program {
             report: BuildReport { language: kind.into(), ..BuildReport::default() },
             guesses: Vec::new(),
             names: SourceNames::default(),
+            home: Home::default(),
             clues: Arc::new(Clues::none()),
             language: None,
             time_factor: 1.0,

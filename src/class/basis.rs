@@ -1,6 +1,6 @@
 //! Hashes of what a class was graded against, alike on every machine and in every folder.
 
-use crate::assignment::{Assignment, Case, Judge, Suite, files_of};
+use crate::assignment::{Assignment, Case, CaseRules, CheckerChoice, Judge, Suite, files_of};
 use crate::build::Profile;
 use crate::language::is_litter;
 use crate::model::{Error, Result};
@@ -38,7 +38,8 @@ impl Basis {
         }
         languages.libraries.iter().try_for_each(|jar| add_files(&mut build, jar))?;
         let mut reference = Digest::default();
-        let is_asked = suite.cases.iter().any(|case| !case.has_expected);
+        let is_asked =
+            suite.cases.iter().any(|case| !case.has_expected || case.lacks_more_than_output());
         assignment
             .reference
             .iter()
@@ -89,6 +90,22 @@ fn digest(case: &Case, assignment: &Assignment) -> Result<String> {
     }
     for (source, name) in &case.files {
         add_files(digest.value(name), source)?;
+    }
+    if case.rules != CaseRules::default() {
+        digest.value(&case.rules);
+    }
+    if let CheckerChoice::OfGroup(index) = case.rules.checker {
+        let checker = &assignment.group_checkers()[index].1;
+        add_program(digest.value(checker.protocol), &checker.source)?;
+    }
+    if let Some(script) = &case.script {
+        digest.value(("script", &script.whole));
+    }
+    if let Some(path) = case.expected_stderr.as_ref().filter(|_| case.judges_stderr()) {
+        add_files(digest.value("stderr"), path)?;
+    }
+    for (source, name) in &case.expected_files {
+        add_files(digest.value(("left", name)), source)?;
     }
     Ok(short(&digest))
 }

@@ -5,7 +5,7 @@ use crate::model::{Exit, Result};
 use crate::report::{self, Console};
 use crate::workflow::{Setup, expect::refresh_all};
 
-/// Write the reference's output beside each input
+/// Write the reference's outputs, sessions and files beside each case
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   casemark expect

@@ -55,15 +55,18 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let report_file = args.json.as_deref().map(writable_file).transpose()?.flatten();
     let hidden: Vec<PathBuf> = args.class.iter().cloned().chain(report_file).collect();
     let setup = Setup::open(&args.common.options(), &hidden, console)?;
-    let writer =
+    let mut writer =
         args.save.as_ref().map(|it| CaseWriter::new(it, "hunt", &setup.assignment)).transpose()?;
     // One program can be hunted in without any cases.
     let suite = match args.class {
         Some(_) => Some(setup.suite()?),
         None => setup.assignment.suite().ok(),
     };
+    let suite = suite.map(|it| it.of_part(&setup.assignment.rules.program));
     let grader = suite.as_ref().map_or_else(|| setup.grader(), |suite| setup.grader_for(suite))?;
     let supply = InputSupply::new(&grader, suite.as_ref(), args.seeding.sequence())?;
+    supply.require_huntable()?;
+    writer.iter_mut().for_each(|it| it.writes_sessions = supply.makes_sessions());
     let hunter = Hunter {
         supply: &supply,
         budget: Budget { runs: args.runs.map(|runs| runs as usize), time: args.time },

@@ -43,6 +43,9 @@ pub struct Common {
     /// Treat capital and small letters alike
     #[arg(long)]
     pub ignore_case: bool,
+    /// Which file or folder of a submission is the program, as in 'ex1.*'
+    #[arg(long, value_name = "GLOB")]
+    pub program: Option<String>,
     /// A program that decides whether an output, or a testlib interactor's log, is right
     #[arg(long, value_name = "PROGRAM")]
     pub checker: Option<String>,
@@ -66,6 +69,10 @@ pub enum Mode {
     Exact,
     Lines,
     Tokens,
+    Numbers,
+    Contains,
+    Regex,
+    None,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -99,9 +106,14 @@ impl Common {
                 Mode::Exact => CompareMode::Exact,
                 Mode::Lines => CompareMode::Lines,
                 Mode::Tokens => CompareMode::Tokens,
+                Mode::Numbers => CompareMode::Numbers,
+                Mode::Contains => CompareMode::Contains,
+                Mode::Regex => CompareMode::Regex,
+                Mode::None => CompareMode::Unjudged,
             }),
             float_tolerance: self.float_tolerance,
             ignore_case: self.ignore_case,
+            program: self.program.clone(),
             hide_secret: false,
         }
     }

@@ -1,12 +1,22 @@
 //! Pure functions on bytes: does an output match, and where not.
 
+mod contains;
+mod difference;
+#[cfg(test)]
+mod loose_tests;
 mod number;
+mod numbers;
+mod numeral;
 mod outputs;
+mod pattern;
 mod scan;
+pub mod session;
 #[cfg(test)]
 mod tests;
 mod window;
 
+pub use difference::Difference;
 pub use number::is_space;
-pub use outputs::{matches, mismatch};
+pub use outputs::{accepts_anything, difference, file_difference, is_text, matches};
+pub use pattern::{pattern_flaw, pattern_for};
 pub use scan::Rules;

@@ -2,7 +2,10 @@
 //!
 //! Equal stretches are skipped by `memcmp`; the rules are asked only where bytes differ.
 
-use super::number::{self, is_space};
+use super::{
+    number::{self, is_space},
+    numeral::{Commas, touching},
+};
 use crate::model::{CompareMode, Comparison, Tolerance, character_start};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -29,7 +32,12 @@ impl Rules {
     pub fn of(comparison: &Comparison) -> Self {
         let (spacing, icpc) = match comparison.mode {
             CompareMode::Exact => (Spacing::Exact, false),
-            CompareMode::Lines => (Spacing::Lines, false),
+            // The others have their own rules, and are cut into lines only to be shown.
+            CompareMode::Lines
+            | CompareMode::Numbers
+            | CompareMode::Contains
+            | CompareMode::Regex
+            | CompareMode::Unjudged => (Spacing::Lines, false),
             CompareMode::Tokens => (Spacing::Tokens, false),
             CompareMode::Icpc { space_change_sensitive: true } => (Spacing::Exact, true),
             CompareMode::Icpc { space_change_sensitive: false } => (Spacing::Tokens, true),
@@ -64,6 +72,7 @@ impl Rules {
             let next = self
                 .past_letter(expected, actual, place)
                 .or_else(|| self.past_number(expected, actual, place))
+                .or_else(|| self.past_number_in_punctuation(expected, actual, place))
                 .or_else(|| self.past_spacing(expected, actual, place));
             let Some(next) = next else { return Some(place) };
             (e, a) = next;
@@ -97,6 +106,26 @@ impl Rules {
         let next = (left.end, right.end);
         let close = if self.icpc { number::close_by_icpc } else { number::close };
         (next != (e, a) && close(tolerance, &expected[left], &actual[right])).then_some(next)
+    }
+
+    fn past_number_in_punctuation(
+        &self,
+        expected: &[u8],
+        actual: &[u8],
+        (e, a): Place,
+    ) -> Option<Place> {
+        let tolerance = self.tolerance.filter(|it| it.in_punctuation)?;
+        [Commas::Separate, Commas::GroupThousands].into_iter().find_map(|commas| {
+            let (left, right) = (touching(expected, e, commas)?, touching(actual, a, commas)?);
+            let next = (left.at.end, right.at.end);
+            // In `-$1` and `-1`, the mark is no part of the value.
+            let marks =
+                |text: &[u8]| text.iter().filter(|it| **it == b'$' || !it.is_ascii()).count();
+            let is_marked_alike =
+                marks(&expected[left.at.clone()]) == marks(&actual[right.at.clone()]);
+            (next != (e, a) && is_marked_alike && left.is_close_to(&right, tolerance))
+                .then_some(next)
+        })
     }
 
     fn past_spacing(&self, expected: &[u8], actual: &[u8], (e, a): Place) -> Option<Place> {

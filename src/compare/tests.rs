@@ -1,4 +1,4 @@
-use super::{matches, mismatch};
+use super::outputs::{matches, mismatch};
 use crate::model::{CompareMode, CompareMode::*, Comparison, Row, Tolerance};
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -10,7 +10,8 @@ fn plain(mode: CompareMode) -> Comparison {
 }
 
 fn within(mode: CompareMode, bound: f64) -> Comparison {
-    let tolerance = Tolerance { absolute: Some(bound), relative: Some(bound) };
+    let tolerance =
+        Tolerance { absolute: Some(bound), relative: Some(bound), in_punctuation: false };
     Comparison { tolerance: Some(tolerance), ..plain(mode) }
 }
 
@@ -128,7 +129,7 @@ fn a_mismatch_is_small_and_holds_the_difference_deep_in_a_long_line() {
         format!("{line}\n").repeat(20) + &format!("{line}{middle}{line}\n").repeat(20)
     };
     let found = mismatch(&plain(Lines), text("a").as_bytes(), text("b").as_bytes()).unwrap();
-    assert_eq!(found.reason(), "wrong answer at line 21");
+    assert_eq!(found.line, 21);
     let Row::Changed { actual, .. } = &found.rows[2] else { panic!("{found:?}") };
     assert_eq!(
         (actual.text.0[actual.differs_at], actual.skipped + actual.differs_at),
@@ -144,7 +145,7 @@ fn naive(comparison: &Comparison, expected: &str, actual: &str) -> bool {
         let text = match comparison.mode {
             Exact | ICPC_SPACED => text.into(),
             Lines => text.trim_end().lines().map(str::trim_end).collect::<Vec<_>>().join("\n"),
-            Tokens | Icpc { .. } => text.split_whitespace().collect::<Vec<_>>().join(" "),
+            _ => text.split_whitespace().collect::<Vec<_>>().join(" "),
         };
         let text = if comparison.ignore_case { text.to_lowercase() } else { text };
         let runs =
@@ -165,7 +166,11 @@ fn naive(comparison: &Comparison, expected: &str, actual: &str) -> bool {
 
 fn comparisons() -> impl Strategy<Value = Comparison> {
     let modes = prop::sample::select(vec![Exact, Lines, Tokens, ICPC, ICPC_SPACED]);
-    let tolerance = prop::option::of(Just(Tolerance { absolute: Some(1.2345), relative: None }));
+    let tolerance = prop::option::of(Just(Tolerance {
+        absolute: Some(1.2345),
+        relative: None,
+        in_punctuation: false,
+    }));
     (modes, tolerance, any::<bool>()).prop_map(|(mode, tolerance, ignore_case)| Comparison {
         mode,
         tolerance,

@@ -56,7 +56,7 @@ impl Explainer<'_> {
 
     pub(super) fn explain_all(
         &self,
-        submissions: &[Submission],
+        submissions: &[&Submission],
         tasks: &[Task],
         sheets: &mut [Sheet],
         stages: Stages,
@@ -92,7 +92,7 @@ impl Explainer<'_> {
 
     fn add_warnings(
         &self,
-        submissions: &[Submission],
+        submissions: &[&Submission],
         tasks: &[Task],
         sheets: &mut [Sheet],
         stages: Stages,

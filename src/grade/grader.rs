@@ -3,11 +3,12 @@
 use super::{
     explainer::Explainer,
     judge::CaseJudge,
+    parts,
     preparation::Preparation,
     reference_trial::{ReferenceTrial, has_passed},
     runner::Runner,
     scheduler::Scheduler,
-    scorer::Scorer,
+    scorer::{Scorer, item_info},
     sheet::Sheet,
     staff::Staff,
     staff_files,
@@ -15,10 +16,10 @@ use super::{
     submission::{Options, Submission, Work},
     task::Task,
 };
-use crate::assignment::{Assignment, Suite, is_timed};
+use crate::assignment::{Assignment, Case, Suite, is_timed};
 use crate::build::{BuildFailure, Builder, Built, Profile};
 use crate::model::{Error, Event, Events, Result, Results, Status, SubmissionResult, Verdict};
-use crate::project::{Form, Project, Resolved, Role, Source};
+use crate::project::{Form, Part, Project, Resolved, Role, Source};
 use crate::sandbox::{Sandbox, interrupted};
 use crate::store::RecordStore;
 use std::{cell::LazyCell, collections::BTreeMap, sync::Arc, time::Duration};
@@ -44,7 +45,7 @@ impl<'a> Grader<'a> {
     ) -> Result<Self> {
         let stages = Stages { events };
         let builder = Arc::new(Builder::new(sandbox, &assignment.languages)?);
-        let runner = Arc::new(Runner::new(sandbox, assignment, store));
+        let runner = Arc::new(Runner::new(sandbox, assignment, builder.clone(), events, store));
         let staff = Arc::new(Staff::new(builder.clone(), runner.clone()));
         let preparation = Preparation::new(runner.clone(), staff.clone(), stages);
         let judge = CaseJudge::new(runner.clone(), &staff, events)?;
@@ -57,10 +58,10 @@ impl<'a> Grader<'a> {
 
     /// Reads a student's work into memory. Every later build of it starts from there.
     pub fn resolve(&self, id: &str, source: &Source) -> Submission {
-        Submission {
-            id: id.into(),
-            work: self.builder.resolver.resolve(source, Role::Student).into(),
-        }
+        let resolver = &self.builder.resolver;
+        Submission::of_parts(id, self.assignment, |part| {
+            resolver.resolve(source, Role::Student, part)
+        })
     }
 
     /// After an interrupt the results are returned all the same, marked incomplete.
@@ -70,12 +71,50 @@ impl<'a> Grader<'a> {
         submissions: &[Submission],
         options: &Options,
     ) -> Result<Results> {
-        let tasks = self.preparation.tasks(suite)?;
-        let mut results = self.run_and_score(suite, &tasks, submissions, options)?;
-        if results.complete {
-            self.try_as_written(suite, &tasks, submissions, options, &mut results)?;
+        let (mut tasks, mut programs) = (self.preparation.tasks(suite)?, suite.parts());
+        if let [program] = programs[..] {
+            return self.grade_part(suite, &tasks, program, submissions, options);
         }
-        let trial = LazyCell::new(|| self.try_reference(suite, &tasks, options));
+        let goes_first = |case: &&Case| options.first.iter().any(|name| **name == *case.name);
+        let first: Vec<_> =
+            suite.cases.iter().filter(goes_first).map(|it| &it.rules.program).collect();
+        programs.sort_by_key(|program| !first.contains(program));
+        let mut graded = Vec::new();
+        for program in programs {
+            let keep: Vec<_> = suite.cases.iter().map(|it| it.rules.program == *program).collect();
+            let own: Vec<_> =
+                tasks.extract_if(.., |it| it.case.rules.program == *program).collect();
+            let results =
+                self.grade_part(&suite.only(&keep), &own, program, submissions, options)?;
+            let mut cases = results.submissions.iter().flat_map(|it| &it.cases);
+            let stops = options.fail_fast && cases.any(|it| it.verdict.is_failure());
+            let places = (0..keep.len()).filter(|&place| keep[place]).collect();
+            graded.push(parts::Graded { program: program.clone(), places, results });
+            if stops {
+                break;
+            }
+        }
+        let infos = suite.cases.iter().map(item_info).collect();
+        parts::join(suite, infos, graded).ok_or_else(|| Error::Fault("there are no cases".into()))
+    }
+
+    /// For cases that all have this `program`.
+    fn grade_part(
+        &self,
+        suite: &Suite,
+        tasks: &[Task],
+        program: &Option<String>,
+        submissions: &[Submission],
+        options: &Options,
+    ) -> Result<Results> {
+        let parts: Vec<_> = submissions.iter().map(|it| it.part(program)).collect();
+        let submissions: &[&Submission] = &parts.iter().map(|it| &**it).collect::<Vec<_>>();
+        let mut results = self.run_and_score(suite, tasks, submissions, options)?;
+        if results.complete {
+            self.try_as_written(suite, tasks, submissions, options, &mut results)?;
+        }
+        let part = self.assignment.part(program);
+        let trial = LazyCell::new(|| self.try_reference(suite, tasks, part, options));
         let reference = || trial.as_ref().ok()?.as_ref();
         for (submission, result) in submissions.iter().zip(&mut results.submissions) {
             if let Some(project) = submission.project().and_then(Project::source) {
@@ -103,7 +142,7 @@ impl<'a> Grader<'a> {
         &self,
         suite: &Suite,
         tasks: &[Task],
-        submissions: &[Submission],
+        submissions: &[&Submission],
         options: &Options,
         results: &mut Results,
     ) -> Result<()> {
@@ -114,13 +153,13 @@ impl<'a> Grader<'a> {
         let failing = all.filter(|(_, it)| it.score.is_some() && passed(it) < tasks.len());
         let originals = failing.filter_map(|(submission, result)| {
             let work = Work::Project(submission.project()?.as_written()?);
-            Some((Submission { id: submission.id.clone(), work }, result))
+            Some((Submission::whole(&submission.id, work), result))
         });
         let (originals, ported): (Vec<_>, Vec<_>) = originals.unzip();
         if originals.is_empty() {
             return Ok(());
         }
-        let written = self.run_and_score(suite, tasks, &originals, options)?;
+        let written = self.run_and_score(suite, tasks, &Vec::from_iter(&originals), options)?;
         for (ported, written) in ported.into_iter().zip(written.submissions) {
             if (&written.score, passed(&written)) > (&ported.score, passed(ported)) {
                 *ported = written;
@@ -131,8 +170,12 @@ impl<'a> Grader<'a> {
     }
 
     /// With the overlay, but in whatever language it is written.
-    pub fn resolve_like_a_student(&self, reference: &Source) -> Resolved<Project> {
-        let mut project = self.builder.resolver.resolve(reference, Role::Staff)?;
+    pub fn resolve_like_a_student(
+        &self,
+        reference: &Source,
+        part: Option<Part>,
+    ) -> Resolved<Project> {
+        let mut project = self.builder.resolver.resolve(reference, Role::Staff, part)?;
         // A class's submissions are folders, and get no advice to name one.
         if let Form::Source(source) = &mut project.form {
             source.taken_alone = None;
@@ -145,14 +188,17 @@ impl<'a> Grader<'a> {
         &self,
         suite: &Suite,
         tasks: &[Task],
+        part: Option<Part>,
         options: &Options,
     ) -> Result<Option<ReferenceTrial>> {
         let Some(source) = &self.assignment.reference else { return Ok(None) };
-        self.store.inspect(|store| store.stop_counting());
         let options = Options { fail_fast: false, verdicts_only: true, ..options.clone() };
         let grade = |project: Resolved<Project>| {
-            let submission = [Submission { id: "reference".into(), work: project.into() }];
-            let mut results = self.run_and_score(suite, tasks, &submission, &options)?;
+            let submission = Submission::whole("reference", project.into());
+            self.store.inspect(|store| store.count_runs(false));
+            let results = self.run_and_score(suite, tasks, &[&submission], &options);
+            self.store.inspect(|store| store.count_runs(true));
+            let mut results = results?;
             let result = results.submissions.pop().filter(|_| results.complete);
             match result.ok_or(Error::Interrupted)? {
                 SubmissionResult { status: Status::GraderFault, build: None, reason, .. } => {
@@ -162,10 +208,10 @@ impl<'a> Grader<'a> {
             }
         };
         let (resolver, result) =
-            (&self.builder.resolver, grade(self.resolve_like_a_student(source))?);
+            (&self.builder.resolver, grade(self.resolve_like_a_student(source, part))?);
         let passes_alone = !has_passed(&result)
             && resolver.has_overlays()
-            && grade(resolver.resolve_bare(source))?
+            && grade(resolver.resolve_bare(source, part))?
                 .cases
                 .iter()
                 .any(|it| it.verdict == Verdict::Passed);
@@ -176,7 +222,7 @@ impl<'a> Grader<'a> {
         &self,
         suite: &Suite,
         tasks: &[Task],
-        submissions: &[Submission],
+        submissions: &[&Submission],
         options: &Options,
     ) -> Result<Results> {
         let scorer = Scorer::new(suite);
@@ -234,7 +280,7 @@ impl<'a> Grader<'a> {
 
     fn build_all(
         &self,
-        submissions: &[Submission],
+        submissions: &[&Submission],
         profile: Profile,
         cases: usize,
     ) -> Result<Vec<Sheet>> {

@@ -102,7 +102,7 @@ fn interact_once(
     // Its wall-clock limit must outlast the student's.
     judge_limits.cpu = judge_limits.cpu.max(limits.cpu * 2);
     let (judge, folder) = interactor.prepare(runner, task, Some(program), b"", judge_limits)?;
-    let student = runner.command(program, &task.case.args, Some(task.case), limits)?;
+    let student = runner.case_command(program, task.case, &[], limits)?;
     let dialogue = attempt.converse(&student, &judge, &|end| interactor.accepts(end))?;
     let mut ruling = interactor.ruling(&dialogue.judge, &judge_limits, &folder);
     if ruling.verdict != Verdict::GraderFault
@@ -124,6 +124,7 @@ fn interact_once(
         ruling = Ruling::fault(format!("the interactor wrote a log of more than {most}"));
     }
     let Dialogue { student: mut run, judge_ended_first, transcript, .. } = dialogue;
+    runner.warn_of_timing(&run);
     run.stderr = program.names.tidy(&run.stderr);
     Ok(Interaction { run, talk: Talk { ruling, judge_ended_first, transcript, log: Text(log) } })
 }

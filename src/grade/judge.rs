@@ -1,6 +1,7 @@
 //! Says what one program's run of one case was worth.
 
 use super::{
+    channels,
     checker::{self, Answer},
     doubts::{Doubt, Doubts},
     interactor::{Interaction, interact},
@@ -12,11 +13,12 @@ use super::{
     shortfall::shortfall,
     staff::Staff,
     task::Task,
+    typing::{Variant, run_with_pause},
     working_files::case_files,
 };
-use crate::assignment::{Checker, Credit};
+use crate::assignment::{Case, Checker, CheckerChoice, Credit};
 use crate::build::Program;
-use crate::model::{Ending, Events, Failure, HintKind, Limits, MIB, Result, Run, Stop, Verdict};
+use crate::model::{Ending, Events, HintKind, Limits, MIB, Result, Run, Stop, Verdict};
 use crate::{compare, diagnose};
 use std::sync::{
     Arc,
@@ -35,6 +37,8 @@ pub struct CaseJudge<'a> {
     interactor: Option<Arc<JudgeProgram>>,
     /// With none, and no interactor, outputs are compared.
     checkers: Vec<JudgeProgram>,
+    /// In the order of the assignment's.
+    group_checkers: Vec<JudgeProgram>,
     pub doubts: Doubts<'a>,
     has_tried_nonsense: AtomicBool,
 }
@@ -54,20 +58,32 @@ impl<'a> CaseJudge<'a> {
                 .iter()
                 .map(build)
                 .collect::<Result<_>>()?,
+            group_checkers: (runner.assignment.group_checkers().iter())
+                .map(|(_, checker)| build(checker))
+                .collect::<Result<_>>()?,
             runner,
             doubts: Doubts::new(events),
             has_tried_nonsense: AtomicBool::new(false),
         })
     }
 
+    fn checkers_of(&self, case: &Case) -> &[JudgeProgram] {
+        match case.rules.checker {
+            CheckerChoice::Usual => &self.checkers,
+            CheckerChoice::Off => &[],
+            CheckerChoice::OfGroup(index) => &self.group_checkers[index..=index],
+        }
+    }
+
     /// What an output earns that no program printed. `None` if a checker fails on it.
     pub fn credit_for_output(&self, task: &Task, output: &[u8]) -> Result<Option<Credit>> {
-        if self.checkers.is_empty() {
+        let checkers = self.checkers_of(task.case);
+        if checkers.is_empty() {
             let is_right = compare::matches(&task.case.comparison, &task.expected()?, output);
             return Ok(Some(if is_right { Credit::Full } else { Credit::Nothing }));
         }
         let answer = Answer { task, output, program: None };
-        let ruling = checker::ask_all(&self.runner, &self.checkers, answer)?;
+        let ruling = checker::ask_all(&self.runner, checkers, answer)?;
         Ok((ruling.verdict != Verdict::GraderFault).then(|| ruling.credit()))
     }
 
@@ -86,32 +102,86 @@ impl<'a> CaseJudge<'a> {
         if let Some(interactor) = &self.interactor {
             return self.judge_interaction(interactor, program, task, limits, key);
         }
-        let has_checkers = !self.checkers.is_empty();
-        let is_right =
-            |output: &[u8]| matches!(self.credit_for_output(task, output), Ok(Some(Credit::Full)));
-        let Observed { run, is_as_expected } =
-            runner.observe(program, task, limits, key, has_checkers, is_right)?;
-        let judged = match self.fell_short(program, task, &run, &limits) {
-            Some(judged) => judged,
-            None if has_checkers => {
-                Judged::ruled(&run, self.check_output(program, task, &run.stdout)?)
-            }
-            None if is_as_expected => Judged::of(&run, Verdict::Passed, None),
-            None => compare_output(program, task, &run)?,
+        let is_right = |run: &Run| self.is_right(task, run).unwrap_or(false);
+        let observe = |variant| runner.observe(program, task, limits, key, variant, is_right);
+        if !task.case.is_on_terminal() {
+            return self.judge_run(program, task, &limits, &observe(Variant::default())?);
+        }
+        let on_terminal = |shows_errors: bool| {
+            let run = |variant| Ok(observe(Variant { shows_errors, ..variant })?.run);
+            let (run, _) = run_with_pause(task.case, &task.input()?, run)?;
+            self.judge_run(program, task, &limits, &Observed { run, is_as_expected: false })
         };
-        with_habit(judged, program, task, &run)
+        // At a terminal, a person cannot tell standard error from standard output. So a session
+        // that fails without its standard error gets a second run with it.
+        let apart = on_terminal(false)?;
+        let has_errors = apart.failure.as_ref().is_some_and(|it| it.stderr.is_some());
+        let may_be_shown = task.session.is_some() && task.stderr.is_none() && has_errors;
+        if apart.verdict != Verdict::WrongAnswer || !may_be_shown {
+            return Ok(apart);
+        }
+        let together = on_terminal(true)?;
+        let reach = |it: &Judged| {
+            let screens = it.failure.as_ref().and_then(|it| it.session.as_ref());
+            (
+                it.verdict == Verdict::Passed,
+                screens.and_then(|it| Some(it.skipped + it.differs_at?)),
+            )
+        };
+        Ok(if reach(&together) > reach(&apart) { together } else { apart })
+    }
+
+    fn is_right(&self, task: &Task, run: &Run) -> Result<bool> {
+        let is_output_right = match self.checkers_of(task.case) {
+            [] => channels::wrong_output(task, run)?.is_none(),
+            _ => {
+                self.credit_for_output(task, &channels::output_to_check(task, run)?)?
+                    == Some(Credit::Full)
+            }
+        };
+        Ok(is_output_right && channels::wrong_elsewhere(task, run)?.is_none())
+    }
+
+    fn judge_run(
+        &self,
+        program: &Program,
+        task: &Task,
+        limits: &Limits,
+        observed: &Observed,
+    ) -> Result<Judged> {
+        let Observed { run, is_as_expected } = observed;
+        let mut judged = match self.fell_short(program, task, run, limits) {
+            Some(judged) => judged,
+            None if !self.checkers_of(task.case).is_empty() => {
+                let output = channels::output_to_check(task, run)?;
+                Judged::ruled(run, self.check_output(program, task, &output)?)
+            }
+            None if *is_as_expected => Judged::of(run, Verdict::Passed, None),
+            None => compare_output(program, task, run)?,
+        };
+        if judged.credit != Credit::Nothing
+            && let Some(failure) = channels::wrong_elsewhere(task, run)?
+        {
+            return Ok(Judged::of(run, Verdict::WrongAnswer, Some(failure)));
+        }
+        if let Some(failure) = judged.failure.as_mut().filter(|it| it.session.is_none()) {
+            failure.session = channels::screens(task, run);
+            failure.stdout.take_if(|_| failure.session.is_some());
+        }
+        with_habit(judged, program, task, run)
     }
 
     /// The first time that the checkers accept another output than the expected one, they are
     /// tried with nonsense too.
     fn check_output(&self, program: &Program, task: &Task, output: &[u8]) -> Result<Ruling> {
         let answer = Answer { task, output, program: Some(program) };
-        let ruling = checker::ask_all(&self.runner, &self.checkers, answer)?;
+        let checkers = self.checkers_of(task.case);
+        let ruling = checker::ask_all(&self.runner, checkers, answer)?;
         if ruling.credit() == Credit::Full
             && !self.has_tried_nonsense.load(Ordering::Relaxed)
             && !compare::matches(&task.case.comparison, &task.expected()?, output)
             && !self.has_tried_nonsense.swap(true, Ordering::Relaxed)
-            && checker::accept_nonsense(&self.runner, &self.checkers, task)?
+            && checker::accept_nonsense(&self.runner, checkers, task)?
         {
             self.doubts.raise(Doubt::AcceptsNonsense);
         }
@@ -185,10 +255,8 @@ impl<'a> CaseJudge<'a> {
         let is_right = || {
             self.interactor.is_none()
                 && task.expected_bytes <= MIB
-                && task.expected().is_ok_and(|expected| {
-                    !expected.is_empty()
-                        && compare::matches(&task.case.comparison, &expected, &run.stdout)
-                })
+                && task.expected_bytes > 0
+                && channels::wrong_output(task, run).is_ok_and(|wrong| wrong.is_none())
         };
         let crash = diagnose::read_crash(program, &run.stderr);
         let hint = match &crash {
@@ -201,10 +269,17 @@ impl<'a> CaseJudge<'a> {
 
 /// Where a habit of the program's author explains a failure, that is the hint.
 fn with_habit(judged: Judged, program: &Program, task: &Task, run: &Run) -> Result<Judged> {
-    if matches!(judged.verdict, Verdict::Passed | Verdict::GraderFault) {
+    // The habits with files are mistakes only where the task is standard input and output.
+    let has_files = !task.files.is_empty() || task.case.script.is_some();
+    if matches!(judged.verdict, Verdict::Passed | Verdict::GraderFault)
+        || has_files && judged.crash.is_none()
+    {
         return Ok(judged);
     }
-    let expected = (task.expected_bytes <= MIB).then(|| task.expected().ok()).flatten();
+    let expected = match &task.session {
+        Some(session) => Some(session.printed_after(0).into()),
+        None => (task.expected_bytes <= MIB).then(|| task.expected().ok()).flatten(),
+    };
     let habit = diagnose::habit_hint(&diagnose::FailedRun {
         program,
         run,
@@ -221,17 +296,14 @@ fn with_habit(judged: Judged, program: &Program, task: &Task, run: &Run) -> Resu
 }
 
 fn compare_output(program: &Program, task: &Task, run: &Run) -> Result<Judged> {
-    let (expected, rule) = (task.expected()?, &task.case.comparison);
-    let Some(mismatch) = compare::mismatch(rule, &expected, &run.stdout) else {
+    let Some(failure) = channels::wrong_output(task, run)? else {
         return Ok(Judged::of(run, Verdict::Passed, None));
     };
-    let base = evidence(run, mismatch.reason());
-    let failure = Failure { mismatch: Some(mismatch), stdout: None, ..base };
     let lost_a_thread = diagnose::lost_a_thread(&run.stderr);
     let crash = lost_a_thread.then(|| diagnose::read_crash(program, &run.stderr)).flatten();
     let hint = match &crash {
         Some(crash) => Some(diagnose::crash_hint(program, crash)),
-        None => diagnose::output_hint(rule, &expected, &run.stdout, &run.stderr, &task.input()?),
+        None => channels::output_hint(task, run)?,
     };
     Ok(Judged { hint, crash, ..Judged::of(run, Verdict::WrongAnswer, Some(failure)) })
 }

@@ -1,6 +1,6 @@
 //! Recorded runs, keyed by all that could change them.
 
-use super::{task::Task, working_files::aliases};
+use super::{left_files::Wanted, task::Task, typing::Variant, working_files::aliases};
 use crate::build::Program;
 use crate::model::{Error, Limits, Result};
 use crate::store::{Record, RecordStore, fingerprint::Digest};
@@ -34,6 +34,15 @@ impl Key {
         Ok(Self::beside(&key, blake3::keyed_hash(&key, more()?.as_ref())))
     }
 
+    /// A plain run keeps its key.
+    pub fn and_variant(mut self, variant: Variant, files: Option<&Wanted>) -> Result<Self> {
+        for (is_so, word) in [(variant.presses_enter, "enter"), (variant.shows_errors, "errors")] {
+            self = if is_so { self.and(|| Ok(word))? } else { self };
+        }
+        let Some(Wanted { names, most_bytes, .. }) = files else { return Ok(self) };
+        self.and(|| Ok(*Digest::default().list(names).value(most_bytes).finish().as_bytes()))
+    }
+
     pub fn and_answer(self, task: &Task) -> Result<Self> {
         self.and(|| Ok(*task.answer()?.as_bytes()))
     }
@@ -57,6 +66,9 @@ impl<'a> Records<'a> {
         }
         for alias in aliases(program, task.case) {
             digest.bytes(alias.spelled).bytes(alias.real);
+        }
+        if task.case.script.is_some() {
+            digest.value((program.home.hash, &program.home.name));
         }
         Ok(Key::beside(program.identity.as_bytes(), digest.finish()))
     }

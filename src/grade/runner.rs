@@ -1,22 +1,27 @@
 //! Starts programs under the assignment's limits, and records what they did.
 
 use super::{
+    left_files::{self, Wanted},
     records::{Key, Records},
+    script::Scripts,
     shortfall::shortfall,
     task::Task,
+    typing::Variant,
     working_files::{Alias, aliases},
 };
 use crate::assignment::{Assignment, Case, Origin};
-use crate::build::{Profile, Program};
-use crate::model::{Error, Limits, MIB, Result, Run};
-use crate::sandbox::{Command, Folder, Sandbox, Settled};
+use crate::build::{Builder, Profile, Program};
+use crate::files::{File, Files};
+use crate::language::BUILT_IN;
+use crate::model::{CompareMode, Error, Event, Events, Limits, MIB, Result, Run};
+use crate::sandbox::{Attempt, Command, Folder, Sandbox, Settled, Streams, remove_tree};
 use crate::store::RecordStore;
 use std::{
     collections::HashMap,
     ffi::OsString,
     fs,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, Once, OnceLock, PoisonError},
     time::Duration,
 };
 
@@ -27,9 +32,14 @@ pub struct Runner<'a> {
     pub assignment: &'a Assignment,
     pub sandbox: &'a Sandbox,
     pub(super) records: Records<'a>,
+    pub(super) scripts: Scripts<'a>,
+    events: Events<'a>,
+    has_warned_of_timing: Once,
+    /// Holds what runtimes load on a terminal.
+    terminal_modules: OnceLock<Result<PathBuf>>,
     /// The assignment's, until one is derived.
     time_limit: Mutex<Duration>,
-    working_files: Mutex<HashMap<PathBuf, PathBuf>>,
+    working_files: Mutex<HashMap<(PathBuf, bool), PathBuf>>,
 }
 
 /// A run, and whether it printed the very bytes of a large expected output, which it then lacks.
@@ -42,12 +52,18 @@ impl<'a> Runner<'a> {
     pub fn new(
         sandbox: &'a Sandbox,
         assignment: &'a Assignment,
+        builder: Arc<Builder<'a>>,
+        events: Events<'a>,
         store: Option<&'a dyn RecordStore>,
     ) -> Self {
         Self {
             assignment,
             sandbox,
             records: Records::new(store, sandbox.protection().answers_hidden),
+            scripts: Scripts::new(sandbox, builder),
+            events,
+            has_warned_of_timing: Once::new(),
+            terminal_modules: OnceLock::new(),
             time_limit: Mutex::new(assignment.limits.cpu),
             working_files: Mutex::default(),
         }
@@ -62,15 +78,23 @@ impl<'a> Runner<'a> {
         *self.time_limit.lock().unwrap_or_else(PoisonError::into_inner) = cpu;
     }
 
+    pub fn limits_of(&self, case: &Case) -> Limits {
+        case.rules.limits.over(self.limits())
+    }
+
+    pub fn is_output_limit_stated(&self, case: &Case) -> bool {
+        self.assignment.output_limit_stated || case.rules.limits.output_bytes.is_some()
+    }
+
     pub fn limits_for(&self, program: &Program, task: &Task) -> Limits {
-        let mut limits = self.limits();
+        let mut limits = self.limits_of(task.case);
         limits.cpu = limits.cpu.mul_f64(program.time_factor);
         if program.profile != Profile::Ordinary {
             // The checks take time and memory that are not the program's.
             limits.cpu *= 5;
             limits.memory_bytes = limits.memory_bytes * 3 + 256 * MIB;
         }
-        if !self.assignment.output_limit_stated {
+        if !self.is_output_limit_stated(task.case) {
             // Room for the right answer with CRLF and blanks at its line ends.
             limits.output_bytes = limits.output_bytes.max(task.expected_bytes * 2 + MIB);
         }
@@ -86,42 +110,135 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// The recorded run under `key`, or else a new one. `needs_output` keeps even a large output
-    /// that is as expected. `is_right` judges an output, where the machine may have spoilt it.
+    /// The recorded run under `key`, or else a new one. `is_right` judges a run that the machine
+    /// may have spoilt.
     pub(super) fn observe(
         &self,
         program: &Program,
         task: &Task,
         limits: Limits,
         key: Key,
-        needs_output: bool,
-        is_right: impl Fn(&[u8]) -> bool,
+        variant: Variant,
+        is_right: impl Fn(&Run) -> bool,
     ) -> Result<Observed> {
+        let (case, wanted) = (task.case, task.wanted_files(&limits));
+        let key = key.and_variant(variant, wanted.as_ref())?;
         if let Some(run) = self.records.recall(key) {
+            self.warn_of_timing(&run);
             return Ok(Observed { run, is_as_expected: false });
         }
-        let expected = task.large_expected_file()?.filter(|_| !needs_output);
+        // Elsewhere the very bytes of the expected file are not enough for a verdict.
+        let needs_no_output = self.assignment.is_compared(case)
+            && case.comparison.mode != CompareMode::Regex
+            && !case.is_on_terminal();
+        let expected = task.large_expected_file()?.filter(|_| needs_no_output);
         // Such a run is recorded without its output, so only for this expected output.
         let matched_key = expected.as_ref().map(|_| key.and_answer(task)).transpose()?;
         if let Some(run) = matched_key.and_then(|key| self.records.recall(key)) {
             return Ok(Observed { run, is_as_expected: true });
         }
-        let command = self.command(program, &task.case.args, Some(task.case), limits)?;
-        let input = task.input()?;
+        let awaited = wanted.as_ref().map_or(&[][..], |it| &it.names);
+        let mut command = self.case_command(program, case, awaited, limits)?;
+        if variant.shows_errors {
+            command.streams = Streams::TerminalWithErrors;
+        }
+        let input = variant.input(case, task.input()?);
         let Settled { value: (mut run, is_as_expected), is_certain } = self.sandbox.settle(
-            |attempt| attempt.run_against(&command, &input, expected.as_ref()),
+            |attempt| match &wanted {
+                Some(wanted) => Ok((self.run_for_files(attempt, &command, &input, wanted)?, false)),
+                None => attempt.run_against(&command, &input, expected.as_ref()),
+            },
             |(run, is_as_expected)| {
-                shortfall(run, &limits, task.case.exit_code, false).is_none()
-                    && (*is_as_expected || is_right(&run.stdout))
+                shortfall(run, &limits, case.exit_code, false).is_none()
+                    && (*is_as_expected && task.stderr.is_none() || is_right(run))
             },
         )?;
         if !run.stderr.is_empty() {
             run.stderr = program.names.tidy(&run.stderr);
         }
-        if is_certain {
+        self.warn_of_timing(&run);
+        let script = case.script.as_ref();
+        if let Some(tool) = script.and_then(|it| self.scripts.missing_tool(it, &run)) {
+            let cause = format!("its script needs `{tool}`, which is not on the PATH; install it");
+            return Err(Error::Fault(cause));
+        } else if is_certain {
             self.records.record(matched_key.filter(|_| is_as_expected).unwrap_or(key), &run);
         }
         Ok(Observed { run, is_as_expected })
+    }
+
+    /// One run in a folder that outlasts it, so that its files can be read.
+    pub(super) fn run_for_files(
+        &self,
+        attempt: &Attempt,
+        command: &Command,
+        input: &[u8],
+        wanted: &Wanted,
+    ) -> Result<Run> {
+        let Folder::Fresh { files: given } = &command.folder else {
+            return attempt.run(command, input);
+        };
+        let (folder, mut kept) = (self.sandbox.private_dir()?, command.clone());
+        let run =
+            self.sandbox.move_into(&mut kept, &folder).and_then(|()| attempt.run(&kept, input));
+        let run = run.map(|run| Run { files: left_files::read(&folder, wanted, given), ..run });
+        remove_tree(&folder).ok();
+        run
+    }
+
+    pub(super) fn warn_of_timing(&self, run: &Run) {
+        const WORDS: &str = "this machine cannot show when a program waits for input, so a line is \
+                             typed once the program is quiet; one that sleeps may get it too early";
+        if run.typing.as_ref().is_some_and(|it| it.is_timed) {
+            self.has_warned_of_timing.call_once(|| (self.events)(Event::Warning(WORDS)));
+        }
+    }
+
+    /// The process that a case starts: `program`, or else the case's script. `awaited` are the files
+    /// that it must leave.
+    pub(super) fn case_command(
+        &self,
+        program: &Program,
+        case: &Case,
+        awaited: &[String],
+        limits: Limits,
+    ) -> Result<Command> {
+        let mut command = self.command(program, &[], None, limits)?;
+        if let Some(script) = &case.script {
+            command = self.scripts.wrap(command, program, script)?;
+        }
+        command.argv.extend(case.args.iter().map(OsString::from));
+        if let Folder::Fresh { files } = &mut command.folder {
+            // A file from an earlier run at home must neither pass for this one's nor get in its way.
+            let is_awaited = |name: &Path| awaited.iter().any(|it| Path::new(it) == name);
+            let is_given = |name: &Path| program.home.given.contains(&*name.to_string_lossy());
+            files.retain(|(_, name)| !is_awaited(name) || is_given(name));
+        }
+        self.add_case_files(&mut command, program, case)?;
+        if case.is_on_terminal() {
+            self.put_on_terminal(&mut command)?;
+        }
+        Ok(command)
+    }
+
+    /// Every runtime's module is there, since a script or a typed command may start any of them.
+    fn put_on_terminal(&self, command: &mut Command) -> Result<()> {
+        let runtimes = || BUILT_IN.iter().filter_map(|language| language.facts().runtime);
+        let modules =
+            || runtimes().filter_map(|it| it.terminal_module.zip(it.module_path_variable));
+        let write = || {
+            let folder = self.sandbox.scratch_dir()?;
+            for ((name, text), _) in modules() {
+                Files::single(name, File::text(text)).write_into(&folder)?;
+            }
+            Ok(folder)
+        };
+        let folder = self.terminal_modules.get_or_init(write).clone()?;
+        modules()
+            .for_each(|(_, variable)| command.search_last(variable.into(), folder.as_os_str()));
+        command.readable.push(folder);
+        command.streams = Streams::Terminal;
+        Ok(())
     }
 
     /// The process that runs `program`, with the files of `case` in its folder.
@@ -148,10 +265,16 @@ impl<'a> Runner<'a> {
                     folder: Folder::Fresh { files: Vec::new() },
                     limits,
                     stack_bytes: limits.memory_bytes,
+                    streams: Streams::Pipes,
                 }
             }
         };
-        if let (Folder::Fresh { files }, Some(case)) = (&mut command.folder, case) {
+        case.iter().try_for_each(|case| self.add_case_files(&mut command, program, case))?;
+        Ok(command)
+    }
+
+    fn add_case_files(&self, command: &mut Command, program: &Program, case: &Case) -> Result<()> {
+        if let Folder::Fresh { files } = &mut command.folder {
             files.retain(|(_, name)| case.files.iter().all(|(_, given)| given != name));
             for (source, name) in &case.files {
                 files.push((self.working_file(case, source)?, name.clone()));
@@ -161,13 +284,15 @@ impl<'a> Runner<'a> {
                 files.extend(source.map(|source| (source, spelled.into())));
             }
         }
-        Ok(command)
+        Ok(())
     }
 
     /// Where runs get one of a case's files from: the file itself, or a clean copy.
     fn working_file(&self, case: &Case, source: &Path) -> Result<PathBuf> {
         let mut known = self.working_files.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(path) = known.get(source) {
+        // Groups that compare in different ways may share a file, and clean it differently.
+        let key = (source.to_owned(), case.comparison.mode == CompareMode::Exact);
+        if let Some(path) = known.get(&key) {
             return Ok(path.clone());
         }
         let mut path = source.canonicalize().map_err(|cause| Error::unreadable(source, cause))?;
@@ -178,7 +303,7 @@ impl<'a> Runner<'a> {
                 .map_err(|cause| Error::unwritable(&copy, cause))?;
             path = copy;
         }
-        known.insert(source.to_owned(), path.clone());
+        known.insert(key, path.clone());
         Ok(path)
     }
 }

@@ -7,7 +7,7 @@ use super::{
     task::Task,
     working_files::alias_guesses,
 };
-use crate::assignment::{Assignment, Credit, Judge, Suite};
+use crate::assignment::{Assignment, Case, Credit, Judge, Suite};
 use crate::model::{
     Excerpt, Failure, ItemInfo, ItemKind, ItemPoints, ItemResult, Points, Protection,
     RESULTS_FORMAT, Result, Results, Status, SubmissionResult, Verdict,
@@ -30,8 +30,7 @@ pub struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(suite: &'a Suite) -> Self {
-        let worths = suite.scoring.worths().iter().map(|it| ItemPoints(it.to_f64())).collect();
-        Self { suite, worths, failures: Mutex::default() }
+        Self { suite, worths: worths(suite), failures: Mutex::default() }
     }
 
     pub fn mark(&self, case: usize, mut judged: Judged) -> Marked {
@@ -41,7 +40,7 @@ impl<'a> Scorer<'a> {
                 Ok(all) if all == Points::one() => {
                     (judged.verdict, judged.failure) = (Verdict::Passed, None)
                 }
-                Ok(part) => share = Some(part.to_f64()),
+                Ok(part) => share = Some(Box::new(part)),
                 Err(reason) => judged = Judged::without_run(Verdict::GraderFault, Some(reason)),
             }
         }
@@ -55,12 +54,12 @@ impl<'a> Scorer<'a> {
             cpu_ms: milliseconds(judged.cpu),
             wall_ms: milliseconds(judged.wall),
             memory_kib: judged.memory_kib,
-            partial: share,
+            partial: share.as_ref().map(|it| it.to_f64()),
+            exact_partial: share,
             hint: judged.hint,
             failure: judged.failure.map(|failure| self.shared(failure)),
         };
-        let partial = share.map(|_| Box::new(judged.credit));
-        Marked { result, ending: judged.ending, settled: false, partial }
+        Marked { result, ending: judged.ending, settled: false }
     }
 
     pub fn results(
@@ -68,7 +67,7 @@ impl<'a> Scorer<'a> {
         assignment: &Assignment,
         sandbox: Protection,
         tasks: &[Task],
-        graded: &[Submission],
+        graded: &[&Submission],
         sheets: Vec<Sheet>,
         complete: bool,
     ) -> Result<Results> {
@@ -83,15 +82,13 @@ impl<'a> Scorer<'a> {
             let input = (failed && !matches!(assignment.judge, Judge::Interactor(_)))
                 .then(|| task.input())
                 .transpose()?;
+            let input = input.filter(|it| {
+                task.session.is_none() && !(it.is_empty() && task.case.script.is_some())
+            });
             Ok(ItemInfo {
-                name: task.case.name.clone(),
-                group: task.case.group.clone(),
-                kind: ItemKind::Case,
                 max_points: self.worths[index],
-                secret: task.case.secret,
                 input: input.map(|bytes| Excerpt::head(&bytes, INPUT_SHOWN)),
-                args: task.case.args.clone(),
-                advice: task.case.advice.clone(),
+                ..item_info(task.case)
             })
         });
         let mut results = Results {
@@ -126,15 +123,13 @@ impl<'a> Scorer<'a> {
         };
         let unfinished = !complete && !slots.iter().all(is_final);
         let mut marks = slots.into_iter().map(OnceLock::into_inner);
-        let (credits, cases): (Vec<Credit>, Vec<ItemResult>) = (0..self.suite.cases.len())
+        let cases: Vec<ItemResult> = (0..self.suite.cases.len())
             .map(|case| {
                 let skipped = || self.mark(case, Judged::without_run(Verdict::Skipped, None));
-                let Marked { result, partial, .. } = marks.next().flatten().unwrap_or_else(skipped);
-                let whole =
-                    if result.verdict == Verdict::Passed { Credit::Full } else { Credit::Nothing };
-                (partial.map_or(whole, |credit| *credit), result)
+                marks.next().flatten().unwrap_or_else(skipped).result
             })
-            .unzip();
+            .collect();
+        let credits: Vec<_> = cases.iter().map(credit_of).collect();
         if let Some(case) = cases.iter().find(|case| case.verdict == Verdict::GraderFault) {
             let cause = case.failure.as_ref().map_or("", |failure| &failure.reason);
             (status, reason) = (Status::GraderFault, Some(format!("on {}: {cause}", case.name)));
@@ -150,6 +145,7 @@ impl<'a> Scorer<'a> {
             obstacle,
             build,
             guesses,
+            parts: Vec::new(),
             groups,
             cases,
             record: Default::default(),
@@ -163,6 +159,34 @@ impl<'a> Scorer<'a> {
             known.insert(failure.clone());
             failure
         })
+    }
+}
+
+/// What each case can earn.
+pub fn worths(suite: &Suite) -> Vec<ItemPoints> {
+    suite.scoring.worths().iter().map(|it| ItemPoints(it.to_f64())).collect()
+}
+
+/// Without its worth and its input.
+pub fn item_info(case: &Case) -> ItemInfo {
+    ItemInfo {
+        name: case.name.clone(),
+        group: case.group.clone(),
+        kind: ItemKind::Case,
+        secret: case.secret,
+        args: case.args.clone(),
+        script: case.script.as_ref().map(|it| Excerpt::head(it.text.as_bytes(), INPUT_SHOWN)),
+        program: case.rules.program.clone(),
+        advice: case.advice.clone(),
+        ..ItemInfo::default()
+    }
+}
+
+pub fn credit_of(result: &ItemResult) -> Credit {
+    match &result.exact_partial {
+        Some(share) => Credit::Share((**share).clone()),
+        None if result.verdict == Verdict::Passed => Credit::Full,
+        None => Credit::Nothing,
     }
 }
 

@@ -1,7 +1,6 @@
 //! One submission while it is graded.
 
 use super::submission::Work;
-use crate::assignment::Credit;
 use crate::build::{BuildFailure, Built, Program};
 use crate::model::{BuildReport, Ending, Guess, ItemResult, Obstacle, Result, Status};
 use std::sync::{Arc, OnceLock};
@@ -23,8 +22,6 @@ pub struct Marked {
     pub ending: Option<Ending>,
     /// A time-out that needs no further try.
     pub settled: bool,
-    /// Boxed because a class has tens of thousands of these, and it is rare.
-    pub partial: Option<Box<Credit>>,
 }
 
 impl Sheet {

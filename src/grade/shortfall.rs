@@ -113,7 +113,7 @@ mod tests {
     fn verdict(ending: Ending, cpu_ms: u64, memory_mib: u64) -> Option<Verdict> {
         let cpu = Duration::from_millis(cpu_ms);
         let (stdout, stderr, memory_kib) = (Vec::new(), Vec::new(), memory_mib * 1024);
-        let run = Run { ending, cpu, wall: cpu, memory_kib, stack_kib: 0, stdout, stderr };
+        let run = Run { cpu, wall: cpu, memory_kib, stdout, stderr, ..Run::ended(ending) };
         shortfall(&run, &Limits::default(), Some(0), false).map(|(verdict, _)| verdict)
     }
 

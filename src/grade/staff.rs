@@ -3,17 +3,21 @@
 use super::{
     interactor::{Interaction, interact},
     judge_program::JudgeProgram,
+    left_files::Wanted,
     runner::Runner,
     shortfall::{complaint, last_words},
+    solved::Solved,
     task::Task,
+    typing::{Variant, line_count, run_with_pause},
 };
-use crate::assignment::{Case, Credit, Origin, clean_text};
+use crate::assignment::{Case, Credit, MAX_EXPECTED_FILES_BYTES, Origin};
 use crate::build::{BuildFailure, Builder, Built, Program};
-use crate::model::{CompareMode, Ending, Error, Limits, MIB, Result, Run, Verdict};
-use crate::project::Source;
+use crate::model::{Ending, Error, Limits, MIB, Result, Run, Verdict};
+use crate::project::{Part, Source};
 use crate::reference::{Builtin, Streams};
-use crate::sandbox::interrupted;
+use crate::sandbox::{Attempt, interrupted};
 use std::{
+    collections::HashMap,
     sync::{Arc, OnceLock},
     time::Instant,
 };
@@ -25,17 +29,18 @@ pub struct Staff<'a> {
     builder: Arc<Builder<'a>>,
     runner: Arc<Runner<'a>>,
     // Built on first use: a `check` with stored outputs needs neither.
-    reference: OnceLock<Result<Arc<Program>>>,
+    references: HashMap<Option<String>, OnceLock<Result<Arc<Program>>>>,
     validators: OnceLock<Result<Vec<Arc<Program>>>>,
     interactor: OnceLock<Result<Option<Arc<JudgeProgram>>>>,
 }
 
 impl<'a> Staff<'a> {
     pub fn new(builder: Arc<Builder<'a>>, runner: Arc<Runner<'a>>) -> Self {
+        let parts = runner.assignment.parts.iter().cloned().map(Some).chain([None]);
         Self {
+            references: parts.map(|program| (program, OnceLock::new())).collect(),
             builder,
             runner,
-            reference: OnceLock::new(),
             validators: OnceLock::new(),
             interactor: OnceLock::new(),
         }
@@ -43,7 +48,11 @@ impl<'a> Staff<'a> {
 
     /// One that does not build makes the assignment wrong. `role` names it in that message.
     pub fn build(&self, source: &Source, role: &str) -> Result<Arc<Program>> {
-        let cause = match self.builder.build_staff(source)? {
+        self.build_part(source, role, None)
+    }
+
+    fn build_part(&self, source: &Source, role: &str, part: Option<Part>) -> Result<Arc<Program>> {
+        let cause = match self.builder.build_staff(source, part)? {
             Built::Ready(program) => return Ok(program),
             Built::NoProgram(_, reason) => reason,
             Built::Failed(BuildFailure { reason, report, .. }) => {
@@ -55,9 +64,14 @@ impl<'a> Staff<'a> {
         Err(Error::Invalid(format!("the {role} {source} cannot be used: {cause}")))
     }
 
-    pub fn reference(&self) -> Result<&Program> {
-        let build = || self.build(self.runner.assignment.reference_source()?, "reference");
-        let built = self.reference.get_or_init(build);
+    /// The part of the reference that `case` runs.
+    pub fn reference(&self, case: &Case) -> Result<&Program> {
+        let (assignment, program) = (self.runner.assignment, &case.rules.program);
+        let build = || {
+            self.build_part(assignment.reference_source()?, "reference", assignment.part(program))
+        };
+        let unknown = || Error::Fault(format!("the case {} belongs to no part", case.name));
+        let built = self.references.get(program).ok_or_else(unknown)?.get_or_init(build);
         built.as_deref().map_err(Error::clone)
     }
 
@@ -70,36 +84,76 @@ impl<'a> Staff<'a> {
         self.interactor.get_or_init(build).clone()
     }
 
-    /// The reference's run on `input`, with the arguments and files of `case` where there is one.
-    /// Where a checker judges an interactor's log, that log is the run's output.
-    pub fn solve(&self, input: &[u8], case: Option<&Case>) -> Result<Result<Run, Complaint>> {
-        let program = self.reference()?;
-        let mut limits = match self.runner.assignment.derived_time {
-            Some(_) => self.runner.staff_limits(),
-            None => Limits {
-                cpu: self.runner.limits().cpu.mul_f64(program.time_factor),
-                ..self.runner.staff_limits()
-            },
-        };
+    /// What the reference does with `input`, by the rules of `case`. Where a checker judges an
+    /// interactor's log, that log is the output. `reads_files` finds its files even if none is judged.
+    pub fn solve(
+        &self,
+        input: &[u8],
+        case: &Case,
+        reads_files: bool,
+    ) -> Result<Result<Solved, Complaint>> {
+        let (runner, program) = (&*self.runner, self.reference(case)?);
+        let (own, mut limits) = (runner.limits_of(case), runner.staff_limits());
+        if runner.assignment.derived_time.is_none() {
+            limits.cpu = own.cpu.mul_f64(program.time_factor);
+        }
+        limits.memory_bytes = limits.memory_bytes.max(own.memory_bytes);
         // Whatever the reference prints is the answer, so the students' limit does not bound it.
-        limits.output_bytes = limits.output_bytes.max(256 * MIB);
-        let checks_log = !self.runner.assignment.judge.checkers().is_empty();
+        limits.output_bytes = limits.output_bytes.max(own.output_bytes).max(256 * MIB);
+        let checks_log = !runner.assignment.judge.checkers().is_empty();
         if let Some(interactor) = self.interactor()?.filter(|_| checks_log) {
-            let case = case.cloned().unwrap_or_else(|| self.runner.assignment.blank_case());
-            let task = Task::new(&case, input.to_vec(), Vec::new());
-            return self.solve_in_dialogue(&interactor, &task, limits);
+            let task = Task::new(case, input.to_vec(), Vec::new());
+            let run = self.solve_in_dialogue(&interactor, &task, limits)?;
+            return Ok(run.map(|run| Solved { output: run.stdout.clone(), run }));
         }
-        let args = case.map_or(&[][..], |case| &case.args);
-        let mut run = self.run(program, args, case, input, limits)?;
-        if let Some(complaint) =
-            complaint(&run, &limits, case.map_or(Some(0), |case| case.exit_code))
+        let wanted = (reads_files || case.judges_files()).then(|| Wanted {
+            names: case.expected_files.iter().map(|(_, name)| name.display().to_string()).collect(),
+            all_written: true,
+            most_bytes: MAX_EXPECTED_FILES_BYTES,
+        });
+        let run = |variant: Variant| {
+            self.run_case(
+                program,
+                case,
+                &variant.input(case, input.into()),
+                limits,
+                wanted.as_ref(),
+            )
+        };
+        let (run, has_paused) = run_with_pause(case, input, run)?;
+        let Some(mut complaint) = complaint(&run, &limits, case.exit_code) else {
+            return Ok(Solved::of(case, input, run, has_paused));
+        };
+        if run.waits().len() > line_count(input) {
+            complaint += "\nIt read on after the last line to type; add one, if it needs more";
+        }
+        Ok(Err(complaint))
+    }
+
+    fn run_case(
+        &self,
+        program: &Program,
+        case: &Case,
+        input: &[u8],
+        limits: Limits,
+        wanted: Option<&Wanted>,
+    ) -> Result<Run> {
+        let runner = &*self.runner;
+        if let Some(builtin) =
+            program.builtin.filter(|_| case.script.is_none() && !case.is_on_terminal())
         {
-            return Ok(Err(complaint));
+            return run_in_process(builtin, &case.args, input);
         }
-        if case.is_some_and(|case| !case.verbatim && case.comparison.mode != CompareMode::Exact) {
-            run.stdout = clean_text(run.stdout);
-        }
-        Ok(Ok(run))
+        let awaited = wanted.map_or(&[][..], |it| &it.names);
+        let command = runner.case_command(program, case, awaited, limits)?;
+        let attempt = |attempt: &Attempt| match wanted {
+            Some(wanted) => runner.run_for_files(attempt, &command, input, wanted),
+            None => attempt.run(&command, input),
+        };
+        let mut run = runner.sandbox.settle(attempt, |_| false)?.value;
+        run.stderr = program.names.tidy(&run.stderr);
+        runner.warn_of_timing(&run);
+        Ok(run)
     }
 
     fn solve_in_dialogue(
@@ -108,7 +162,7 @@ impl<'a> Staff<'a> {
         task: &Task,
         limits: Limits,
     ) -> Result<Result<Run, Complaint>> {
-        let (runner, program) = (&*self.runner, self.reference()?);
+        let (runner, program) = (&*self.runner, self.reference(task.case)?);
         let key = runner.records.key(program, task, &limits)?;
         let Interaction { run, talk } = interact(runner, interactor, program, task, limits, key)?;
         let is_fault = talk.ruling.verdict == Verdict::GraderFault;
@@ -189,5 +243,5 @@ fn run_in_process(builtin: &Builtin, args: &[String], mut input: &[u8]) -> Resul
     let code = (builtin.main)(args, &mut streams)
         .map_err(|cause| Error::Fault(format!("builtin:{} failed: {cause}", builtin.name)))?;
     let (ending, wall) = (Ending::Exited(code.into()), started.elapsed());
-    Ok(Run { ending, cpu: wall, wall, memory_kib: 0, stack_kib: 0, stdout, stderr })
+    Ok(Run { cpu: wall, wall, stdout, stderr, ..Run::ended(ending) })
 }

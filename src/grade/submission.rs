@@ -1,13 +1,18 @@
 //! What is to be graded, and how.
 
+use crate::assignment::Assignment;
 use crate::build::Profile;
 use crate::model::{CancelToken, Error, Obstacle};
-use crate::project::{Project, ResolveError, Resolved};
+use crate::project::{Part, Project, ResolveError, Resolved};
+use std::{borrow::Cow, collections::BTreeMap};
 
 #[derive(Debug, Clone)]
 pub struct Submission {
     pub id: String,
+    /// For the cases whose `program` is the assignment's own, or that have none.
     pub work: Work,
+    /// For the others, by their `program`.
+    parts: BTreeMap<String, Work>,
 }
 
 #[derive(Debug, Clone)]
@@ -37,6 +42,36 @@ impl From<Resolved<Project>> for Work {
 }
 
 impl Submission {
+    /// With one program for every case.
+    pub fn whole(id: &str, work: Work) -> Self {
+        Self { id: id.into(), work, parts: BTreeMap::new() }
+    }
+
+    /// `resolve` picks one of the assignment's programs.
+    pub fn of_parts(
+        id: &str,
+        assignment: &Assignment,
+        resolve: impl Fn(Option<Part>) -> Resolved<Project>,
+    ) -> Self {
+        let (usual, all) = (&assignment.rules.program, &assignment.parts);
+        let others = all.iter().filter(|glob| usual.as_ref() != Some(glob));
+        let parts = others.map(|glob| (glob.clone(), resolve(Some(Part { glob, all })).into()));
+        Self { id: id.into(), work: resolve(assignment.part(usual)).into(), parts: parts.collect() }
+    }
+
+    /// What the cases with this `program` run.
+    pub fn work_of(&self, program: &Option<String>) -> &Work {
+        program.as_ref().and_then(|glob| self.parts.get(glob)).unwrap_or(&self.work)
+    }
+
+    /// The same, as a submission of its own.
+    pub fn part(&self, program: &Option<String>) -> Cow<'_, Self> {
+        match program.as_ref().and_then(|glob| self.parts.get(glob)) {
+            Some(work) => Cow::Owned(Self::whole(&self.id, work.clone())),
+            None => Cow::Borrowed(self),
+        }
+    }
+
     pub fn project(&self) -> Option<&Project> {
         match &self.work {
             Work::Project(project) => Some(project),

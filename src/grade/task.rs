@@ -1,14 +1,16 @@
 //! A case made ready to run: its input, and its expected output from a file or the reference.
 
+use super::left_files::Wanted;
 use crate::assignment::{Case, clean_text};
-use crate::model::{Error, Result};
+use crate::compare::session::{self, AnswerLines, Session};
+use crate::model::{Error, Limits, MIB, Result};
 use crate::store::fingerprint::{Digest, Fingerprint};
 use std::{
     borrow::Cow,
     fs::{self, File},
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
-    sync::OnceLock,
+    sync::{Arc, OnceLock},
 };
 
 pub struct Task<'a> {
@@ -16,6 +18,14 @@ pub struct Task<'a> {
     input: Option<Vec<u8>>,
     expected: Expected,
     pub(super) expected_bytes: u64,
+    /// The expected output of a session, as it is compared.
+    pub session: Option<Arc<Session>>,
+    /// `None` where standard error is not judged.
+    pub stderr: Option<Vec<u8>>,
+    /// What a run must leave: (relative name, the file with its content).
+    pub files: Vec<(String, PathBuf)>,
+    /// Of all the cases that take any prompt.
+    pub(super) answer_lines: Arc<AnswerLines>,
     question: OnceLock<Result<blake3::Hash>>,
     answer: OnceLock<Result<blake3::Hash>>,
 }
@@ -30,7 +40,15 @@ pub(super) enum Expected {
 impl<'a> Task<'a> {
     /// An input that is in no file, judged by the rules of `case`.
     pub fn new(case: &'a Case, input: Vec<u8>, expected: Vec<u8>) -> Self {
-        Self::of(case, Some(input), expected.len() as u64, Expected::Held(expected))
+        let session = case.session.as_ref().and_then(|_| Some(session::parse(&expected).ok()?.0));
+        let mut answer_lines = AnswerLines::default();
+        match &session {
+            _ if !case.rules.any_prompts => {}
+            Some(session) => answer_lines.add_session(session),
+            None => answer_lines.add(&expected),
+        }
+        let task = Self::of(case, Some(input), expected.len() as u64, Expected::Held(expected));
+        Self { session: session.map(Arc::new), answer_lines: answer_lines.into(), ..task }
     }
 
     pub(super) fn of(
@@ -39,8 +57,29 @@ impl<'a> Task<'a> {
         expected_bytes: u64,
         expected: Expected,
     ) -> Self {
-        let (question, answer) = Default::default();
-        Self { case, input, expected, expected_bytes, question, answer }
+        let (session, stderr, files, answer_lines, question, answer) = Default::default();
+        Self {
+            case,
+            input,
+            expected,
+            expected_bytes,
+            session,
+            stderr,
+            files,
+            answer_lines,
+            question,
+            answer,
+        }
+    }
+
+    /// `None` where no file is judged. A file may be as large as an output.
+    pub(super) fn wanted_files(&self, limits: &Limits) -> Option<Wanted> {
+        let sizes = self.files.iter().filter_map(|(_, path)| Some(path.metadata().ok()?.len()));
+        (!self.files.is_empty()).then(|| Wanted {
+            names: self.files.iter().map(|(name, _)| name.clone()).collect(),
+            all_written: false,
+            most_bytes: limits.output_bytes.max(sizes.max().unwrap_or(0) * 2 + MIB),
+        })
     }
 
     pub fn input(&self) -> Result<Cow<'_, [u8]>> {
@@ -98,6 +137,12 @@ impl<'a> Task<'a> {
                 if source.metadata().map_err(unreadable)?.permissions().mode() & 0o111 != 0 {
                     digest.value("executable");
                 }
+            }
+            if let Some(script) = &self.case.script {
+                digest.list(["script", &script.whole]);
+            }
+            if self.case.is_on_terminal() {
+                digest.value(("terminal", self.case.rules.any_prompts));
             }
             Ok(digest.finish())
         };

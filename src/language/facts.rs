@@ -93,6 +93,8 @@ pub struct Runtime {
     pub flags_variable: Option<&'static str>,
     /// The variable that lists the folders in which it looks for modules.
     pub module_path_variable: Option<&'static str>,
+    /// The name and text of a module that it loads from that path, and needs on a terminal.
+    pub terminal_module: Option<(&'static str, &'static str)>,
     /// The extension of the compiled files that it runs.
     pub bytecode_extension: Option<&'static str>,
     pub bundle: Option<Bundle>,
@@ -116,6 +118,7 @@ impl Runtime {
         flags: None,
         flags_variable: None,
         module_path_variable: None,
+        terminal_module: None,
         bytecode_extension: None,
         bundle: None,
         implied_extensions: "",

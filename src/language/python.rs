@@ -44,6 +44,7 @@ static FACTS: Facts = Facts {
     env: &[("PYTHONHASHSEED", "0"), ("PYTHONUTF8", "1"), ("PYTHONDONTWRITEBYTECODE", "1")],
     runtime: Some(Runtime {
         module_path_variable: Some(MODULE_PATH),
+        terminal_module: Some(("sitecustomize.py", include_str!("python_on_terminal.py"))),
         implied_extensions: "py",
         ..Runtime::PLAIN
     }),

@@ -15,6 +15,8 @@ pub struct LanguageSettings {
     /// Jars for every build and run. No two have one name.
     pub libraries: Vec<PathBuf>,
     pub build_time_limit: Option<Duration>,
+    /// A case runs a script among the submitted files, so those that no build needs are kept too.
+    pub keeps_all_files: bool,
 }
 
 /// A `[language.NAME]` table of `casemark.toml`.

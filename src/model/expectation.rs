@@ -6,7 +6,8 @@ use super::{
 };
 use std::sync::Arc;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Of a case's several files, the one that is furthest down this list counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Expectation {
     Current,
     Absent,
@@ -18,6 +19,10 @@ pub struct Expectations {
     pub cases: Vec<(Arc<str>, Result<Expectation>)>,
     /// Whether the absent and the stale ones were then written.
     pub were_written: bool,
+    /// What the reference wrote that nobody judges, each as `FILE in CASE`.
+    pub unjudged_files: Vec<String>,
+    /// The cases in which it wrote to a standard error that nobody judges.
+    pub unjudged_errors: Vec<Arc<str>>,
 }
 
 impl Expectations {

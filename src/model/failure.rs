@@ -10,6 +10,12 @@ pub struct Failure {
     pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mismatch: Option<Mismatch>,
+    /// What `numbers`, `contains` or `regex` looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sought: Option<Box<Sought>>,
+    /// The expected session beside the program's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<Box<Screens>>,
     /// The start of standard output, where there is no mismatch to show.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stdout: Option<Excerpt>,
@@ -27,6 +33,50 @@ pub struct Failure {
     pub transcript: Vec<Exchange>,
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Sought {
+    pub wanted: Excerpt,
+    /// The program's text, from a little before the place.
+    pub within: Excerpt,
+}
+
+/// Two terminal sessions side by side, around their first difference.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Screens {
+    /// Lines that were typed at the same point share a row.
+    pub rows: Vec<ScreenRow>,
+    /// The index of the row at which the program first goes wrong.
+    pub differs_at: Option<usize>,
+    /// How many rows come before the first.
+    pub skipped: usize,
+    pub continues: bool,
+}
+
+impl Screens {
+    /// Whether the row that differs has a line so long that a narrow terminal may cut it.
+    pub fn hides_difference(&self) -> bool {
+        const ALWAYS_SHOWN: usize = 60;
+        let row = self.differs_at.and_then(|at| self.rows.get(at));
+        let mut lines = row.into_iter().flat_map(|it| it.expected.iter().chain(&it.actual));
+        lines.any(|line| line.printed.0.len() > ALWAYS_SHOWN)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ScreenRow {
+    pub expected: Option<ScreenLine>,
+    pub actual: Option<ScreenLine>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ScreenLine {
+    /// Of a long line, its start and `…`.
+    pub printed: Text,
+    /// What was then typed on it; `^D` is the end of the input.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub typed: Option<Text>,
+}
+
 /// Where two outputs first differ, with the lines around that place.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Mismatch {
@@ -37,12 +87,6 @@ pub struct Mismatch {
     pub rows: Vec<Row>,
     /// The outputs go on after the last row.
     pub continues: bool,
-}
-
-impl Mismatch {
-    pub fn reason(&self) -> String {
-        format!("wrong answer at line {}", self.line)
-    }
 }
 
 /// Lines are paired by the comparison's own rule, so what it forgives never shows as a change.

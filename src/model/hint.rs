@@ -86,4 +86,6 @@ pub enum HintKind {
     FlushesInput,
     /// It opens a window or a dialog.
     NeedsDisplay,
+    /// On a terminal, it reads once more than the case has lines, and fails on the end of the input.
+    ReadsTooMuch,
 }

@@ -27,6 +27,12 @@ pub struct ItemInfo {
     pub input: Option<Excerpt>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,
+    /// The start of its `X.run`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub script: Option<Excerpt>,
+    /// The glob that picks its program from a submission.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
     /// The author's advice to whoever fails this case.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
@@ -50,6 +56,9 @@ pub struct ItemResult {
     /// The share of the case's points, where a checker gave only a part.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partial: Option<f64>,
+    /// The same without rounding, until the score is made. It is rare, and so boxed.
+    #[serde(skip)]
+    pub exact_partial: Option<Box<Points>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hint: Option<Hint>,
     /// Shared between students who fail alike.

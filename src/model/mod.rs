@@ -36,7 +36,10 @@ pub use encoding::{HOLDS_NUL, decode, without_bom};
 pub use error::{Error, Result};
 pub use exit::Exit;
 pub use expectation::{Expectation, Expectations};
-pub use failure::{Exchange, Failure, Line, LineEnd, Mismatch, Row, Speaker};
+pub use failure::{
+    Exchange, Failure, Line, LineEnd, Mismatch, Row, ScreenLine, ScreenRow, Screens, Sought,
+    Speaker,
+};
 pub use guess::{Guess, GuessKind};
 pub use hint::{Hint, HintKind};
 pub use hunt::{
@@ -53,10 +56,10 @@ pub use progress::{CancelToken, Event, Events};
 pub use protection::{Layers, Protection};
 pub use regrade::Move;
 pub use results::{
-    Adjustment, AdjustmentKind, BuildReport, GroupInfo, GroupScore, Obstacle, RESULTS_FORMAT,
-    Record, Results, Status, SubmissionResult,
+    Adjustment, AdjustmentKind, BuildReport, GroupInfo, GroupScore, Obstacle, PartResult,
+    RESULTS_FORMAT, Record, Results, Status, SubmissionResult,
 };
-pub use run::{Ending, Run, Stop};
+pub use run::{Ending, Left, LeftFile, MAX_TYPED_LINES, Run, Stop, Typing};
 pub use secret_cases::hide_secret_cases;
 pub use student_view::StudentView;
 pub use suggest::{did_you_mean, some_of};

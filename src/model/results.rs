@@ -12,7 +12,7 @@ use super::{
     verdict::Verdict,
 };
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 pub const RESULTS_FORMAT: u32 = 1;
 
@@ -68,6 +68,7 @@ impl Results {
             obstacle: (status == Status::NoProgram).then_some(Obstacle::NothingToRun),
             build: None,
             guesses: Vec::new(),
+            parts: Vec::new(),
             groups: groups.collect(),
             cases: self.cases.iter().map(ItemResult::skipped).collect(),
             record: Record::default(),
@@ -98,6 +99,9 @@ pub struct SubmissionResult {
     pub build: Option<BuildReport>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub guesses: Vec<Guess>,
+    /// Where the assignment has several programs. The status is `graded` if that of any one is.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartResult>,
     pub groups: Vec<GroupScore>,
     /// Every item; all `skipped` where there was no program to run.
     pub cases: Vec<ItemResult>,
@@ -105,7 +109,41 @@ pub struct SubmissionResult {
     pub record: Record,
 }
 
+/// One program of a submission. Its fields mean what those of the submission do.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PartResult {
+    /// The `program` of its cases; `None` for those that name none.
+    pub program: Option<String>,
+    pub status: Status,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<Obstacle>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build: Option<BuildReport>,
+}
+
+impl PartResult {
+    pub fn build_hint(&self) -> Option<&Hint> {
+        self.build.as_ref()?.hint.as_ref()
+    }
+}
+
 impl SubmissionResult {
+    /// Its parts, or else itself as its only one. A grader fault is about the whole.
+    pub fn programs(&self) -> Cow<'_, [PartResult]> {
+        if self.parts.is_empty() || self.status == Status::GraderFault {
+            vec![self.as_part(None)].into()
+        } else {
+            self.parts.as_slice().into()
+        }
+    }
+
+    pub fn as_part(&self, program: Option<String>) -> PartResult {
+        let (reason, build) = (self.reason.clone(), self.build.clone());
+        PartResult { program, status: self.status, reason, obstacle: self.obstacle, build }
+    }
+
     pub fn build_hint(&self) -> Option<&Hint> {
         self.build.as_ref()?.hint.as_ref()
     }
@@ -190,6 +228,8 @@ pub enum Obstacle {
     OtherLanguage,
     /// Several files could be the program, and none stands out.
     SeveralPrograms,
+    /// Nothing in it has the name that `program` asks for.
+    AbsentPart,
     NoMain,
     CompileError,
     /// The build was stopped at one of its limits.

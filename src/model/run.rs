@@ -60,4 +60,74 @@ pub struct Run {
     /// Its start and its end, when long.
     #[serde(skip)]
     pub stderr: Vec<u8>,
+    /// `None` unless it ran on a terminal.
+    #[serde(rename = "typing", default, skip_serializing_if = "Option::is_none")]
+    pub typing: Option<Typing>,
+    /// What it left in its working folder, where that was looked at.
+    #[serde(rename = "files", default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<LeftFile>,
+}
+
+impl Run {
+    /// One that used nothing and printed nothing.
+    pub fn ended(ending: Ending) -> Self {
+        Self {
+            ending,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory_kib: 0,
+            stack_kib: 0,
+            stdout: Vec::new(),
+            stderr: Vec::new(),
+            typing: None,
+            files: Vec::new(),
+        }
+    }
+
+    /// See [`Typing::waits`].
+    pub fn waits(&self) -> &[usize] {
+        self.typing.as_ref().map_or(&[], |it| &it.waits)
+    }
+}
+
+/// The most lines that one case may type.
+pub const MAX_TYPED_LINES: usize = 10_000;
+
+/// When a run on a terminal was given its input.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Typing {
+    /// How many bytes it had printed when it was given each line, and then the end of the input.
+    #[serde(rename = "waits")]
+    pub waits: Vec<usize>,
+    /// The machine could not show that it waited, so it was taken to wait once it was quiet.
+    #[serde(rename = "is_timed")]
+    pub is_timed: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeftFile {
+    /// From the working folder, with `/` between its parts.
+    #[serde(rename = "name")]
+    pub name: String,
+    #[serde(rename = "state")]
+    pub state: Left,
+    /// Empty unless the state is [`Left::Read`].
+    #[serde(skip)]
+    pub content: Vec<u8>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Left {
+    /// With its size.
+    #[serde(rename = "read")]
+    Read(usize),
+    /// It was written, and nobody asked for its content.
+    #[serde(rename = "unread")]
+    Unread,
+    /// It is a link, a folder or a pipe, or lies behind a link.
+    #[serde(rename = "not_plain")]
+    NotPlain,
+    /// With the limit, in bytes.
+    #[serde(rename = "too_large")]
+    TooLarge(u64),
 }

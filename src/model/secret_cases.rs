@@ -20,6 +20,7 @@ pub fn hide_secret_cases(results: &Results) -> Results {
             let name = &results.cases[case].name;
             submission.reason = Some(format!("on {name}: the grader failed on a secret case"));
         }
+        submission.parts.clone_from(&seen.parts);
     }
     shown
 }

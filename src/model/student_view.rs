@@ -6,7 +6,9 @@
 use super::{
     failure::Failure,
     item::{ItemInfo, ItemResult},
-    results::{BuildReport, GroupInfo, GroupScore, Record, Results, SubmissionResult},
+    results::{
+        BuildReport, GroupInfo, GroupScore, PartResult, Record, Results, Status, SubmissionResult,
+    },
     verdict::Verdict,
 };
 use std::{collections::HashSet, ops::Deref, slice, sync::Arc};
@@ -73,10 +75,12 @@ fn item_info(item: &ItemInfo, is_failed: bool) -> ItemInfo {
         group: item.group.clone(),
         secret: item.secret,
         max_points: item.max_points,
+        program: item.program.clone(),
         ..ItemInfo::default()
     };
     if !item.secret {
         shown.input = item.input.clone().filter(|_| is_failed);
+        shown.script = item.script.clone();
         shown.args = item.args.clone();
         shown.advice = item.advice.clone();
     }
@@ -99,9 +103,21 @@ fn submission(whole: &SubmissionResult, open: &HashSet<&str>) -> SubmissionResul
         obstacle: whole.obstacle,
         build: whole.build.as_ref().map(build),
         guesses: whole.guesses.clone(),
+        parts: whole.parts.iter().map(part).collect(),
         groups: whole.groups.iter().map(group_score).collect(),
         cases: whole.cases.iter().map(|it| item_result(it, is_open(it))).collect(),
         record: record(&whole.record),
+    }
+}
+
+fn part(whole: &PartResult) -> PartResult {
+    PartResult {
+        program: whole.program.clone(),
+        status: whole.status,
+        // The submission has the reason for a fault, as far as it may be told.
+        reason: whole.reason.clone().filter(|_| whole.status != Status::GraderFault),
+        obstacle: whole.obstacle,
+        build: whole.build.as_ref().map(build),
     }
 }
 
@@ -148,6 +164,8 @@ fn failure(whole: &Arc<Failure>) -> Arc<Failure> {
     let shown = Failure {
         reason: whole.reason.clone(),
         mismatch: whole.mismatch.clone(),
+        sought: whole.sought.clone(),
+        session: whole.session.clone(),
         stdout: whole.stdout.clone(),
         stderr: whole.stderr.clone(),
         message: whole.message.clone(),

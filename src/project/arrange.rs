@@ -4,6 +4,7 @@ use super::{
     entry_point::{ambiguous, is_doubtful, pick, starting_points},
     error::{ResolveError, Resolved, no_program},
     overlay::{Overlay, awaited_name, lay_over, likely_module},
+    part::Part,
 };
 use crate::files::{Files, common_folder, extension, is_among, parent, relative_to, stem};
 use crate::language::{
@@ -15,11 +16,14 @@ use std::{collections::BTreeSet, sync::Arc};
 
 type Setup = Arc<LanguageSetup>;
 
+#[derive(Clone, Copy)]
 pub struct Arranger<'a> {
     pub languages: &'a Languages,
     pub overlays: &'a [Overlay],
     /// Staff may use any language.
     pub is_staff: bool,
+    /// The program to pick, until it has been found.
+    pub part: Option<Part<'a>>,
 }
 
 impl<'a> Arranger<'a> {

@@ -66,6 +66,7 @@ fn is_left_out(entry: &DirEntry) -> bool {
         || entry.file_type().is_dir() && (is_generated_folder(entry.path()) || is_the_assignments())
 }
 
+#[derive(Clone)]
 pub struct Listed {
     pub name: String,
     pub path: PathBuf,
@@ -112,6 +113,34 @@ impl Listing {
             }
         }
         Ok(listing)
+    }
+
+    /// What lies in these folders, under the same names.
+    pub fn within(&self, folders: &[String]) -> Self {
+        let is_inside = |name: &str| folders.iter().any(|it| relative_to(it, name).is_some());
+        Self {
+            files: self.files.iter().filter(|it| is_inside(&it.name)).cloned().collect(),
+            folders: self.folders.iter().filter(|it| is_inside(it)).cloned().collect(),
+        }
+    }
+
+    /// All but what an earlier build left. The smallest go first, as far as the limits reach.
+    pub fn load_all(&self, languages: &Languages) -> Resolved<Files> {
+        let mut listed: Vec<_> = self.files.iter().collect();
+        listed.retain(|it| FileKind::of(&it.name) != FileKind::Product);
+        listed.sort_by_key(|it| it.size);
+        let (mut wanted, mut total) = (BTreeSet::new(), 0);
+        for Listed { name, size, .. } in listed.into_iter().take(MAX_FILES) {
+            total += size;
+            wanted
+                .extend((*size <= MAX_SOURCE_BYTES && total <= MAX_TOTAL_BYTES).then_some(&**name));
+        }
+        let is_text =
+            |name: &str| languages.is_code(name) || FileKind::of(name) == FileKind::Source;
+        let mut files = self.load(|name| wanted.contains(name), is_text)?;
+        files.by_name.retain(|_, file| !file.is_native());
+        let top = common_folder(files.names()).to_owned();
+        Ok(files.inside(&top))
     }
 
     /// The files that `wanted` picks; `is_text` says which of them to normalize.

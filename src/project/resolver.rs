@@ -7,11 +7,12 @@ use super::{
     listing::{self, Listing, MAX_EXECUTABLE_BYTES},
     neighbours::{with_neighbours, with_own_modules},
     overlay::Overlay,
+    part::{Part, Place},
     shape::{Form, Project, Role, SourceProject},
     source::Source,
 };
 use crate::archive::{self, Rules, UnpackError};
-use crate::files::{File, Files, extension, is_among};
+use crate::files::{File, Files, base_name, extension, is_among};
 use crate::language::{
     Bundle, Code, FileKind, LanguageSettings, LanguageSetup, Languages, bundle_of, is_ignored,
     is_litter, starter_of,
@@ -35,6 +36,7 @@ pub struct Resolver<'a> {
     overlays: Vec<Overlay>,
     overlay_folders: Vec<PathBuf>,
     libraries: Files,
+    keeps_all_files: bool,
     /// A whole class is held at once, and everyone may have handed in the same large word list.
     large_files: Mutex<HashSet<Arc<[u8]>>>,
 }
@@ -52,7 +54,16 @@ impl<'a> Resolver<'a> {
             overlay_folders.push(real);
         }
         let (libraries, large_files) = (read_libraries(&settings.libraries)?, Mutex::default());
-        Ok(Self { sandbox, languages, overlays, overlay_folders, libraries, large_files })
+        let keeps_all_files = settings.keeps_all_files;
+        Ok(Self {
+            sandbox,
+            languages,
+            overlays,
+            overlay_folders,
+            libraries,
+            keeps_all_files,
+            large_files,
+        })
     }
 
     pub fn has_overlays(&self) -> bool {
@@ -60,13 +71,13 @@ impl<'a> Resolver<'a> {
     }
 
     /// With the assignment's overlays laid over it.
-    pub fn resolve(&self, source: &Source, role: Role) -> Resolved<Project> {
-        self.resolve_with(source, role, &self.overlays)
+    pub fn resolve(&self, source: &Source, role: Role, part: Option<Part>) -> Resolved<Project> {
+        self.resolve_with(source, role, &self.overlays, part)
     }
 
     /// For a staff program, which may well be whole without the overlays.
-    pub fn resolve_bare(&self, source: &Source) -> Resolved<Project> {
-        self.resolve_with(source, Role::Staff, &[])
+    pub fn resolve_bare(&self, source: &Source, part: Option<Part>) -> Resolved<Project> {
+        self.resolve_with(source, Role::Staff, &[], part)
     }
 
     /// An empty file under the overlays, for each kind of source that they have.
@@ -78,14 +89,20 @@ impl<'a> Resolver<'a> {
         for kind in kinds {
             let path = self.sandbox.scratch_dir()?.join(format!("nothing.{kind}"));
             fs::write(&path, "").map_err(|cause| Error::unwritable(&path, cause))?;
-            projects.extend(self.resolve(&Source::Path(path), Role::Staff).ok());
+            projects.extend(self.resolve(&Source::Path(path), Role::Staff, None).ok());
         }
         Ok(projects)
     }
 
-    fn resolve_with(&self, source: &Source, role: Role, overlays: &[Overlay]) -> Resolved<Project> {
+    fn resolve_with(
+        &self,
+        source: &Source,
+        role: Role,
+        overlays: &[Overlay],
+        part: Option<Part>,
+    ) -> Resolved<Project> {
         let arranger =
-            Arranger { languages: &self.languages, overlays, is_staff: role == Role::Staff };
+            Arranger { languages: &self.languages, overlays, is_staff: role == Role::Staff, part };
         let mut form = match source.clone() {
             Source::Builtin(builtin) => Form::Builtin(builtin),
             Source::Command { argv, folder } => Form::Command { argv, folder },
@@ -93,6 +110,7 @@ impl<'a> Resolver<'a> {
         };
         if let Form::Source(source) = &mut form {
             self.share_large_files(&mut source.code.files);
+            self.share_large_files(&mut source.submitted);
             add_libraries(&self.libraries, source);
         }
         Ok(Project { role, form })
@@ -102,13 +120,17 @@ impl<'a> Resolver<'a> {
         let real = path.canonicalize().map_err(|cause| Error::unreadable(path, cause))?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let alone = |files: Files, entry: &str| {
+            let submitted = if self.keeps_all_files { files.clone() } else { Files::default() };
             let (setup, code) = arranger.arrange(files, Some(entry))?;
-            Ok(source_form(setup, code, Some(path.to_owned())))
+            let taken_alone = Some(path.to_owned());
+            Ok(Form::Source(Box::new(SourceProject { setup, code, taken_alone, submitted })))
         };
         if real.is_dir() {
             return self.in_folder(&real, arranger);
         } else if !real.is_file() {
             return no_program(format!("{name} is neither a file nor a folder"));
+        } else if let Some(part) = arranger.part.filter(|_| !archive::is_archive(path)) {
+            return self.file_as_part(path, part, &Arranger { part: None, ..*arranger });
         } else if let Some(setup) = self.languages.of_file(&name) {
             if arranger.is_staff {
                 let path = std::path::absolute(path).unwrap_or(real);
@@ -126,7 +148,7 @@ impl<'a> Resolver<'a> {
             let (setup, mut code) = arranger.arrange(files, Some(proper))?;
             let text = format!("{name} was taken for {proper}.");
             code.guesses.insert(0, Guess::new(GuessKind::Renamed, [&*name], text));
-            return Ok(source_form(setup, code, None));
+            return Ok(source_form(setup, code, Files::default()));
         } else if archive::is_archive(path) {
             return self.in_archive(&real, arranger);
         } else if let Some(bundle) = bundle_of(&name)
@@ -142,6 +164,19 @@ impl<'a> Resolver<'a> {
         no_program(format!(
             "{name} is not a program that can be graded; hand in source code in one of: {takes}"
         ))
+    }
+
+    fn file_as_part(&self, path: &Path, part: Part, arranger: &Arranger) -> Resolved<Form> {
+        let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let whole = whole.to_string_lossy();
+        let name = self.behind_txt(&whole).unwrap_or(&whole);
+        let is_meant = part.matches(name) || arranger.is_staff && part.is_only_one();
+        let guess = (!is_meant).then(|| part.guess_for(base_name(name))).transpose()?;
+        let mut form = self.at_path(path, arranger)?;
+        if let Form::Source(source) = &mut form {
+            source.code.guesses.extend(guess);
+        }
+        Ok(form)
     }
 
     /// Notepad saves `sum.c` as `sum.c.txt`.
@@ -246,15 +281,56 @@ impl<'a> Resolver<'a> {
     }
 
     fn among(&self, root: &Path, listing: &Listing, arranger: &Arranger) -> Resolved<Form> {
-        let (files, data_left_out) = listing.load_project(&self.languages)?;
+        let whole = &Arranger { part: None, ..*arranger };
+        let Some(part) = arranger.part else { return self.in_listing(root, listing, None, whole) };
+        let Some((place, guess)) = part.find(listing, &self.languages) else {
+            // A script, or a source saved as `ex1.py.txt`.
+            let is_meant = |name: &str| part.matches(self.behind_txt(name).unwrap_or(name));
+            let is_work = |name: &str| {
+                matches!(FileKind::of(name), FileKind::Source)
+                    || extension(name).is_empty()
+                    || self.behind_txt(name).is_some()
+            };
+            let mut named =
+                listing.files.iter().filter(|it| is_meant(&it.name) && is_work(&it.name));
+            return match (named.next(), named.next()) {
+                (Some(only), None) => self.at_path(&only.path, whole),
+                _ if arranger.is_staff && part.is_only_one() => self.among(root, listing, whole),
+                _ => Err(part.absent()),
+            };
+        };
+        let mut form = match place {
+            Place::Folders(folders) => {
+                self.in_listing(root, &listing.within(&folders), None, whole)
+            }
+            Place::Files(names) => self.in_listing(root, listing, Some((part, names)), whole),
+        }?;
+        if let Form::Source(source) = &mut form {
+            source.code.guesses.splice(..0, guess);
+        }
+        Ok(form)
+    }
+
+    /// `starts` has a part, and the files that it may start from.
+    fn in_listing(
+        &self,
+        root: &Path,
+        listing: &Listing,
+        starts: Option<(Part, Vec<String>)>,
+        arranger: &Arranger,
+    ) -> Resolved<Form> {
+        let (mut files, data_left_out) = listing.load_project(&self.languages)?;
         if files.by_name.is_empty()
             && let Some(file) = self.lone_work(root, listing)
         {
             return self.at_path(&file, arranger);
         }
-        let (setup, mut code) = arranger.arrange(files, None)?;
-        code.guesses.extend(data_left_out);
-        Ok(source_form(setup, code, None))
+        let entry = starts.map(|(part, names)| part.entry(&mut files, names, &self.languages));
+        let (entry, choice) = entry.transpose()?.unzip();
+        let (setup, mut code) = arranger.arrange(files, entry.as_deref())?;
+        code.guesses.extend(choice.flatten().into_iter().chain(data_left_out));
+        let submitted = self.keeps_all_files.then(|| listing.load_all(&self.languages));
+        Ok(source_form(setup, code, submitted.transpose()?.unwrap_or_default()))
     }
 
     /// In a folder without source, the file that is graded as if it had been named.
@@ -302,8 +378,8 @@ fn is_executable(name: &str, file: &File) -> bool {
     file.is_native() || file.is_script() || starter_of(name).is_some()
 }
 
-fn source_form(setup: Arc<LanguageSetup>, code: Code, taken_alone: Option<PathBuf>) -> Form {
-    Form::Source(Box::new(SourceProject { setup, code, taken_alone }))
+fn source_form(setup: Arc<LanguageSetup>, code: Code, submitted: Files) -> Form {
+    Form::Source(Box::new(SourceProject { setup, code, taken_alone: None, submitted }))
 }
 
 /// A staff folder with its own `build` or `run` script.
@@ -315,5 +391,5 @@ fn with_own_scripts(mut files: Files) -> Form {
         }
     }
     let setup = Arc::new(LanguageSetup::of_scripts(files.has("build")));
-    source_form(setup, Code { files, entry: "run".into(), ..Code::default() }, None)
+    source_form(setup, Code { files, entry: "run".into(), ..Code::default() }, Files::default())
 }

@@ -1,5 +1,6 @@
 //! What a submission turned out to be.
 
+use crate::files::Files;
 use crate::language::{Code, LanguageSetup};
 use crate::model::Guess;
 use crate::reference::Builtin;
@@ -38,6 +39,8 @@ pub struct SourceProject {
     pub code: Code,
     /// The file, if one was named and so came without most of its folder.
     pub taken_alone: Option<PathBuf>,
+    /// All that was handed in, as it was written. Empty unless a case runs a script among it.
+    pub submitted: Files,
 }
 
 impl Project {

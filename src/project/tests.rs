@@ -15,7 +15,7 @@ fn files_of(named: &[Named]) -> Files {
 
 fn arrange(named: &[Named]) -> Result<Code, String> {
     let languages = Languages::new(&LanguageSettings::default()).unwrap();
-    let arranger = Arranger { languages: &languages, overlays: &[], is_staff: false };
+    let arranger = Arranger { languages: &languages, overlays: &[], is_staff: false, part: None };
     match arranger.arrange(files_of(named), None) {
         Ok((_, code)) => Ok(code),
         Err(ResolveError::NoProgram(_, reason)) => Err(reason),

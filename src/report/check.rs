@@ -6,11 +6,11 @@ use super::{
         Detail, barred, build_hint_lines, failure_lines, guess_lines, labelled, message_lines,
     },
     style::{Style, Tone, clip, clip_name, padding, wrap},
-    words::{count, group_label, how_many, status_words},
+    words::{count, group_label, how_many, part_words, status_words},
 };
 use crate::model::{
-    BuildReport, GroupScore, HintKind, ItemInfo, ItemResult, Points, Results, Row, Severity,
-    Status, SubmissionResult, Verdict,
+    BuildReport, GroupScore, HintKind, ItemInfo, ItemResult, PartResult, Points, Results, Row,
+    Severity, Status, SubmissionResult, Verdict,
 };
 use std::{
     collections::HashMap,
@@ -50,9 +50,10 @@ pub fn check(
     if how_many(&submission.cases, Verdict::Skipped) < cases.len() {
         sections.push(groups(results, submission, &cases, style));
     }
-    sections.push(obstacle(submission, style));
-    sections.push(compiler_messages(submission, style));
-    sections.push(build_hint_lines(submission.build.as_ref(), style));
+    for part in submission.programs().iter() {
+        sections.extend([obstacle(part, style), compiler_messages(part, style)]);
+        sections.push(build_hint_lines(part.build.as_ref(), style));
+    }
     sections.push(guess_lines(submission.guesses_to_show(), style));
     let used: usize = sections.iter().map(|section| section.len() + 1).sum();
     sections.extend(failures(&cases, page, style, PAGE_LINES.saturating_sub(used)));
@@ -147,28 +148,28 @@ fn marks(verdicts: &[Verdict], style: Style) -> Vec<String> {
     (0..marks).map(|index| mark(&verdicts[start(index)..start(index + 1)])).collect()
 }
 
-/// Why the submission was not graded in the ordinary way.
-fn obstacle(submission: &SubmissionResult, style: Style) -> Vec<String> {
-    let title = match submission.status {
+/// Why a program was not graded in the ordinary way.
+fn obstacle(part: &PartResult, style: Style) -> Vec<String> {
+    let title = match part.status {
         Status::Graded => return Vec::new(),
         Status::GraderFault => style.paint(
             "! The grader failed. This is not your program's fault, and no score is given.",
             Tone::Warning,
         ),
-        status => style.paint(&format!("✗ {}", status_words(status)), Tone::Bad),
+        _ => style.paint(&format!("✗ {}", part_words(part)), Tone::Bad),
     };
-    let reason = wrap(submission.reason.as_deref().unwrap_or_default(), style.room(2));
+    let reason = wrap(part.reason.as_deref().unwrap_or_default(), style.room(2));
     let reason = reason.iter().take(ERROR_LINES).map(|line| format!("  {}", visible(line)));
     [title].into_iter().chain(reason).collect()
 }
 
-fn compiler_messages(submission: &SubmissionResult, style: Style) -> Vec<String> {
-    let Some(build @ BuildReport { messages: Some(messages), .. }) = &submission.build else {
+fn compiler_messages(part: &PartResult, style: Style) -> Vec<String> {
+    let Some(build @ BuildReport { messages: Some(messages), .. }) = &part.build else {
         return Vec::new();
     };
     let all = message_lines(messages);
     let show = |line: &String| format!("  {}", barred(&clip(line, 3 * style.room(4)), style));
-    if submission.status == Status::Graded {
+    if part.status == Status::Graded {
         let mut warnings: Vec<_> =
             build.lines_with(Severity::Warning).filter_map(|line| all.get(line)).collect();
         if warnings.is_empty() {
@@ -268,7 +269,12 @@ fn failing_alike<'a>(cases: &[Case<'a>]) -> Vec<Vec<Case<'a>>> {
 fn symptom(case: &ItemResult) -> (Option<HintKind>, [&[u8]; 2]) {
     let Some(failure) = &case.failure else { return (None, [b"", b""]) };
     if let Some(hint) = &case.hint {
-        let detail = if failure.mismatch.is_some() { "" } else { &hint.text };
+        let detail =
+            if failure.mismatch.is_some() || failure.session.is_some() && hint.location.is_none() {
+                ""
+            } else {
+                &hint.text
+            };
         return (Some(hint.kind), [detail.as_bytes(), b""]);
     }
     let change = failure.mismatch.iter().flat_map(|it| &it.rows).find_map(|row| match row {
@@ -277,6 +283,12 @@ fn symptom(case: &ItemResult) -> (Option<HintKind>, [&[u8]; 2]) {
         Row::Missing { expected } => Some([&expected.text.0[..], b"\n"]),
         Row::Extra { actual } => Some([b"\n", &actual.text.0[..]]),
     });
+    let screens = failure.session.as_ref().filter(|_| failure.sought.is_none());
+    let on_screen = screens.and_then(|it| it.rows.get(it.differs_at?)).map(|row| {
+        [&row.expected, &row.actual]
+            .map(|line| line.as_ref().map_or(&b"\n"[..], |it| &it.printed.0))
+    });
+    let change = change.or(on_screen);
     let message = failure.message.as_deref().unwrap_or_default();
     (None, change.unwrap_or([failure.reason.as_bytes(), message.as_bytes()]))
 }

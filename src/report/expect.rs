@@ -1,7 +1,7 @@
 //! What `expect` says of the expected outputs.
 
 use super::console::Console;
-use crate::model::{Error, Expectation, Expectations, Result};
+use crate::model::{Error, Expectation, Expectations, Result, some_of};
 
 const MOST_LISTED: usize = 40;
 
@@ -24,6 +24,19 @@ pub fn expect(found: &Expectations, console: &Console) -> Result<()> {
     let mut distinct: Vec<_> = found.errors().collect();
     distinct.dedup_by_key(|error| error.to_string());
     distinct.iter().take(MOST_LISTED).for_each(|error| console.error(error));
+    if !found.unjudged_files.is_empty() {
+        console.warn(&format!(
+            "the reference wrote files that nobody judges: {}. To judge them, set `check_files = true`",
+            some_of(&found.unjudged_files)
+        ));
+    }
+    if !found.unjudged_errors.is_empty() {
+        console.warn(&format!(
+            "the reference wrote to standard error, which nobody judges, in {}. To judge it, set \
+             `check_stderr = true`",
+            some_of(&found.unjudged_errors)
+        ));
+    }
     let tallies = [
         (found.count(Expectation::Absent), absent),
         (found.count(Expectation::Stale), stale),

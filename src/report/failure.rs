@@ -3,12 +3,13 @@
 use super::{
     diff::diff_lines,
     escape::visible,
+    screens::screen_lines,
     style::{Style, Tone, clip, wrap},
-    words::{size, status_words},
+    words::{part_words, size},
 };
 use crate::model::{
-    BuildReport, Excerpt, Exchange, Failure, Guess, ItemInfo, ItemResult, Speaker,
-    SubmissionResult, Verdict,
+    BuildReport, Excerpt, Exchange, Failure, Guess, ItemInfo, ItemResult, PartResult, Sought,
+    Speaker, Status, SubmissionResult, Verdict,
 };
 
 /// The columns before the text of a labelled block.
@@ -56,6 +57,9 @@ pub fn failure_lines(
     if let Some((_, rest)) = case.failure.as_ref().and_then(|it| it.reason.split_once('\n')) {
         lines.extend(quoted("", prose(rest, style, most), style));
     }
+    if let Some(script) = &info.script {
+        lines.extend(labelled("script", head(script, style, most), style));
+    }
     if !info.args.is_empty() {
         let quoter = shlex::Quoter::new().allow_nul(true);
         let args = quoter.join(info.args.iter().map(String::as_str)).unwrap_or_default();
@@ -76,15 +80,19 @@ pub fn failure_lines(
     lines
 }
 
-/// Why a submission was not graded, with what the compiler said.
-pub(super) fn obstacle_lines(submission: &SubmissionResult) -> Vec<String> {
+/// Those of a submission's programs that did not run.
+pub(super) fn unrun(submission: &SubmissionResult) -> Vec<PartResult> {
+    submission.programs().iter().filter(|it| it.status != Status::Graded).cloned().collect()
+}
+
+/// Why a program was not graded, with what the compiler said.
+pub(super) fn obstacle_lines(part: &PartResult) -> Vec<String> {
     const MOST_LINES: usize = 100;
-    let reason = submission.reason.iter().flat_map(|reason| reason.lines()).map(visible);
-    let messages =
-        submission.build.iter().flat_map(|build| &build.messages).flat_map(message_lines);
-    let hint = submission.build_hint().map(|hint| format!("Hint: {}", visible(&hint.text)));
+    let reason = part.reason.iter().flat_map(|reason| reason.lines()).map(visible);
+    let messages = part.build.iter().flat_map(|build| &build.messages).flat_map(message_lines);
+    let hint = part.build_hint().map(|hint| format!("Hint: {}", visible(&hint.text)));
     let lines = reason.chain(hint).chain(messages).take(MOST_LINES).map(|line| clip(&line, 400));
-    [status_words(submission.status).into()].into_iter().chain(lines).collect()
+    [part_words(part)].into_iter().chain(lines).collect()
 }
 
 /// What casemark chose for a submission; nothing where it chose nothing.
@@ -110,6 +118,16 @@ pub(super) fn build_hint_lines(build: Option<&BuildReport>, style: Style) -> Vec
 /// What the program and its judge said.
 fn evidence(failure: &Failure, style: Style, most: usize) -> Vec<String> {
     let mut lines = Vec::new();
+    if let Some(screens) = &failure.session {
+        lines.extend(labelled(
+            "session",
+            screen_lines(screens, style, style.room(MARGIN), most.max(12)),
+            style,
+        ));
+    } else if let Some(Sought { wanted, within }) = failure.sought.as_deref() {
+        lines.extend(quoted("wanted", head(wanted, style, most), style));
+        lines.extend(quoted("yours", head(within, style, most), style));
+    }
     if let Some(mismatch) = &failure.mismatch {
         lines.extend(diff_lines(mismatch, style, most));
     }

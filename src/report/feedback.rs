@@ -4,9 +4,11 @@ use super::{
     escape::visible,
     failure::{Detail, build_hint_lines, failure_lines, guess_lines, message_lines},
     style::{Style, clip, padding, wrap},
-    words::{count, group_label, how_many, label, status_words},
+    words::{count, group_label, how_many, label, part_words},
 };
-use crate::model::{Points, Results, Severity, Status, StudentView, SubmissionResult, Verdict};
+use crate::model::{
+    PartResult, Points, Results, Severity, Status, StudentView, SubmissionResult, Verdict,
+};
 use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
@@ -18,8 +20,10 @@ const STYLE: Style = Style::PLAIN;
 pub fn feedback(view: &StudentView, out: &mut dyn Write) -> io::Result<()> {
     for submission in &view.submissions {
         let mut sections = vec![heading(view, submission), adjustments(view, submission)];
-        sections.extend([obstacle(submission), groups(view, submission)]);
-        sections.extend([guess_lines(submission.guesses_to_show(), STYLE), compiler(submission)]);
+        sections.extend(submission.programs().iter().map(obstacle));
+        sections
+            .extend([groups(view, submission), guess_lines(submission.guesses_to_show(), STYLE)]);
+        sections.extend(submission.programs().iter().map(compiler));
         sections.extend(failures(view, submission));
         sections.retain(|section| !section.is_empty());
         let sections: Vec<String> = sections.iter().map(|section| section.join("\n")).collect();
@@ -66,19 +70,19 @@ fn adjustments(results: &Results, submission: &SubmissionResult) -> Vec<String> 
     raw.chain(steps).collect()
 }
 
-fn obstacle(submission: &SubmissionResult) -> Vec<String> {
-    let (title, reason) = match submission.status {
+fn obstacle(part: &PartResult) -> Vec<String> {
+    let (title, reason) = match part.status {
         Status::Graded => return Vec::new(),
         // The cause is for the staff, and may name their files.
         Status::GraderFault => {
             ("! The grader failed. This is not your program's fault.".into(), None)
         }
         Status::Missing => ("✗ We have no submission from you.".into(), None),
-        status => (format!("✗ {}", status_words(status)), submission.reason.as_deref()),
+        _ => (format!("✗ {}", part_words(part)), part.reason.as_deref()),
     };
     let reason = wrap(reason.unwrap_or_default(), STYLE.room(2));
     let reason = reason.iter().map(|line| format!("  {}", visible(line)));
-    let hint = build_hint_lines(submission.build.as_ref(), STYLE);
+    let hint = build_hint_lines(part.build.as_ref(), STYLE);
     [title].into_iter().chain(reason).chain(hint).collect()
 }
 
@@ -100,13 +104,15 @@ fn groups(results: &Results, submission: &SubmissionResult) -> Vec<String> {
     rows.collect()
 }
 
-fn compiler(submission: &SubmissionResult) -> Vec<String> {
-    let Some(build) = &submission.build else { return Vec::new() };
+fn compiler(part: &PartResult) -> Vec<String> {
+    let Some(build) = &part.build else { return Vec::new() };
     let lines = build.messages.as_ref().map(message_lines).unwrap_or_default();
     let first_error = build.lines_with(Severity::Error).next().unwrap_or(0);
     // Warnings must not push the first error off the page.
     let from = first_error.saturating_sub(COMPILER_LINES / 2);
-    let title = (!lines.is_empty()).then(|| "The compiler said:".to_owned());
+    let about =
+        part.program.as_ref().map(|glob| format!(" of {}", visible(glob))).unwrap_or_default();
+    let title = (!lines.is_empty()).then(|| format!("The compiler said{about}:"));
     let shown = lines.iter().skip(from).take(COMPILER_LINES);
     let shown = shown.map(|line| format!("  {}", clip(line, 3 * STYLE.room(2))));
     let more = (lines.len() > from + COMPILER_LINES).then(|| "  …".to_owned());

@@ -2,11 +2,11 @@
 
 use super::{
     escape::visible,
-    failure::{failure_reason, failure_text, guess_lines, obstacle_lines},
+    failure::{failure_reason, failure_text, guess_lines, obstacle_lines, unrun},
     style::Style,
-    words::{count, group_label, how_many, status_words},
+    words::{count, group_label, how_many, part_words, status_words},
 };
-use crate::model::{Results, Status, SubmissionResult, Verdict};
+use crate::model::{Results, SubmissionResult, Verdict};
 use std::io::{self, Write};
 
 /// GitHub shows ten errors a step, and drops the rest unannounced.
@@ -117,8 +117,8 @@ fn problems(results: &Results) -> (Vec<Problem>, usize) {
                 more += 1;
             }
         };
-        if submission.status != Status::Graded {
-            add(status_words(submission.status).into(), &|| obstacle_lines(submission).join("\n"));
+        for part in unrun(submission) {
+            add(part_words(&part), &|| obstacle_lines(&part).join("\n"));
         }
         for (info, case) in results.cases.iter().zip(&submission.cases) {
             if !matches!(case.verdict, Verdict::Passed | Verdict::Skipped) {

@@ -2,7 +2,7 @@
 
 use super::{
     escape::visible,
-    failure::{failure_text, guess_lines, obstacle_lines},
+    failure::{failure_text, guess_lines, obstacle_lines, unrun},
     style::Style,
     words::{count, group_label, how_many},
 };
@@ -205,8 +205,8 @@ fn overview(view: &Results, shown: &SubmissionResult, secret: Visibility) -> Str
         ));
     } else if shown.status == Status::GraderFault {
         lines.push(NOT_A_GRADE.into());
-    } else if shown.status != Status::Graded {
-        lines.extend(obstacle_lines(shown));
+    } else {
+        lines.extend(unrun(shown).iter().flat_map(obstacle_lines));
     }
     let cases = view.cases.iter().zip(&shown.cases);
     let open: Vec<_> =

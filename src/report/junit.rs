@@ -2,11 +2,11 @@
 
 use super::{
     escape::visible,
-    failure::{failure_reason, failure_text, guess_lines, obstacle_lines},
+    failure::{failure_reason, failure_text, guess_lines, obstacle_lines, unrun},
     style::Style,
     words::{how_many, status_words},
 };
-use crate::model::{ItemInfo, ItemResult, Results, Status, SubmissionResult, Verdict};
+use crate::model::{ItemInfo, ItemResult, PartResult, Results, Status, SubmissionResult, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use std::{
     io::{self, Write},
@@ -31,7 +31,7 @@ pub fn junit(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         let tests = cases.map(|(info, case)| test(info, case, &mut room));
         // CI pages show a failure's text, and seldom the output of a suite.
         let mut guesses = Some(guess_lines(submission.guesses_to_show(), Style::PLAIN).join("\n"));
-        for mut test in obstacle(results, submission).into_iter().chain(tests) {
+        for mut test in obstacles(results, submission).into_iter().chain(tests) {
             if let TestCaseStatus::NonSuccess { description: Some(text), .. } = &mut test.status
                 && let Some(guesses) = guesses.take().filter(|it| !it.is_empty())
             {
@@ -67,26 +67,30 @@ fn test(info: &ItemInfo, case: &ItemResult, room: &mut usize) -> TestCase {
 }
 
 /// A suite of skipped tests looks green, so what kept them from running is a test of its own.
-fn obstacle(results: &Results, submission: &SubmissionResult) -> Option<TestCase> {
+fn obstacles(results: &Results, submission: &SubmissionResult) -> Vec<TestCase> {
     let any = |verdict| how_many(&submission.cases, verdict) > 0;
-    let words = status_words(submission.status);
-    let (name, kind, words) = match submission.status {
-        Status::Graded if !results.complete && any(Verdict::Skipped) => {
-            ("(grader)", NonSuccessKind::Error, "interrupted")
-        }
-        Status::Graded => return None,
-        Status::GraderFault if any(Verdict::GraderFault) => return None,
-        Status::GraderFault => ("(grader)", NonSuccessKind::Error, words),
-        Status::BuildFailed => ("(build)", NonSuccessKind::Failure, words),
-        Status::NoProgram | Status::Missing => ("(submission)", NonSuccessKind::Failure, words),
+    let failing = |name: String, kind, words: &str, text: String| {
+        let mut status = TestCaseStatus::non_success(kind);
+        status.set_type(words).set_message(words).set_description(text);
+        TestCase::new(name, status)
     };
-    let text = match submission.status {
-        Status::Graded => "The grading was interrupted before every case had run.".into(),
-        _ => obstacle_lines(submission).join("\n"),
+    if submission.status == Status::Graded && !results.complete && any(Verdict::Skipped) {
+        let text = "The grading was interrupted before every case had run.".into();
+        return vec![failing("(grader)".into(), NonSuccessKind::Error, "interrupted", text)];
+    }
+    let of_part = |part: PartResult| {
+        let (name, kind) = match part.status {
+            Status::GraderFault if any(Verdict::GraderFault) => return None,
+            Status::GraderFault => ("grader", NonSuccessKind::Error),
+            Status::BuildFailed => ("build", NonSuccessKind::Failure),
+            _ => ("submission", NonSuccessKind::Failure),
+        };
+        let about =
+            part.program.as_ref().map(|glob| format!(" {}", visible(glob))).unwrap_or_default();
+        let text = obstacle_lines(&part).join("\n");
+        Some(failing(format!("({name}{about})"), kind, status_words(part.status), text))
     };
-    let mut status = TestCaseStatus::non_success(kind);
-    status.set_type(words).set_message(words).set_description(text);
-    Some(TestCase::new(name, status))
+    unrun(submission).into_iter().filter_map(of_part).collect()
 }
 
 fn duration(milliseconds: f64) -> Duration {

@@ -23,6 +23,7 @@ mod json;
 mod junit;
 mod manual;
 mod progress;
+mod screens;
 mod style;
 #[cfg(test)]
 mod tests;

@@ -12,8 +12,10 @@ const HOSTILE: &[u8] =
 
 fn answer(name: &str, expected: &[u8], actual: &[u8]) -> ItemResult {
     let comparison = Comparison::default();
-    let failure = compare::mismatch(&comparison, expected, actual).map(|mismatch| {
-        let (reason, stderr) = (mismatch.reason(), Some(Excerpt::tail(actual, 500)));
+    let failure = compare::difference(&comparison, expected, actual).map(|found| {
+        let mismatch = found.mismatch.unwrap();
+        let (reason, stderr) =
+            (format!("wrong answer{}", found.words), Some(Excerpt::tail(actual, 500)));
         Arc::new(Failure { reason, mismatch: Some(mismatch), stderr, ..Failure::default() })
     });
     ItemResult {
@@ -57,6 +59,7 @@ fn results(cases: Vec<ItemResult>) -> Results {
         reference_failure: None,
         attention: Vec::new(),
         submissions: vec![SubmissionResult {
+            parts: Vec::new(),
             obstacle: None,
             id: "student-a".into(),
             status: Status::Graded,
@@ -244,7 +247,7 @@ fn a_students_view_keeps_only_the_verdict_of_a_secret_case() {
 fn sides(mode: CompareMode, expected: &[u8], actual: &[u8], width: usize) -> Option<[String; 2]> {
     use unicode_normalization::UnicodeNormalization;
     let comparison = Comparison { mode, ..Comparison::default() };
-    let mut mismatch = compare::mismatch(&comparison, expected, actual)?;
+    let mut mismatch = compare::difference(&comparison, expected, actual)?.mismatch?;
     mismatch.rows.retain(|row| !matches!(row, Row::Same { .. }));
     mismatch.rows.truncate(1);
     let rows = diff_rows(&mismatch, width);

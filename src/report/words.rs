@@ -1,7 +1,7 @@
 //! The words that all reports share.
 
 use super::escape::visible;
-use crate::model::{ItemResult, Status, SubmissionResult, Verdict};
+use crate::model::{ItemResult, PartResult, Status, SubmissionResult, Verdict};
 
 pub fn status_words(status: Status) -> &'static str {
     match status {
@@ -11,6 +11,12 @@ pub fn status_words(status: Status) -> &'static str {
         Status::Missing => "nothing handed in",
         Status::GraderFault => "the grader failed",
     }
+}
+
+/// "build failed", or for one program of several "ex2.*: build failed".
+pub(super) fn part_words(part: &PartResult) -> String {
+    let name = part.program.as_ref().map(|glob| format!("{}: ", visible(glob)));
+    name.unwrap_or_default() + status_words(part.status)
 }
 
 /// The student's name and id, or the id alone.

@@ -4,7 +4,7 @@ use super::files::{copy_file, replicate};
 use crate::model::{Limits, MIB};
 use serde::{Deserialize, Serialize};
 use std::{
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     io,
     path::{Path, PathBuf},
 };
@@ -29,6 +29,17 @@ pub struct Command {
     pub folder: Folder,
     pub limits: Limits,
     pub stack_bytes: u64,
+    pub streams: Streams,
+}
+
+/// What a run's standard streams are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Streams {
+    Pipes,
+    /// Input and output are a terminal, on which each line is typed when the run waits for it.
+    Terminal,
+    /// The same, with standard error on the terminal too.
+    TerminalWithErrors,
 }
 
 /// The working folder, the only lasting place where a process may write.
@@ -70,6 +81,14 @@ impl Folder {
 }
 
 impl Command {
+    /// Adds `folders` to the end of a search path such as `PATH`.
+    pub fn search_last(&mut self, variable: OsString, folders: &OsStr) {
+        match self.env.iter_mut().find(|(name, _)| *name == variable) {
+            Some((_, value)) => value.extend([":".as_ref(), folders]),
+            None => self.env.push((variable, folders.into())),
+        }
+    }
+
     /// The whole environment of a run. Nothing of the user's is in it.
     pub(super) fn environment(&self, temporary: &Path) -> Vec<(OsString, OsString)> {
         let locale = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
@@ -85,7 +104,10 @@ impl Command {
             // The leak check of `-fsanitize=address` needs ptrace, and fails the run without it.
             ("LSAN_OPTIONS", "detect_leaks=0".into()),
         ];
-        let kept = fixed.into_iter().filter(|(name, _)| self.env.iter().all(|own| own.0 != *name));
+        // On a dumb terminal, programs leave out colours and cursor codes.
+        let terminal = (self.streams != Streams::Pipes).then(|| ("TERM", "dumb".into()));
+        let usual = fixed.into_iter().chain(terminal);
+        let kept = usual.filter(|(name, _)| self.env.iter().all(|own| own.0 != *name));
         kept.map(|(name, value)| (name.into(), value)).chain(self.env.iter().cloned()).collect()
     }
 }

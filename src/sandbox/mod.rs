@@ -25,7 +25,7 @@ mod ulimit;
 mod wire;
 
 pub use attempt::Attempt;
-pub use command::{Command, Folder, MAX_TASKS};
+pub use command::{Command, Folder, MAX_TASKS, Streams};
 pub use dialogue::Dialogue;
 pub use files::{empty_folder, remove_tree};
 pub use helper::main as helper_main;
@@ -185,7 +185,8 @@ impl Sandbox {
     pub fn shortages(&self, limits: Limits) -> Vec<String> {
         let (argv, env, readable, files) = Default::default();
         let (folder, stack_bytes) = (Folder::Fresh { files }, limits.memory_bytes);
-        let command = Command { argv, env, readable, folder, limits, stack_bytes };
+        let streams = Streams::Pipes;
+        let command = Command { argv, env, readable, folder, limits, stack_bytes, streams };
         self.gauges.standing_shortages(&command, self.pool.setup.workers)
     }
 

@@ -1,7 +1,7 @@
 //! Finds the layers that work here, each by a whole trial run.
 
 use super::{
-    command::{Command, Folder},
+    command::{Command, Folder, Streams},
     link::Link,
     session::run_batch,
     wire::Setup,
@@ -100,6 +100,7 @@ fn trial(setup: &Setup) -> io::Result<Link> {
         folder: Folder::Fresh { files: Vec::new() },
         limits: Limits { cpu: Duration::from_secs(10), ..Limits::default() },
         stack_bytes: Limits::default().memory_bytes,
+        streams: Streams::Pipes,
     };
     let run = run_batch(&link, &command, b"works\n", None, false)?.run;
     if run.stdout != b"works\n" {

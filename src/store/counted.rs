@@ -27,8 +27,7 @@ pub struct RunCounts {
 struct Counts {
     new: usize,
     reused: usize,
-    /// `new` and `reused` when the students' runs ended.
-    of_students: Option<(usize, usize)>,
+    is_off: bool,
     /// How the new runs' keys start: what identical programs share was not recorded earlier.
     made: HashSet<Option<[u8; 8]>>,
 }
@@ -43,8 +42,7 @@ impl CountedRuns {
     }
 
     pub fn close(self) -> Result<RunCounts> {
-        let Counts { new, reused, of_students, .. } = *self.counts();
-        let (new, reused) = of_students.unwrap_or((new, reused));
+        let Counts { new, reused, .. } = *self.counts();
         Ok(RunCounts { new, reused, was_damaged: self.runs.close()? })
     }
 }
@@ -53,20 +51,20 @@ impl RecordStore for CountedRuns {
     fn get(&self, key: &Key) -> Option<Row<'static>> {
         self.runs.get(key).inspect(|_| {
             let mut counts = self.counts();
-            counts.reused += usize::from(!counts.made.contains(&key.first_chunk().copied()));
+            let is_earlier = !counts.made.contains(&key.first_chunk().copied());
+            counts.reused += usize::from(is_earlier && !counts.is_off);
         })
     }
 
     fn put(&self, key: &Key, row: &Row) -> Result<()> {
         let mut counts = self.counts();
-        counts.new += 1;
+        counts.new += usize::from(!counts.is_off);
         counts.made.insert(key.first_chunk().copied());
         drop(counts);
         self.runs.put(key, row)
     }
 
-    fn stop_counting(&self) {
-        let mut counts = self.counts();
-        counts.of_students = Some((counts.new, counts.reused));
+    fn count_runs(&self, is_on: bool) {
+        self.counts().is_off = !is_on;
     }
 }

@@ -161,13 +161,15 @@ impl Fingerprint for CompareMode {
             Self::Icpc { space_change_sensitive } => {
                 record("Icpc", &[("space_change_sensitive", space_change_sensitive)])
             }
+            Self::Numbers | Self::Contains | Self::Regex | Self::Unjudged => self.name().into(),
         }
     }
 }
 
 impl Fingerprint for Tolerance {
     fn spelled(&self) -> String {
-        let Self { absolute, relative } = self;
-        record("Tolerance", &[("absolute", absolute), ("relative", relative)])
+        let Self { absolute, relative, in_punctuation } = self;
+        let name = if *in_punctuation { "ToleranceInPunctuation" } else { "Tolerance" };
+        record(name, &[("absolute", absolute), ("relative", relative)])
     }
 }

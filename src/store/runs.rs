@@ -233,17 +233,22 @@ fn checksum(key: &Hash, facts: &[u8], stdout: &Hash, stderr: &Hash) -> Hash {
 mod tests {
     use super::*;
     use crate::model::{Ending, Run};
+    use crate::model::{Left, LeftFile};
     use crate::store::Record;
 
     fn run(number: u8) -> Run {
         Run {
-            ending: Ending::Exited(number.into()),
             cpu: Duration::from_micros(901),
             wall: Duration::from_millis(2),
             memory_kib: 1400,
-            stack_kib: 0,
             stdout: vec![number; usize::from(number) * 20],
             stderr: b"note".to_vec(),
+            files: vec![LeftFile {
+                name: "a".into(),
+                state: Left::Read(2),
+                content: vec![number; 2],
+            }],
+            ..Run::ended(Ending::Exited(number.into()))
         }
     }
 

@@ -61,8 +61,8 @@ pub fn gradescope(
             most / 60
         ));
     }
-    let cases = original.suite.cases.len();
-    let longest = original.grader.runner.limits().wall().as_secs_f64() * cases as f64;
+    let limits = original.suite.cases.iter().map(|case| original.grader.runner.limits_of(case));
+    let longest: f64 = limits.map(|it| it.wall().as_secs_f64()).sum();
     if longest > platform.grading_time().as_secs_f64() {
         console.warn(&format!(
             "a program that always times out could take {longest:.0} s, so its last cases would \

@@ -32,11 +32,12 @@ pub fn run(wanted: &Wanted, options: &SetupOptions, console: &Console) -> Result
         )));
     }
     let folder = assignment.cases_dir.join(wanted.group);
-    let writer = CaseWriter::new(&folder, "generated", assignment)?;
+    let mut writer = CaseWriter::new(&folder, "generated", assignment)?;
     // There may be no cases yet, or a group in the settings that waits for these.
-    let suite = assignment.suite().ok();
+    let suite = assignment.suite().ok().map(|it| it.of_part(&assignment.rules.program));
     let grader = setup.grader()?;
     let supply = InputSupply::new(&grader, suite.as_ref(), wanted.sequence)?;
+    writer.writes_sessions = supply.makes_sessions();
     let known = known_inputs(suite.as_ref(), &assignment.cases_dir);
     let examples = fresh_examples(&supply, wanted.count, wanted.size, known)?;
     let written = writer.put(&examples)?.len();

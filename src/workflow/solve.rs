@@ -1,8 +1,8 @@
 //! Prints the reference's output for one input.
 
 use super::setup::{Setup, SetupOptions};
-use crate::assignment::{Assignment, clean_text};
-use crate::model::{Error, Exit, MIB, Result};
+use crate::assignment::{Assignment, Case, CaseRules, clean_text};
+use crate::model::{Comparison, Error, Exit, MIB, Result};
 use crate::report::Console;
 use std::{
     fs::File,
@@ -22,9 +22,14 @@ pub fn run(file: Option<&Path>, options: &SetupOptions, console: &Console) -> Re
     }
     let input = read(file).map_err(|cause| Error::unreadable(name, cause))?;
     let setup = Setup::open(options, &[], console)?;
-    let answer = setup.grader()?.staff.solve(&clean_text(input), None)?;
-    let run = answer.map_err(|refusal| Error::in_file(name, format!("the reference {refusal}")))?;
-    console.print_data(|out| out.write_all(&run.stdout))?;
+    let (blank, comparison) = (setup.assignment.blank_case(), Comparison::default());
+    let rules = CaseRules { check_stderr: None, check_files: false, ..blank.rules };
+    let case =
+        Case { verbatim: true, rules, checker_args: blank.checker_args, ..Case::blank(comparison) };
+    let answer = setup.grader()?.staff.solve(&clean_text(input), &case, false)?;
+    let solved =
+        answer.map_err(|refusal| Error::in_file(name, format!("the reference {refusal}")))?;
+    console.print_data(|out| out.write_all(&solved.output))?;
     Ok(Exit::Success)
 }
 

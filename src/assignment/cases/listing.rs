@@ -23,7 +23,7 @@ const BESIDE_CASES: &[&str] = &[
 pub struct Listing {
     /// Relative to the folder, with `/` between the parts.
     pub files: Vec<String>,
-    /// Folders named `X.files`, which are not entered.
+    /// Folders named `X.files` or `X.outfiles`, which are not entered.
     pub file_folders: Vec<String>,
     /// Folders such as `src` and `build`, which are not entered either.
     pub beside: Vec<String>,
@@ -69,7 +69,7 @@ impl Listing {
             let path = format!("{prefix}{name}");
             if !kind.is_dir() {
                 self.files.push(path);
-            } else if split_extension(&name).1.eq_ignore_ascii_case("files") {
+            } else if is_one_of(split_extension(&name).1, &["files", "outfiles"]) {
                 self.file_folders.push(path);
             } else if shared && prefix.is_empty() && is_one_of(&name, BESIDE_CASES) {
                 self.beside.push(path);

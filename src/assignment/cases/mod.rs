@@ -1,9 +1,11 @@
 //! Finds the cases in a folder, under whatever names a course gave them.
 
 mod listing;
+mod named_files;
 mod names;
 mod pairing;
 mod plan;
+mod scripted;
 mod sidecars;
 #[cfg(test)]
 mod tests;
@@ -20,11 +22,15 @@ use crate::model::{Comparison, Error, Result, natural_order, some_of};
 use names::{Role, is_one_of, split_extension, split_folder};
 use pairing::{Side, Twins};
 use plan::{Plan, Unmarked};
+use scripted::Scripted;
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
     ffi::OsStr,
     path::{Path, PathBuf},
+    sync::Arc,
 };
+
+const MAX_NAMED_FILES: usize = 1000;
 
 #[derive(Debug, Clone)]
 pub struct CaseFolder {
@@ -32,6 +38,13 @@ pub struct CaseFolder {
     kind: Kind,
     /// What looks like cases, but lies outside the folder that was chosen.
     passed_over: Vec<String>,
+}
+
+/// What is known of a case folder before its cases are read.
+pub struct Survey {
+    /// What must be hidden so that no case can be read. A shared folder may hold the submission.
+    pub secrets: Vec<PathBuf>,
+    pub has_scripts: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -95,16 +108,19 @@ impl CaseFolder {
     }
 
     fn has_pairs(&self) -> bool {
-        let pairs = |listing| !plan::plan(&self.sort(&listing).0, self.unmarked()).twins.is_empty();
-        self.list().is_ok_and(pairs)
+        self.list().is_ok_and(|listing| {
+            let (mut files, _) = self.sort(&listing);
+            !scripted::take(&mut files).is_empty()
+                || !plan::plan(&files, self.unmarked()).twins.is_empty()
+        })
     }
 
     fn dedicated(&self) -> Option<&Path> {
         (self.kind == Kind::Dedicated).then_some(&self.path)
     }
 
-    /// What must be hidden so that no case can be read. A shared folder may hold the submission.
-    pub fn secrets(&self) -> Vec<PathBuf> {
+    pub fn survey(&self) -> Survey {
+        let mut has_scripts = false;
         let mut secrets = self.dedicated().map_or_else(|| self.holders(), |path| vec![path.into()]);
         secrets.extend(
             self.passed_over
@@ -113,6 +129,7 @@ impl CaseFolder {
                 .filter(|path| path.is_file()),
         );
         if let Ok(listing) = self.list() {
+            has_scripts = listing.files.iter().any(|path| scripted::is_script(path));
             let shared = self.dedicated().is_none();
             secrets.extend(
                 listing
@@ -121,15 +138,22 @@ impl CaseFolder {
                     .filter(|target| !(shared && is_source(&target.to_string_lossy()))),
             );
         }
-        secrets
+        Survey { secrets, has_scripts }
     }
 
     /// The files and folders directly in this one that are, or hold, parts of cases.
     fn holders(&self) -> Vec<PathBuf> {
         let Ok(listing) = self.list() else { return Vec::new() };
-        let (files, sidecars) = self.sort(&listing);
+        let (mut files, mut sidecars) = self.sort(&listing);
+        let scripted = scripted::take(&mut files).into_iter().flat_map(|case| case.files);
+        // `wcat.c` beside `wcat.run` may be the submission.
+        sidecars.extend(scripted.filter(|path| !is_source(path)));
         let plan = plan::plan(&files, self.unmarked());
         let paired = plan.twins.iter().flat_map(|twins| twins.inputs.iter().chain(&twins.outputs));
+        // A log such as `build.err` does not make a folder one of cases.
+        let is_log = |path: &str| is_one_of(split_extension(path).1, &["err"]);
+        let has_cases = !plan.twins.is_empty() || sidecars.iter().any(|path| !is_log(path));
+        sidecars.retain(|_| has_cases);
         let paths = paired.chain(&plan.bare).map(|side| side.path).chain(sidecars);
         let tops: BTreeSet<_> = paths.filter_map(|path| path.split('/').next()).collect();
         tops.into_iter().map(|top| self.path.join(top)).collect()
@@ -170,11 +194,16 @@ impl CaseFolder {
         }
         let listing = self.list()?;
         let (mut files, sidecars) = self.sort(&listing);
-        let without_input = inputs_of_arguments_alone(&files, &sidecars);
+        let scripted = scripted::take(&mut files);
+        let without_input = inputs_of_arguments_alone(&files, &sidecars, &scripted);
         files.extend(without_input.iter().map(String::as_str));
-        let mut plan = plan::plan(&files, self.unmarked());
+        let unmarked = if scripted.is_empty() { self.unmarked() } else { Unmarked::Strays };
+        let mut plan = plan::plan(&files, unmarked);
         plan.orphans.retain(|path| !listing::is_program(&self.path.join(path)));
-        let mut warnings = self.check(&plan, outputs_optional)?;
+        let mut warnings = Vec::new();
+        let mut cases =
+            self.scripted_cases(blank, &scripted, &listing, &mut plan, &mut warnings)?;
+        warnings.extend(self.check(&plan, outputs_optional, !cases.is_empty())?);
         let holds_input = |name: &&String| {
             let role = |path: &Path| names::role_of_extension(split_extension(&name_of(path)).1);
             children(&self.path.join(name)).iter().any(|path| role(path) == Some(Role::Input))
@@ -186,7 +215,6 @@ impl CaseFolder {
             warnings
                 .push(format!("using the cases in {folder} and not {names}; --cases DIR chooses"));
         }
-        let mut cases = Vec::new();
         for twins in &plan.twins {
             let output = self.only_output(twins, &mut warnings)?;
             cases.push(Case { has_expected: true, ..self.case(blank, &twins.inputs[0], output) });
@@ -196,7 +224,7 @@ impl CaseFolder {
         }
         self.tell_apart(&mut cases);
         cases.sort_unstable_by(|a, b| natural_order(&a.name, &b.name));
-        self.attach(&mut cases, &sidecars)?;
+        self.attach(&mut cases, &sidecars, &mut warnings)?;
         let absent: HashSet<_> = without_input.iter().map(|path| self.path.join(path)).collect();
         for case in cases.iter_mut().filter(|case| absent.contains(&case.input)) {
             case.input = NO_INPUT.into();
@@ -204,7 +232,59 @@ impl CaseFolder {
         Ok((cases, warnings))
     }
 
-    fn check(&self, plan: &Plan, outputs_optional: bool) -> Result<Vec<String>> {
+    /// What their scripts name is data, and so is taken out of what the `plan` has left over.
+    fn scripted_cases(
+        &self,
+        blank: &Case,
+        scripted: &[Scripted],
+        listing: &Listing,
+        plan: &mut Plan,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Case>> {
+        let (name, is_shared) = (name_of(&self.path), self.dedicated().is_none());
+        let folder = named_files::Folder { name: &name, files: &listing.files, is_shared };
+        let outputs = plan.twins.iter().flat_map(|it| &it.outputs).map(|it| it.path);
+        let expected: HashSet<_> =
+            outputs.chain(scripted.iter().flat_map(Scripted::expected_files)).collect();
+        let is_expected = |path: &str| {
+            expected.contains(path) || is_one_of(split_extension(path).1, &["err", "exit", "hint"])
+        };
+        let (mut cases, mut data) = (Vec::new(), HashSet::new());
+        for own in scripted {
+            let lead = format!("{}.run", own.name);
+            let mut case = self.case(blank, &Side { path: &lead, markers: Vec::new() }, "");
+            if let Some(script) = own.script(&self.path)? {
+                let (refused, given): (Vec<_>, Vec<_>) = folder
+                    .named_by(&script.whole, own.name)
+                    .into_iter()
+                    .partition(|it| is_expected(it.1));
+                // A bare `1.out` is rather a file that the script writes.
+                let is_spelled =
+                    |place: &&String| place.contains('/') && script.text.contains(*place);
+                if let Some(place) = refused.iter().map(|it| &it.0).find(is_spelled) {
+                    let cause =
+                        format!("{place} is an expected file, and so is not there for the script");
+                    warnings.push(Error::in_file(&script.path, cause).to_string());
+                } else if given.len() > MAX_NAMED_FILES {
+                    let cause = format!("names more files than the limit of {MAX_NAMED_FILES}");
+                    return Err(Error::in_file(&script.path, cause));
+                }
+                data.extend(given.iter().map(|it| it.1));
+                case.files.extend(
+                    given.into_iter().map(|(place, it)| (self.path.join(it), place.into())),
+                );
+                case.script = Some(Arc::new(script));
+            }
+            own.fill(&mut case, &self.path, warnings)?;
+            cases.push(case);
+        }
+        plan.bare.retain(|it| !data.contains(it.path));
+        plan.orphans.retain(|it| !data.contains(it));
+        plan.strays.retain(|it| !data.contains(it));
+        Ok(cases)
+    }
+
+    fn check(&self, plan: &Plan, outputs_optional: bool, has_others: bool) -> Result<Vec<String>> {
         let mut faults = Vec::new();
         if !outputs_optional && !plan.bare.is_empty() {
             let names = some_of(&plan.bare.iter().map(|input| input.path).collect::<Vec<_>>());
@@ -222,7 +302,7 @@ impl CaseFolder {
         let strays = (!plan.strays.is_empty()).then(|| {
             format!("passed over, as neither input nor output: {}", some_of(&plan.strays))
         });
-        if faults.is_empty() && plan.twins.is_empty() && plan.bare.is_empty() {
+        if faults.is_empty() && !has_others && plan.twins.is_empty() && plan.bare.is_empty() {
             faults.push("there are no cases, such as 1.in with 1.out".into());
             faults.extend(strays.clone());
         }
@@ -304,7 +384,12 @@ impl CaseFolder {
         }
     }
 
-    fn attach(&self, cases: &mut [Case], sidecars: &[&str]) -> Result<()> {
+    fn attach(
+        &self,
+        cases: &mut [Case],
+        sidecars: &[&str],
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
         if sidecars.is_empty() {
             return Ok(());
         }
@@ -319,15 +404,26 @@ impl CaseFolder {
             let stem = split_extension(sidecar).0;
             let owner = spellings.iter().rev().find_map(|spell| owners.get(&spell(stem)));
             let cause = "belongs to no case; name it like its input, or remove it";
-            let owner = owner.ok_or_else(|| Error::in_file(&self.path.join(sidecar), cause))?;
-            sidecars::apply(&mut cases[*owner], &self.path, sidecar)?;
+            let stray = || Error::in_file(&self.path.join(sidecar), cause);
+            match owner {
+                Some(owner) => sidecars::apply(&mut cases[*owner], &self.path, sidecar)?,
+                // It may be a log that somebody left here.
+                None if is_one_of(split_extension(sidecar).1, &["err"]) => {
+                    warnings.push(stray().to_string())
+                }
+                None => return Err(stray()),
+            }
         }
         Ok(())
     }
 }
 
 /// `X.args` with nothing to read is a case too; it pairs as if `X.in` were there.
-fn inputs_of_arguments_alone(files: &[&str], sidecars: &[&str]) -> Vec<String> {
+fn inputs_of_arguments_alone(
+    files: &[&str],
+    sidecars: &[&str],
+    scripted: &[Scripted],
+) -> Vec<String> {
     let mut stems: Vec<_> = sidecars.iter().map(|path| split_extension(path)).collect();
     stems.retain(|(_, extension)| extension.eq_ignore_ascii_case("args"));
     if stems.is_empty() {
@@ -336,7 +432,9 @@ fn inputs_of_arguments_alone(files: &[&str], sidecars: &[&str]) -> Vec<String> {
     let loose = |stem: &str| names::key(stem, &names::markers(stem));
     let inputs: HashSet<_> = (files.iter().map(|path| split_extension(path)))
         .filter(|(_, extension)| names::role_of_extension(extension) != Some(Role::Output))
-        .map(|(stem, _)| loose(stem))
+        .map(|(stem, _)| stem)
+        .chain(scripted.iter().map(|case| case.name))
+        .map(loose)
         .collect();
     stems.retain(|(stem, _)| !inputs.contains(&loose(stem)));
     stems.into_iter().map(|(stem, _)| format!("{stem}.in")).collect()

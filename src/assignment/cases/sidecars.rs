@@ -1,4 +1,4 @@
-//! The files beside an input that give its case arguments, files, an exit code or a hint.
+//! The files beside an input that give its case arguments, files, a hint or more to expect.
 
 use super::names::{is_one_of, split_extension};
 use crate::assignment::{case::Case, files::read_text};
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 const MAX_FILES: usize = 1000;
 
 pub fn is_sidecar(path: &str) -> bool {
-    is_one_of(split_extension(path).1, &["args", "exit", "hint"])
+    is_one_of(split_extension(path).1, &["args", "exit", "hint", "err"])
 }
 
 pub fn apply(case: &mut Case, root: &Path, sidecar: &str) -> Result<()> {
@@ -19,7 +19,8 @@ pub fn apply(case: &mut Case, root: &Path, sidecar: &str) -> Result<()> {
             let words = shlex::split(&read_text(&path)?);
             case.args = words.ok_or_else(|| Error::in_file(&path, "has an unclosed quote"))?;
         }
-        "exit" => {
+        "exit" | "rc" => {
+            case.has_own_exit_code = true;
             case.exit_code = match read_text(&path)?.trim() {
                 word if word.eq_ignore_ascii_case("any") => None,
                 code => Some(code.parse::<u8>().map(i32::from).map_err(|_| {
@@ -27,8 +28,17 @@ pub fn apply(case: &mut Case, root: &Path, sidecar: &str) -> Result<()> {
                 })?),
             };
         }
-        "hint" => case.advice = advice(&read_text(&path)?),
-        _ => case.files = working_files(&path)?,
+        "hint" | "desc" => case.advice = advice(&read_text(&path)?),
+        "err" => case.expected_stderr = Some(path),
+        "outfiles" => {
+            case.expected_files.extend(working_files(&path)?);
+            case.outfiles = Some(path);
+        }
+        _ => {
+            let files = working_files(&path)?;
+            case.files.retain(|(_, named)| files.iter().all(|(_, name)| name != named));
+            case.files.extend(files);
+        }
     }
     Ok(())
 }
@@ -37,7 +47,7 @@ pub fn advice(text: &str) -> Option<String> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
-/// The files under `X.files/`, each with its name in the working folder.
+/// The files under `X.files/` or `X.outfiles/`, each with its name in the working folder.
 pub fn working_files(folder: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {

@@ -44,7 +44,7 @@ pub fn suite(package: &Package, stated: Comparing) -> Result<Suite> {
         cases.push(case);
     }
     let scoring = scoring(package, &mut cases)?;
-    Ok(Suite { cases, scoring, warnings })
+    Ok(Suite { cases, scoring, warnings, left_out: Vec::new() })
 }
 
 fn check_pairs(package: &Package, files: &HashSet<&str>) -> Result<Vec<String>> {
@@ -95,14 +95,13 @@ fn case(
         expected: path(".ans"),
         has_expected: beside(".ans").is_some(),
         verbatim: true,
-        comparison,
         args,
         files: own_files,
-        exit_code: Some(0),
         advice: hint,
         checker_args,
         checker_name,
         validator_args,
+        ..Case::blank(comparison)
     })
 }
 

@@ -14,7 +14,7 @@ const FLAGS: [&str; 5] = [
 /// The legacy format lets a later tolerance replace an earlier one; `strict` does not.
 pub fn comparison(words: &[String], strict: bool) -> Result<Comparison, String> {
     let (mut ignore_case, mut space_change_sensitive) = (true, false);
-    let mut bounds = Tolerance { absolute: None, relative: None };
+    let mut bounds = Tolerance { absolute: None, relative: None, in_punctuation: false };
     let mut words = words.iter().map(String::as_str);
     while let Some(flag) = words.next() {
         let targets = match flag {

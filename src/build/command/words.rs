@@ -1,7 +1,7 @@
 //! The words of a typed command, and the program that they make with the files that they name.
 
 use super::mirror::Mirror;
-use crate::build::program::Program;
+use crate::build::program::{Home, Program};
 use crate::files::{base_name, common_folder, relative_to};
 use crate::language::{BUILT_IN, SourceNames};
 use crate::model::Result;
@@ -72,6 +72,7 @@ pub fn install(mut mirror: Mirror, words: &[Word], kind: &str) -> Result<Program
         |name: &str| as_in_a_trace(relative_to(&inside(&mirror.here), name).unwrap_or(name));
     let sources = files.names().map(shown).collect();
     Ok(Program {
+        home: Home { folders: vec![here.clone()], ..Home::default() },
         names: SourceNames { folders: vec![here, folder], sources, ..SourceNames::default() },
         language,
         time_factor: mirror.setup.map_or(1.0, |it| it.time_factor),

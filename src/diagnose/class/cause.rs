@@ -22,7 +22,7 @@ pub enum Cause {
 }
 
 const REPAIR: &str = "To forgive it, mend a copy in exceptions/repaired/.";
-const FORMAT: &str = "To accept it, set a `checker`; or give points in overrides.csv.";
+const FORMAT: &str = "To accept it, set `compare` to \"numbers\" or \"contains\", or a `checker`.";
 const LOOK: &str = "Compare their diffs in report.html; check the case if they agree.";
 const NO_FILES: &str = "If the task has a file, put it in X.files/; else mend a copy in repaired/.";
 
@@ -103,6 +103,10 @@ fn of_obstacle(obstacle: Obstacle) -> (&'static str, &'static str) {
             "have several programs, of which none stands out",
             "Put the right one alone in exceptions/repaired/.",
         ),
+        Obstacle::AbsentPart => (
+            "have no program of the name that is asked for",
+            "If it has another name, rename a copy in exceptions/repaired/.",
+        ),
         Obstacle::NoMain => {
             ("have no `main`", "If the task is only functions, give a driver as the `overlay`.")
         }
@@ -134,7 +138,10 @@ fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
             ("print nothing", "If they wrote only functions, give a driver as the `overlay`.")
         }
         WrongStream => ("print the right answers to standard error", REPAIR),
-        ExtraPrompt => ("have the right answers and another prompt", FORMAT),
+        ExtraPrompt => (
+            "have the right answers and another prompt",
+            "To accept any prompt, set `prompts = \"any\"`.",
+        ),
         ExtraOutput => ("have the right answers and more text", FORMAT),
         MissingText | Wording | Punctuation => {
             ("have the right answers in other words or punctuation", FORMAT)
@@ -195,9 +202,12 @@ fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
         OutputToFile => ("write to a file in the place of standard output", REPAIR),
         SecondReader => (
             "lose the input to a second Scanner or reader",
-            "It works when typed. To accept it, mend a copy in exceptions/repaired/.",
+            "It works when typed. To accept it, set `terminal = true`.",
         ),
-        FinalPause => ("wait for a last key press after the answer", REPAIR),
+        FinalPause => {
+            ("wait for a last key press after the answer", "To accept it, set `prompts = \"any\"`.")
+        }
+        ReadsTooMuch => ("ask for more input than the case has", LOOK),
         StuckOnInput => ("keep failing to read the same input", REPAIR),
         FlushesInput => ("count on fflush(stdin)", REPAIR),
         NeedsDisplay => ("open a window or a dialog", "Grade it by hand, in overrides.csv."),

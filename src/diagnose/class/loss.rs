@@ -2,10 +2,14 @@
 
 use super::cause::{Cause, adds_nothing, listed_as};
 use crate::model::{
-    AdjustmentKind, GuessKind, Hint, HintKind, ItemResult, Obstacle, Points, Results, Severity,
-    Status, SubmissionResult, Verdict,
+    AdjustmentKind, GuessKind, Hint, HintKind, ItemResult, Obstacle, PartResult, Points, Results,
+    Severity, Status, SubmissionResult, Verdict,
 };
-use std::{cmp::Reverse, collections::HashMap, hash::Hash};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashMap},
+    hash::Hash,
+};
 
 /// The most characters of a compiler's or a program's text that a cause quotes.
 const MOST_QUOTED: usize = 200;
@@ -24,29 +28,49 @@ pub fn losses(results: &Results, student: &SubmissionResult) -> Vec<Loss> {
     let earned = student.record.raw_score.as_ref().unwrap_or(score);
     let is_nothing = |points: &Points| points.is_zero() && !results.max_score.is_zero();
     let whole = |(cause, detail)| Loss { cause, groups: Vec::new(), detail };
+    let parts = student.programs();
+    let unrun = parts.iter().filter(|it| it.status != Status::Graded).map(|part| {
+        let (cause, detail) = before_any_run(part);
+        Loss { cause, groups: groups_of(results, student, part), detail }
+    });
     if student.status != Status::Graded {
-        return vec![whole(before_any_run(student))];
+        return unrun.collect();
     } else if is_nothing(earned) {
-        return vec![whole(of_a_zero(results, student))];
+        return unrun.chain([whole(of_a_zero(results, student))]).collect();
     }
     let penalty = is_nothing(score).then(|| (Cause::Penalty, Some(format!("earned {earned}"))));
     let doubt =
         student.guesses.iter().any(|it| it.doubtful).then_some((Cause::DoubtfulPoints, None));
-    penalty.into_iter().chain(doubt).map(whole).chain(lost_groups(results, student)).collect()
+    penalty
+        .into_iter()
+        .chain(doubt)
+        .map(whole)
+        .chain(unrun)
+        .chain(lost_groups(results, student))
+        .collect()
 }
 
-fn before_any_run(student: &SubmissionResult) -> (Cause, Option<String>) {
-    let obstacle = student.obstacle.unwrap_or(match student.status {
+/// The groups that a part's cases are in; none where that part is all that there is.
+fn groups_of(results: &Results, student: &SubmissionResult, part: &PartResult) -> Vec<String> {
+    let cases =
+        results.cases.iter().filter(|it| !student.parts.is_empty() && it.program == part.program);
+    let names: BTreeSet<_> =
+        cases.map(|it| if it.group.is_empty() { "cases" } else { &it.group }).collect();
+    names.into_iter().map(str::to_owned).collect()
+}
+
+fn before_any_run(part: &PartResult) -> (Cause, Option<String>) {
+    let obstacle = part.obstacle.unwrap_or(match part.status {
         // Shards of the first release do not say.
         Status::BuildFailed => Obstacle::CompileError,
         _ => Obstacle::NothingToRun,
     });
-    if let Some(hint) = student.build_hint() {
+    if let Some(hint) = part.build_hint() {
         return (of_hint(hint), Some(quoted(&hint.text)));
     }
-    let build = student.build.as_ref().filter(|_| obstacle == Obstacle::CompileError);
+    let build = part.build.as_ref().filter(|_| obstacle == Obstacle::CompileError);
     let Some((build, error)) = build.and_then(|it| Some((it, it.first_error()?))) else {
-        return (Cause::Obstacle(obstacle), student.reason.clone());
+        return (Cause::Obstacle(obstacle), part.reason.clone());
     };
     let mut errors = build.diagnostics.iter().filter(|it| it.severity == Severity::Error);
     let cause = match errors.all(|it| it.message.contains("-Werror")) {

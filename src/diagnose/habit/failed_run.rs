@@ -25,6 +25,11 @@ pub struct FailedRun<'a> {
 }
 
 impl FailedRun<'_> {
+    /// On a terminal, no reader can take a line that is meant for another.
+    pub fn is_typed(&self) -> bool {
+        self.run.typing.is_some()
+    }
+
     pub fn signs(&self) -> impl Iterator<Item = &Sign> {
         self.program.clues.signs().iter()
     }

@@ -11,7 +11,7 @@ use crate::model::{Hint, HintKind, Verdict};
 pub use failed_run::FailedRun;
 use files::{file_for_stream, missing_file, redirection, unopened_file};
 use pause::{pause_prompt, read_after_answer};
-use reading::{missed_flush, second_reader, second_sure_reader, stuck_loop};
+use reading::{missed_flush, read_too_much, second_reader, second_sure_reader, stuck_loop};
 
 pub fn habit_hint(failed: &FailedRun) -> Option<Hint> {
     let crashed_at = failed.crash.and_then(|it| it.location.as_ref());
@@ -23,7 +23,8 @@ pub fn habit_hint(failed: &FailedRun) -> Option<Hint> {
         }
         Some(Mishap::EndOfInput) => read_after_answer(failed, crashed_at)
             .or_else(|| redirection(failed))
-            .or_else(|| second_reader(failed)),
+            .or_else(|| second_reader(failed))
+            .or_else(|| read_too_much(failed, crashed_at)),
         None => {
             pause_prompt(failed).or_else(|| is_unexplained(failed).then(|| by_signs(failed))?)
         }

@@ -2,7 +2,7 @@
 
 use super::failed_run::{FailedRun, SEARCHED_BYTES};
 use crate::language::{Cause, Deed, Sign, Takes};
-use crate::model::{Hint, HintKind, Verdict};
+use crate::model::{Hint, HintKind, Location, Verdict};
 
 /// So much input cannot keep a loop reading until the output limit.
 const SMALL_INPUT: usize = 16 << 10;
@@ -27,12 +27,19 @@ fn second_of_readers(failed: &FailedRun, counts: fn(&&Sign) -> bool) -> Option<H
     });
     let readers: Vec<_> = readers.collect();
     let repeated = readers.iter().find(|(sign, _)| sign.flow.repeats);
-    let (sign, name) = repeated.or(readers.get(1)).filter(|_| has_several_lines(failed))?;
+    let (sign, name) =
+        repeated.or(readers.get(1)).filter(|_| has_several_lines(failed) && !failed.is_typed())?;
     let words = format!(
         "makes a second `{name}` for standard input, but the first has already taken the input; \
              make one, and use it everywhere"
     );
     Some(Cause::new(HintKind::SecondReader, words).at(Some(&sign.location)))
+}
+
+pub fn read_too_much(failed: &FailedRun, crashed_at: Option<&Location>) -> Option<Hint> {
+    let words = "asks for more input than this case types; check when the program should stop \
+                 asking, and how much it takes from each line";
+    failed.is_typed().then(|| Cause::new(HintKind::ReadsTooMuch, words).at(crashed_at))
 }
 
 pub fn missed_flush(failed: &FailedRun) -> Option<Hint> {

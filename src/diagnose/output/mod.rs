@@ -28,8 +28,12 @@ pub fn output_hint(
     if bytes.is_mended_by(stdout) {
         return None;
     }
-    let hint = amount::wrong_stream(&bytes, stderr)
-        .or_else(|| amount::no_output(&bytes))
+    let hint = amount::wrong_stream(&bytes, stderr).or_else(|| amount::no_output(&bytes));
+    // The other guesses take the expected text for a whole output.
+    if !comparison.mode.expects_whole_text() {
+        return hint;
+    }
+    let hint = hint
         .or_else(|| characters::spacing(&bytes))
         .or_else(|| characters::letter_case(&bytes))
         .or_else(|| by_rewriting(&bytes))

@@ -36,8 +36,8 @@ function gather(items, keyOf) {
 function wayOf(outcome) {
   if (outcome.verdict === "crashed") return outcome.reason;
   if (outcome.verdict !== "wrong_answer") return outcome.verdict;
-  const { diff, stdout, message, transcript } = evidenceOf(outcome);
-  return JSON.stringify(diff ?? [outcome.reason, stdout, message, transcript]);
+  const { diff, stdout, message, transcript, sought, session } = evidenceOf(outcome);
+  return JSON.stringify(diff ?? [outcome.reason, stdout, message, transcript, sought, session]);
 }
 
 // Why the case itself may be at fault.

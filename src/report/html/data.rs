@@ -6,10 +6,10 @@ use super::{
 };
 use crate::{
     model::{
-        Affected, Concern, ConcernKind, GroupScore, ItemInfo, Points, Results, Status,
+        Affected, Concern, ConcernKind, GroupScore, ItemInfo, PartResult, Points, Results, Status,
         SubmissionResult,
     },
-    report::words::{group_label, status_words},
+    report::words::{group_label, part_words, status_words},
 };
 use serde::Serialize;
 use std::collections::HashMap;
@@ -35,6 +35,8 @@ struct Case {
     secret: bool,
     input: Option<Quote>,
     args: String,
+    script: Option<Quote>,
+    program: Option<String>,
     advice: Option<String>,
 }
 
@@ -56,9 +58,8 @@ struct Student<'a> {
     score: Option<&'a Points>,
     raw_score: Option<&'a Points>,
     reason: Option<String>,
-    language: Option<String>,
-    compiler: Option<Quote>,
-    build_hint: Option<String>,
+    /// One, unless the assignment has several programs.
+    parts: Vec<Part>,
     submitted: Option<String>,
     late: bool,
     commit: Option<String>,
@@ -70,6 +71,17 @@ struct Student<'a> {
     groups: Vec<Group<'a>>,
     /// For each case, the index of its outcome.
     cells: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct Part {
+    program: Option<String>,
+    status: Status,
+    status_words: String,
+    reason: Option<String>,
+    language: Option<String>,
+    compiler: Option<Quote>,
+    build_hint: Option<String>,
 }
 
 /// The name, the score, the cases passed, all cases, and the note.
@@ -118,12 +130,14 @@ fn case(info: &ItemInfo) -> Case {
         secret: info.secret,
         input: info.input.as_ref().map(Quote::new),
         args: line(quoter.join(info.args.iter().map(String::as_str)).unwrap_or_default()),
+        script: info.script.as_ref().map(Quote::new),
+        program: info.program.as_ref().map(line),
         advice: info.advice.as_ref().map(block),
     }
 }
 
 fn student<'a>(submission: &'a SubmissionResult, outcomes: &mut Outcomes<'a>) -> Student<'a> {
-    let (record, build) = (&submission.record, submission.build.as_ref());
+    let record = &submission.record;
     Student {
         id: line(&submission.id),
         name: record.name.as_ref().filter(|&name| *name != submission.id).map(line),
@@ -132,9 +146,7 @@ fn student<'a>(submission: &'a SubmissionResult, outcomes: &mut Outcomes<'a>) ->
         score: submission.score.as_ref(),
         raw_score: record.raw_score.as_ref(),
         reason: submission.reason.as_ref().map(block),
-        language: build.map(|build| line(&build.language)),
-        compiler: Quote::unless_empty(build.and_then(|build| build.messages.as_ref())),
-        build_hint: submission.build_hint().map(|hint| block(&hint.text)),
+        parts: submission.programs().iter().map(part).collect(),
         submitted: record.submitted.as_ref().map(line),
         late: record.late,
         commit: record.commit.as_ref().map(line),
@@ -145,6 +157,19 @@ fn student<'a>(submission: &'a SubmissionResult, outcomes: &mut Outcomes<'a>) ->
         attention: record.attention.iter().map(block).collect(),
         groups: submission.groups.iter().map(group).collect(),
         cells: submission.cases.iter().map(|case| outcomes.index(case)).collect(),
+    }
+}
+
+fn part(it: &PartResult) -> Part {
+    let build = it.build.as_ref();
+    Part {
+        program: it.program.as_ref().map(line),
+        status: it.status,
+        status_words: part_words(it),
+        reason: it.reason.as_ref().map(block),
+        language: build.map(|build| line(&build.language)),
+        compiler: Quote::unless_empty(build.and_then(|build| build.messages.as_ref())),
+        build_hint: it.build_hint().map(|hint| block(&hint.text)),
     }
 }
 

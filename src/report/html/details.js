@@ -56,12 +56,31 @@ function transcriptPart(transcript) {
   return part("Last lines exchanged", el("table.diff", transcript.map(said)));
 }
 
+function sessionPart({ rows, differs_at, is_cut }) {
+  const cell = (line, tone) => {
+    const [printed, typed] = line ?? ["", null];
+    const text = el("bdi", printed, typed !== null && el("kbd", typed || "⏎"));
+    return el(`td.text${tone}`, text);
+  };
+  const row = ([expected, actual], at) => {
+    const tones = at === differs_at ? [".expected", ".actual"] : ["", ""];
+    return el("tr", cell(expected, tones[0]), cell(actual, tones[1]));
+  };
+  const gap = (isCut) => isCut && el("tr", cell(["…", null], ""), cell(["…", null], ""));
+  const heading = el("tr", el("th", "Expected"), el("th", "The program's"));
+  const table = el("table.diff.session", heading, gap(is_cut[0]), rows.map(row), gap(is_cut[1]));
+  return part("Session", table);
+}
+
 function outcomeParts(outcome) {
-  const { more, diff, stdout, stderr, message, staff_message, transcript } = evidenceOf(outcome);
+  const { more, diff, stdout, stderr, message, staff_message, transcript, sought, session } =
+    evidenceOf(outcome);
   return [
     el("p.verdict", badge(outcome), " ", outcome.reason),
     more && el("pre", more),
     outcome.hint && el("p.hint", el("b", "Hint "), outcome.hint[1]),
+    session && sessionPart(session),
+    sought && !session && [quote("Wanted", sought[0]), quote("Found", sought[1])],
     diff && diffPart(diff),
     quote("Output", stdout),
     transcript && transcriptPart(transcript),
@@ -72,17 +91,21 @@ function outcomeParts(outcome) {
 }
 
 const inputParts = (item) => [
+  quote("Script", item.script),
   quote("Arguments", item.args && { text: item.args }),
   quote("Input", item.input),
   prose("The author's advice", item.advice),
 ];
 
-const obstacle = (student) =>
-  student.status !== "graded" && [
-    el("p.verdict", student.status_words),
-    student.reason && el("p.prose", student.reason),
-    student.build_hint && el("p.hint", el("b", "Hint "), student.build_hint),
+const obstacle = (program) =>
+  program.status !== "graded" && [
+    el("p.verdict", program.status_words),
+    program.reason && el("p.prose", program.reason),
+    program.build_hint && el("p.hint", el("b", "Hint "), program.build_hint),
   ];
+
+const compilerPart = ({ program, compiler }) =>
+  quote(program ? `Compiler, on ${program}` : "Compiler", compiler);
 
 const guessPart = ({ guesses }) => prose("casemark had to guess", guesses.join("\n"));
 
@@ -93,9 +116,10 @@ function showCell(student, item, followsCursor) {
   const outcome = outcomeOf(student, item);
   const alike = item.ways.find((way) => way.includes(student)) ?? [];
   const others = alike.filter((other) => other !== student);
-  const stopped = outcome.verdict === "skipped" && student.status !== "graded";
+  const program = student.parts.find((it) => it.program === item.program) ?? student.parts[0];
+  const stopped = outcome.verdict === "skipped" && program.status !== "graded";
   const body = [
-    stopped ? [obstacle(student), quote("Compiler", student.compiler)] : outcomeParts(outcome),
+    stopped ? [obstacle(program), compilerPart(program)] : outcomeParts(outcome),
     outcome.verdict !== "passed" && guessPart(student),
     outcome.verdict !== "skipped" && inputParts(item),
     others.length > 0 &&
@@ -127,7 +151,7 @@ function adjustmentTable({ raw_score, adjustments }) {
 function showStudent(student, followsCursor) {
   const facts = [
     student.score === null ? "No score" : `Score ${student.score}/${data.max_score}`,
-    student.language,
+    ...new Set(student.parts.map((it) => it.language)),
     student.submitted && `handed in ${student.submitted}`,
     student.late && "late",
     student.commit && `commit ${student.commit}`,
@@ -141,14 +165,14 @@ function showStudent(student, followsCursor) {
   const ran = cases.some((item) => outcomeOf(student, item).verdict !== "skipped");
   const body = [
     el("p", present(facts).join(" · ")),
-    obstacle(student),
+    student.parts.map(obstacle),
     student.attention.map((text) => el("p.hint", text)),
     same.length > 0 && el("p.hint", "Identical sources: ", studentLinks(same)),
     guessPart(student),
     student.adjustments.length > 0 && adjustmentTable(student),
     ran && student.score !== null && groupTable(student),
     student.failed.length > 0 && part("Failed cases", firstFew(student.failed, 12, failure)),
-    quote("Compiler", student.compiler),
+    student.parts.map(compilerPart),
     prose("Renamed for grading", student.renamed.join("\n")),
   ];
   const title = [el("bdi", student.label), student.name && el("small", ` ${student.id}`)];

@@ -2,7 +2,9 @@
 
 use super::text::{Quote, block, line};
 use crate::{
-    model::{Failure, Hint, HintKind, ItemResult, Mismatch, Row, Speaker, Verdict},
+    model::{
+        Failure, Hint, HintKind, ItemResult, Mismatch, Row, ScreenLine, Screens, Speaker, Verdict,
+    },
     report::{
         diff::{DiffRow, RowKind, diff_rows},
         failure::failure_reason,
@@ -55,6 +57,11 @@ struct Evidence {
     more: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<Diff>,
+    /// What was looked for, and where.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sought: Option<[Quote; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session: Option<Session>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stdout: Option<Quote>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,6 +72,28 @@ struct Evidence {
     staff_message: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     transcript: Vec<(Speaker, String)>,
+}
+
+#[derive(Serialize)]
+struct Session {
+    /// The expected line and the program's, each with what was typed on it.
+    rows: Vec<[Option<(String, Option<String>)>; 2]>,
+    differs_at: Option<usize>,
+    /// Whether rows are left out before these, and after.
+    is_cut: [bool; 2],
+}
+
+impl Session {
+    fn new(screens: &Screens) -> Self {
+        let drawn =
+            |it: &ScreenLine| (line(&it.printed.0), it.typed.as_ref().map(|it| line(&it.0)));
+        let rows = screens
+            .rows
+            .iter()
+            .map(|row| [&row.expected, &row.actual].map(|it| it.as_ref().map(drawn)));
+        let is_cut = [screens.skipped > 0, screens.continues];
+        Self { rows: rows.collect(), differs_at: screens.differs_at, is_cut }
+    }
 }
 
 #[derive(Serialize)]
@@ -118,6 +147,8 @@ impl<'a> Outcomes<'a> {
                 lines: [mismatch.expected_lines, mismatch.actual_lines],
                 continues: mismatch.continues,
             }),
+            sought: failure.sought.as_ref().map(|it| [&it.wanted, &it.within].map(Quote::new)),
+            session: failure.session.as_deref().map(Session::new),
             stdout: Quote::unless_empty(failure.stdout.as_ref()),
             stderr: Quote::unless_empty(failure.stderr.as_ref()),
             message: failure.message.as_ref().map(block),

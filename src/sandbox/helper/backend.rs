@@ -25,6 +25,17 @@ pub struct Starvation {
     pub is_runnable: bool,
 }
 
+/// Whether a run waits for its terminal, at a moment when the terminal has nothing for it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Waiting {
+    No,
+    Yes,
+    /// It reads, but may also be about to print. It waits if that stays so for this long.
+    After(Duration),
+    /// It does nothing, and this machine cannot show why.
+    Quiet,
+}
+
 pub trait Backend {
     /// How long to leave between samples.
     const TICK: Duration;
@@ -38,6 +49,9 @@ pub trait Backend {
     fn space_used(&self) -> u64;
 
     fn starvation(&self) -> Starvation;
+
+    /// `terminal` is the device's number. A hasty look may answer `No` for any busy run.
+    fn waiting(&mut self, terminal: u64, is_hasty: bool) -> Waiting;
 
     /// Whether this refusal comes from the sandbox's own rules, and not from the machine.
     fn is_own_rule(&self, refusal: Trouble) -> bool {

@@ -5,11 +5,13 @@ mod backend;
 mod linux;
 mod portable;
 mod supervise;
+mod terminal;
 #[cfg_attr(
     not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
     path = "no_trace.rs"
 )]
 mod trace;
+mod typist;
 mod workspace;
 
 use super::{

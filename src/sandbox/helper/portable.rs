@@ -1,12 +1,14 @@
 //! The back end for any Unix: limits, and no isolation.
 
 use super::{
-    backend::{Backend, Sample, Starvation, resource_limits, step},
+    backend::{Backend, Sample, Starvation, Waiting, resource_limits, step},
     trace,
     workspace::Workspace,
 };
-use crate::sandbox::command::Command;
-use rustix::process::{Pid, Signal, kill_process, kill_process_group, setrlimit, setsid};
+use crate::sandbox::command::{Command, Streams};
+use rustix::process::{
+    Pid, Signal, ioctl_tiocsctty, kill_process, kill_process_group, setrlimit, setsid,
+};
 use std::{
     collections::HashSet,
     io,
@@ -46,11 +48,12 @@ impl Portable {
     }
 
     /// `ps` is the one list of processes that every Unix has.
-    fn list(&mut self) -> Vec<Listed> {
+    fn list(&mut self, options: &[&str]) -> Vec<Listed> {
         let columns = ["pid=", "ppid=", "pgid=", "rss=", "time=", "stat="]
             .into_iter()
             .flat_map(|c| ["-o", c]);
-        let output = process::Command::new("/bin/ps").arg("-A").args(columns).output();
+        let output =
+            process::Command::new("/bin/ps").arg("-A").args(options).args(columns).output();
         let text = output.map(|output| output.stdout).unwrap_or_default();
         let mut others: Vec<Listed> =
             String::from_utf8_lossy(&text).lines().filter_map(parse).collect();
@@ -104,10 +107,14 @@ impl Backend for Portable {
             .stdout(streams[1].try_clone_to_owned()?)
             .stderr(streams[2].try_clone_to_owned()?);
         let (limits, traces) = (resource_limits(command), self.traces);
+        let has_terminal = command.streams != Streams::Pipes;
         // SAFETY: the closure makes only system calls, and the helper has a single thread.
         unsafe {
             process.pre_exec(move || {
                 setsid()?;
+                if has_terminal {
+                    ioctl_tiocsctty(rustix::stdio::stdin())?;
+                }
                 for &(resource, limit) in &limits {
                     // macOS refuses some values that it reports as allowed; its default then stands.
                     let _ = setrlimit(resource, limit);
@@ -124,7 +131,7 @@ impl Backend for Portable {
     }
 
     fn sample(&mut self, _memory_limit_kib: u64) -> Sample {
-        let processes = self.list();
+        let processes = self.list(&[]);
         self.was_runnable = processes.iter().any(|process| process.is_runnable);
         Sample {
             cpu: processes.iter().map(|process| process.cpu).sum(),
@@ -143,8 +150,15 @@ impl Backend for Portable {
         Starvation { waited: Duration::ZERO, is_runnable: self.was_runnable }
     }
 
+    fn waiting(&mut self, _terminal: u64, is_hasty: bool) -> Waiting {
+        // Without the option, the `ps` of Linux tells only of each first thread.
+        let threads: &[_] = if cfg!(target_os = "linux") { &["-L"] } else { &[] };
+        let is_busy = is_hasty || self.list(threads).iter().any(|it| it.is_runnable);
+        if is_busy { Waiting::No } else { Waiting::Quiet }
+    }
+
     fn kill_all(&mut self) {
-        let strays = if self.members.len() > 1 { self.list() } else { Vec::new() };
+        let strays = if self.members.len() > 1 { self.list(&[]) } else { Vec::new() };
         // Either fails only for a process that is already gone.
         if let Some(group) = Pid::from_raw(self.main) {
             let _ = kill_process_group(group, Signal::KILL);

@@ -3,10 +3,11 @@
 use super::{
     backend::{Backend, Starvation},
     trace::{self, Tracer},
+    typist::Typist,
 };
 use crate::model::{Ending, MIB, Run, Stop};
 use crate::sandbox::{
-    command::{Command, MAX_TASKS},
+    command::{Command, MAX_TASKS, Streams},
     ready::{self, readable},
     trouble::Trouble,
     ulimit::Ulimit,
@@ -51,6 +52,7 @@ struct Account {
     /// How long into the run its CPU time last grew; `None` unless it stops when idle.
     last_busy: Option<Duration>,
     tracer: Option<Tracer>,
+    typist: Option<Typist>,
     observations: Observations,
 }
 
@@ -72,16 +74,25 @@ impl<'a, B: Backend> Supervisor<'a, B> {
         if streams.len() > 0 {
             self.outputs = streams.collect();
         }
-        let (Some(stdin), [stdout, stderr]) = (&stdin, &self.outputs[..]) else {
+        let (Some(stdin), [stdout, stderr]) = (stdin, &self.outputs[..]) else {
             return Err(io::Error::other("too many open files"));
         };
         // The last run may have left them non-blocking.
         self.outputs.iter().try_for_each(|pipe| fcntl_setfl(pipe, OFlags::empty()))?;
-        let main = self.backend.start(command, [stdin, stdout, stderr].map(AsFd::as_fd))?;
+        let (main, typist) = if command.streams == Streams::Pipes {
+            (self.backend.start(command, [&stdin, stdout, stderr].map(AsFd::as_fd))?, None)
+        } else {
+            let typist = Typist::new(stdin, stdout.try_clone()?)?;
+            let terminal = typist.terminal.theirs.as_fd();
+            let errors =
+                if command.streams == Streams::Terminal { stderr.as_fd() } else { terminal };
+            (self.backend.start(command, [terminal, terminal, errors])?, Some(typist))
+        };
         let started = Instant::now();
         let mut account = Account {
             last_busy: stops_when_idle.then_some(Duration::ZERO),
             tracer: self.traces.then(|| Tracer::new(command, main)),
+            typist,
             ..Account::default()
         };
         let ending = self.watch(command, main, started, &mut account);
@@ -96,6 +107,7 @@ impl<'a, B: Backend> Supervisor<'a, B> {
             self.pause(B::TICK)?;
         }
         self.backend.clean_up()?;
+        let typing = account.typist.map(|it| it.finish(self.casemark.as_fd())).transpose()?;
         let cpu = account.reaped_cpu.max(account.sampled_cpu);
         let ending = match ending? {
             Ending::Signalled(libc::SIGXFSZ) => Ending::Stopped(Stop::Disk),
@@ -115,13 +127,12 @@ impl<'a, B: Backend> Supervisor<'a, B> {
             observations.trouble = observations.trouble.or(tracer.trouble_in_loading(ending));
         }
         let run = Run {
-            ending,
             cpu,
             wall,
             memory_kib: account.memory_kib,
             stack_kib: account.stack_kib,
-            stdout: Vec::new(),
-            stderr: Vec::new(),
+            typing,
+            ..Run::ended(ending)
         };
         Ok((run, observations))
     }
@@ -137,13 +148,19 @@ impl<'a, B: Backend> Supervisor<'a, B> {
         let tick = B::TICK * (command.limits.memory_bytes / (512 * MIB)).clamp(1, 4) as u32;
         let mut next_sample = started + tick;
         loop {
+            let typist = account.typist.as_ref();
+            let [printing, input] = typist.map_or([None; 2], Typist::interests);
             let interests = [
                 readable(self.child_ended.as_fd()),
                 readable(self.casemark.as_fd()),
                 self.backend.question(),
+                printing,
+                input,
             ];
-            let left = next_sample.saturating_duration_since(Instant::now());
-            let [child_ended, told, asked] = ready::wait(interests, Some(left))?;
+            let due =
+                typist.and_then(Typist::next_turn).map_or(next_sample, |it| it.min(next_sample));
+            let left = due.saturating_duration_since(Instant::now());
+            let [child_ended, told, asked, ..] = ready::wait(interests, Some(left))?;
             if child_ended {
                 self.pause(Duration::ZERO)?;
             }
@@ -161,8 +178,13 @@ impl<'a, B: Backend> Supervisor<'a, B> {
             if asked {
                 self.backend.answer();
             }
+            if let Some(typist) = &mut account.typist {
+                typist.turn(&mut self.backend)?;
+            }
             if Instant::now() >= next_sample {
-                if let Some(stop) = self.limit_passed(command, started.elapsed(), account) {
+                let delay = account.typist.as_ref().map_or(Duration::ZERO, Typist::delay);
+                let elapsed = started.elapsed().saturating_sub(delay);
+                if let Some(stop) = self.limit_passed(command, elapsed, account) {
                     return Ok(Ending::Stopped(stop));
                 }
                 next_sample = Instant::now() + tick;

@@ -5,7 +5,7 @@ use crate::files::{File, base_name};
 use crate::grade::{Grader, Options, Submission, Work};
 use crate::language::Languages;
 use crate::model::{
-    Diagnostic, Error, ItemResult, MIB, Result, Status, SubmissionResult, Verdict,
+    Diagnostic, Error, ItemResult, MIB, PartResult, Result, Status, SubmissionResult, Verdict,
     audit::{Catch, Solution, Standing},
 };
 use crate::project::Source;
@@ -65,7 +65,7 @@ fn submission(grader: &Grader, known: &KnownSubmission, any_language: bool) -> S
         }
         (source, _) => return grader.resolve(&known.name, source),
     };
-    Submission { id: known.name.clone(), work }
+    Submission::whole(&known.name, work)
 }
 
 /// What a script's first line asks for, if that is another dialect of one of our languages, or a
@@ -89,14 +89,17 @@ fn standing(
     suite: &Suite,
     any_language: bool,
 ) -> (Standing, Option<String>) {
-    let fault = match (result.status, &known.filed_as) {
+    // One part that does not build is a solution that does not build.
+    let parts = result.programs();
+    let part = parts.iter().find(|it| it.status != Status::Graded).unwrap_or(&parts[0]);
+    let fault = match (part.status, &known.filed_as) {
         (Status::GraderFault, _) => return (Standing::GraderFault, result.reason.clone()),
         (Status::NoProgram, _) if any_language => {
             return (Standing::NotChecked, result.reason.clone());
         }
         (Status::Missing, _) => Some("there is no such file".into()),
         (Status::BuildFailed, Filed::BuildFailed) => None,
-        (Status::BuildFailed | Status::NoProgram, _) => Some(build_fault(result)),
+        (Status::BuildFailed | Status::NoProgram, _) => Some(build_fault(part)),
         (Status::Graded, Filed::Verdicts { permitted, required, .. }) => {
             let (permitted, required) = (Some(permitted.clone()), required.clone());
             let filed = Demand { permitted, required, ..Demand::default() };
@@ -107,7 +110,7 @@ fn standing(
     (if fault.is_some() { Standing::NotAsFiled } else { Standing::AsFiled }, fault)
 }
 
-fn build_fault(result: &SubmissionResult) -> String {
+fn build_fault(result: &PartResult) -> String {
     let reason = result.reason.clone().unwrap_or_default();
     match result.build.as_ref().and_then(|build| build.first_error()) {
         Some(Diagnostic { location: Some(at), message, .. }) => {

@@ -1,9 +1,9 @@
 //! Checks the cases against the validator and the reference.
 
 use crate::assignment::{Case, Credit, Judge, Suite};
-use crate::grade::{Grader, Judged};
+use crate::grade::{Grader, Judged, Solved};
 use crate::model::{
-    Error, MIB, Points, Result, Verdict,
+    Error, Limits, MIB, Points, Result, Verdict,
     audit::{Check, Finding},
 };
 
@@ -42,14 +42,16 @@ pub fn reference(grader: &Grader, suite: &Suite) -> Result<(Vec<Check>, bool)> {
         let names = ["outputs", "deterministic", "limits"];
         return Ok((names.map(|name| skipped(name, "there is no reference")).into(), true));
     }
-    let program = grader.staff.reference()?;
+    let programs = suite.cases.iter().map(|case| grader.staff.reference(case));
+    let programs = programs.collect::<Result<Vec<_>>>()?;
     let deterministic = if matches!(grader.assignment.judge, Judge::Interactor(_)) {
         skipped("deterministic", "the assignment is interactive")
     } else {
         let twice =
             grader.stages.run("Running the reference", &suite.cases, |it| run_twice(grader, it));
         let twice = twice.into_iter().collect::<Result<Vec<_>>>()?;
-        if suite.cases.iter().zip(&twice).any(|(case, runs)| !case.has_expected && runs.is_err()) {
+        let is_asked = |case: &Case| !case.has_expected || case.lacks_more_than_output();
+        if suite.cases.iter().zip(&twice).any(|(case, runs)| is_asked(case) && runs.is_err()) {
             let faults = twice.into_iter().map(Result::err).collect();
             return Ok((vec![checked("outputs", "have an answer", suite, faults)], false));
         }
@@ -63,15 +65,18 @@ pub fn reference(grader: &Grader, suite: &Suite) -> Result<(Vec<Check>, bool)> {
         )
     };
     let tasks = grader.preparation.tasks(suite)?;
-    let judged = grader
-        .stages
-        .run("Judging the reference", &tasks, |task| grader.judge.judge(program, task));
+    let judge = |&case: &usize| grader.judge.judge(programs[case], &tasks[case]);
+    let judged = grader.stages.run("Judging the reference", &Vec::from_iter(0..tasks.len()), judge);
     let mut judged = judged.into_iter().collect::<Result<Vec<_>>>()?;
-    let strain = |run: &Judged| strain(grader, program.time_factor, run);
+    let strain = |case: usize, run: &Judged| {
+        strain(grader.runner.limits_of(&suite.cases[case]), programs[case].time_factor, run)
+    };
     // Other runs may have slowed it. Once that is ruled out, trying the rest would only cost time.
-    for (run, task) in judged.iter_mut().zip(&tasks).filter(|(run, _)| strain(run).is_some()) {
-        *run = grader.judge.judge(program, task)?;
-        if strain(run).is_some() {
+    for (case, run) in
+        judged.iter_mut().enumerate().filter(|(case, run)| strain(*case, run).is_some())
+    {
+        *run = judge(&case)?;
+        if strain(case, run).is_some() {
             break;
         }
     }
@@ -80,15 +85,23 @@ pub fn reference(grader: &Grader, suite: &Suite) -> Result<(Vec<Check>, bool)> {
     let slowest = judged.iter().map(|run| run.cpu).max().unwrap_or_default().as_millis();
     let largest = judged.iter().map(|run| run.memory_kib).max().unwrap_or(0).div_ceil(1024);
     let claim = format!("leave the reference room (it takes up to {slowest} ms and {largest} MiB)");
-    let limits = checked("limits", &claim, suite, judged.iter().map(strain).collect());
+    let limits = checked(
+        "limits",
+        &claim,
+        suite,
+        judged.iter().enumerate().map(|(case, run)| strain(case, run)).collect(),
+    );
     Ok((vec![outputs, deterministic, limits], true))
 }
 
 /// Whether both runs printed the same, or why one gave no answer.
 fn run_twice(grader: &Grader, case: &Case) -> Result<Result<bool, String>> {
     let input = case.read_input()?;
-    let output =
-        || Ok(grader.staff.solve(&input, Some(case))?.map(|run| blake3::hash(&run.stdout)));
+    let judged_part = |solved: Solved| {
+        let stderr = case.judges_stderr().then_some(solved.run.stderr);
+        (case.judges_stdout().then(|| blake3::hash(&solved.output)), stderr, solved.run.files)
+    };
+    let output = || Ok(grader.staff.solve(&input, case, false)?.map(judged_part));
     Ok(match output()? {
         Ok(first) => Ok(output()? == Ok(first)),
         Err(refusal) => Err(format!("the reference {refusal}")),
@@ -109,9 +122,8 @@ fn shortfall(suite: &Suite, case: usize, run: &Judged) -> Result<Option<String>>
     })
 }
 
-fn strain(grader: &Grader, time_factor: f64, run: &Judged) -> Option<String> {
-    let (cpu, memory) =
-        (grader.runner.limits().cpu.mul_f64(time_factor), grader.runner.limits().memory_bytes);
+fn strain(limits: Limits, time_factor: f64, run: &Judged) -> Option<String> {
+    let (cpu, memory) = (limits.cpu.mul_f64(time_factor), limits.memory_bytes);
     if run.verdict == Verdict::TimeLimit || run.cpu > cpu.mul_f64(TIME_SHARE) {
         let (used, limit) = (run.cpu.max(run.wall).as_millis(), cpu.as_millis());
         Some(format!("the reference takes {used} ms of {limit}; raise time_limit to twice that"))

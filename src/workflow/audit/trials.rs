@@ -1,13 +1,13 @@
 //! Grades two programs as a student's would be: the reference, and one that does nothing.
 
 use super::staff::skipped;
-use crate::assignment::{Judge, Suite};
-use crate::grade::{Grader, Options, Submission};
+use crate::assignment::Suite;
+use crate::grade::{Grader, Options, Submission, Work};
 use crate::model::{
     Error, Result, Status, SubmissionResult, Verdict,
     audit::{Check, Finding, NOTHING},
 };
-use crate::project::{Project, Resolved, Source};
+use crate::project::{Part, Source};
 
 const OVERLAY: &str = "overlay";
 
@@ -17,7 +17,8 @@ pub fn overlay(grader: &Grader, suite: &Suite) -> Result<Option<Check>> {
     let Some(reference) = reference.filter(|_| grader.builder.resolver.has_overlays()) else {
         return Ok(None);
     };
-    let result = graded(grader, suite, grader.resolve_like_a_student(reference))?;
+    let resolve = |part: Option<Part>| grader.resolve_like_a_student(reference, part);
+    let result = graded(grader, suite, Submission::of_parts("", grader.assignment, resolve))?;
     let total = suite.cases.len();
     let passed = result.cases.iter().filter(|it| it.verdict == Verdict::Passed).count();
     let summary = format!("{passed} of {total} pass when the reference is graded like a student");
@@ -39,10 +40,11 @@ pub fn nothing(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Check> 
     let source =
         Source::Command { argv: vec!["true".into()], folder: grader.assignment.root.clone() };
     let resolver = &grader.builder.resolver;
-    let mut result = graded(grader, suite, resolver.resolve_bare(&source))?;
+    let mut result =
+        graded(grader, suite, Submission::whole("", resolver.resolve_bare(&source, None).into()))?;
     // Where the assignment has a driver, doing nothing is handing in an empty file.
     for project in resolver.empty_submissions()? {
-        let driven = graded(grader, suite, Ok(project))?;
+        let driven = graded(grader, suite, Submission::whole("", Work::Project(project)))?;
         if driven.score > result.score {
             result = driven;
         }
@@ -58,12 +60,14 @@ pub fn nothing(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Check> 
     );
     let mut fault = None;
     if passed == total || !most.is_zero() && *score >= most {
-        fault = Some("that is everything; add a case that expects some output");
+        fault = Some(
+            "that is everything; add a case that expects some output, or set `check_files = true` if the task is to write files",
+        );
     } else if judges_only_exit_codes(grader, suite)? {
         summary += "; no case expects any output, so only exit codes are judged";
         fault = says_more(grader, suite)?.then_some(
             "a program that only ends with those codes earns everything, though the reference \
-             also writes messages; add a case that expects some output",
+             also writes messages; add a case that expects some output, or set `check_stderr = true`",
         );
     }
     let findings = fault.filter(|_| is_whole).map(|text| about_all(text.into()));
@@ -71,11 +75,11 @@ pub fn nothing(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Check> 
 }
 
 fn judges_only_exit_codes(grader: &Grader, suite: &Suite) -> Result<bool> {
-    if !matches!(grader.assignment.judge, Judge::Compare) {
-        return Ok(false);
-    }
     for task in grader.preparation.tasks(suite)? {
-        if !task.expected()?.trim_ascii().is_empty() {
+        let expects_output = task.case.judges_stdout() && !task.expected()?.trim_ascii().is_empty();
+        let expects_more =
+            !task.files.is_empty() || task.stderr.is_some() || task.case.script.is_some();
+        if expects_output || expects_more || !grader.assignment.is_compared(task.case) {
             return Ok(false);
         }
     }
@@ -87,8 +91,8 @@ fn says_more(grader: &Grader, suite: &Suite) -> Result<bool> {
     for case in suite.cases.iter().filter(|_| grader.assignment.reference.is_some()) {
         if grader
             .staff
-            .solve(&case.read_input()?, Some(case))?
-            .is_ok_and(|run| !run.stderr.is_empty())
+            .solve(&case.read_input()?, case, false)?
+            .is_ok_and(|solved| !solved.run.stderr.is_empty())
         {
             return Ok(true);
         }
@@ -96,8 +100,7 @@ fn says_more(grader: &Grader, suite: &Suite) -> Result<bool> {
     Ok(false)
 }
 
-fn graded(grader: &Grader, suite: &Suite, project: Resolved<Project>) -> Result<SubmissionResult> {
-    let submission = Submission { id: String::new(), work: project.into() };
+fn graded(grader: &Grader, suite: &Suite, submission: Submission) -> Result<SubmissionResult> {
     let options = Options { verdicts_only: true, ..Options::default() };
     let mut results = grader.grade(suite, &[submission], &options)?;
     results.submissions.pop().filter(|_| results.complete).ok_or(Error::Interrupted)

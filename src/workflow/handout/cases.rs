@@ -13,24 +13,40 @@ pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Res
     for task in original.grader.preparation.tasks(suite)? {
         let case = task.case;
         let beside = |extension: &str| folder.join(format!("{}.{extension}", case.name));
+        let expected = place(&case.expected).unwrap_or_else(|| beside("out"));
         match place(&case.input) {
+            _ if case.session.is_some() => {}
             Some(name) => bundle.copy(name, &case.input)?,
+            None if case.script.is_some() => {}
             None => bundle.write(beside("in"), ""),
         }
-        let expected = place(&case.expected).unwrap_or_else(|| beside("out"));
-        if case.has_expected {
+        let is_judged = case.judges_stdout() || !assignment.is_compared(case);
+        if case.has_expected && !case.may_hold_prompts()
+            || case.session.is_some() && task.expected()?.is_empty()
+        {
             bundle.copy(expected, &case.expected)?;
-        } else if assignment.judge.takes_answers_from_reference() {
+        } else if assignment.judge.takes_answers_from_reference() && is_judged {
             bundle.write(expected, task.expected()?);
+        }
+        if let Some(stderr) = &task.stderr {
+            bundle.write(beside("err"), &stderr[..]);
+        }
+        for (name, source) in &task.files {
+            bundle.copy(beside("outfiles").join(name), source)?;
+        }
+        for source in case.script.iter().flat_map(|script| &script.sources) {
+            bundle
+                .copy(beside(&source.extension().unwrap_or_default().to_string_lossy()), source)?;
         }
         if !case.args.is_empty() {
             let line = shlex::try_join(case.args.iter().map(String::as_str));
             let line = line.map_err(|cause| Error::in_file(&case.input, cause))?;
             bundle.write(beside("args"), line + "\n");
         }
-        if case.exit_code != assignment.exit_code {
+        if case.has_own_exit_code {
             let code = case.exit_code.map_or("any".into(), |code| code.to_string());
-            bundle.write(beside("exit"), code + "\n");
+            let has_rc = case.script.as_ref().is_some_and(|script| script.has_rc);
+            bundle.write(beside(if has_rc { "rc" } else { "exit" }), code + "\n");
         }
         if let Some(advice) = &case.advice {
             bundle.write(beside("hint"), format!("{advice}\n"));

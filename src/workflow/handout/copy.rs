@@ -1,7 +1,9 @@
 //! Begins a copy of an assignment, and proves that the finished one judges alike.
 
 use super::{bundle::Bundle, original::Original, programs::add_programs, settings::settings};
-use crate::assignment::{Assignment, Case, Judge, Overrides, SETTINGS_FILE, Suite};
+use crate::assignment::{
+    Assignment, Case, CaseRules, CheckerChoice, Judge, Overrides, SETTINGS_FILE, Suite,
+};
 use crate::grade::Grader;
 use crate::model::{Error, Result};
 use std::mem::discriminant;
@@ -48,9 +50,8 @@ pub fn finish(
     if suite.cases.len() != wanted.cases.len() {
         return Err(original.unfaithful("it has another number of cases"));
     }
-    let compares = original.judges().is_empty();
     for (case, copied) in wanted.cases.iter().zip(&suite.cases) {
-        if !is_alike(case, copied, compares)? {
+        if !is_alike(case, copied, original.grader.assignment.is_compared(case))? {
             return Err(original.unfaithful(&format!("its case {} differs", case.name)));
         }
     }
@@ -62,9 +63,17 @@ fn is_alike(case: &Case, copied: &Case, compares: bool) -> Result<bool> {
         true => case.comparison == copied.comparison,
         false => case.checker_args == copied.checker_args,
     };
+    // A copy may leave out some checkers, and so number the others anew.
+    let running = |it: &Case| {
+        let rules = CaseRules { checker: CheckerChoice::Usual, ..it.rules.clone() };
+        let script = it.script.as_ref().map(|script| script.whole.clone());
+        (rules, discriminant(&it.rules.checker), script, it.session.is_some())
+    };
+    let has_own_output = case.has_expected && !case.may_hold_prompts();
     Ok(is_judged_alike
+        && running(case) == running(copied)
         && (&case.name, case.secret, &case.args) == (&copied.name, copied.secret, &copied.args)
         && (case.exit_code, case.files.len()) == (copied.exit_code, copied.files.len())
         && case.read_input()? == copied.read_input()?
-        && (!case.has_expected || case.read_expected()? == copied.read_expected()?))
+        && (!has_own_output || case.read_expected()? == copied.read_expected()?))
 }

@@ -4,6 +4,7 @@ use super::{
     bundle::Bundle,
     cases::{add_cases, add_working_files},
     copy::{begin, finish},
+    groups,
     original::Original,
 };
 use crate::assignment::Suite;
@@ -34,6 +35,7 @@ impl Autograder {
         let mut warnings = Vec::new();
         let binary = linux_binary(options.binary, &mut warnings)?;
         let (mut assignment, mut settings) = begin(original)?;
+        let groups = groups::tables(original, &mut assignment, &mut settings, original.suite)?;
         let staff: Vec<&Path> = assignment.sources().collect();
         let needed = toolchains_needed(&original.grader.assignment.languages, &staff)?;
         if !needed.unknown.is_empty() && options.packages.is_empty() {
@@ -42,7 +44,8 @@ impl Autograder {
                 "casemark cannot tell what to install for {languages}; name it with --package"
             ));
         }
-        if original.grader.runner.limits().memory_bytes > DEFAULT_ROOM {
+        let mut limits = original.suite.cases.iter().map(|it| original.grader.runner.limits_of(it));
+        if limits.any(|it| it.memory_bytes > DEFAULT_ROOM) {
             let advice = "Gradescope's default container has 768 MB, too little for the memory \
                           limit; choose a larger one there, or lower --memory-limit";
             warnings.push(advice.into());
@@ -51,8 +54,7 @@ impl Autograder {
             add_package(original, &mut assignment)?;
         } else {
             add_cases(original, &mut assignment, original.suite)?;
-            let groups = original.stated()?.remove_entry("groups");
-            settings.extend(groups.filter(|_| original.flags.cases.is_none()));
+            settings.extend((!groups.is_empty()).then(|| ("groups".into(), groups.into())));
         }
         let copy = finish(original, &mut assignment, &settings, original.suite)?;
         let points = |suite: &Suite| -> Vec<_> {

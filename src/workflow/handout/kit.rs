@@ -4,20 +4,19 @@ use super::{
     bundle::Bundle,
     cases::{add_as_package, add_cases},
     copy::{begin, finish},
+    groups,
     original::Original,
     samples::use_stand_ins,
-    settings::number,
 };
-use crate::assignment::{Pattern, Protocol, Suite, files_of, is_well_named, read_text};
+use crate::assignment::{Suite, files_of, is_well_named, read_text};
 use crate::language::is_source;
-use crate::model::{Error, Points, Result};
+use crate::model::{Error, Result};
 use regex_lite::Regex;
 use std::{
     collections::HashSet,
     fs,
     path::{Component, Path, PathBuf},
 };
-use toml::{Table, Value};
 
 const README: &str = include_str!("../../../templates/kit/README.md");
 const STATEMENT_STEMS: [&str; 4] = ["statement", "problem", "problem_statement", "handout"];
@@ -41,8 +40,13 @@ impl Kit {
             warnings = use_stand_ins(original, &mut files, &mut visible)?;
             add_as_package(original, &mut files, &visible)?;
         } else {
+            let mut for_groups = Bundle::default();
+            let tables = groups::tables(original, &mut for_groups, &mut settings, &visible)?;
+            refuse_staff_work(original, &for_groups)?;
+            refuse_named_secrets(original, &visible)?;
+            files.nest("", for_groups);
             add_cases(original, &mut files, &visible)?;
-            let groups = groups(original, &visible)?;
+            let groups = groups::for_visible_cases(original, tables, &visible)?;
             settings.extend((!groups.is_empty()).then(|| ("groups".into(), groups.into())));
         }
         let statement = statement(&original.grader.assignment.root, original.is_package())?;
@@ -73,45 +77,19 @@ fn visible_cases(original: &Original) -> Result<Suite> {
     Ok(original.suite.only(&keep))
 }
 
-/// The visible cases keep their points, unless they have none: a score of 0/0 says nothing.
-fn groups(original: &Original, visible: &Suite) -> Result<Table> {
-    let stated = original.stated()?;
-    let tables = stated.get("groups").and_then(Value::as_table);
-    let Some(tables) = tables.filter(|_| original.flags.cases.is_none()) else {
-        return Ok(Table::new());
-    };
-    let rows = visible.scoring.groups();
-    let is_row = |name: &Value| {
-        name.as_str().is_some_and(|name| rows.iter().any(|row| row.name == Pattern::tidy(name)))
-    };
-    let each = visible.scoring.max_score().is_zero().then(|| worth_of_a_case(original, &stated));
-    let mut groups = Table::new();
-    for row in &rows {
-        let own = tables.iter().find(|(name, _)| Pattern::tidy(name) == row.name);
-        let mut table = own.and_then(|(_, table)| table.as_table().cloned()).unwrap_or_default();
-        if let Some(Value::Array(required)) = table.get_mut("requires") {
-            required.retain(is_row);
+fn refuse_named_secrets(original: &Original, visible: &Suite) -> Result<()> {
+    let secret = original.suite.cases.iter().filter(|case| case.secret);
+    let inputs: HashSet<_> = secret.map(|case| &case.input).collect();
+    for case in &visible.cases {
+        if let Some((source, _)) = case.files.iter().find(|(source, _)| inputs.contains(source)) {
+            let cause = format!(
+                "names the secret input {}, which a kit cannot hold; give it a file of its own",
+                source.display()
+            );
+            return Err(Error::in_file(case.main_file(), cause));
         }
-        let count = visible.cases.iter().filter(|case| case.group == row.name).count();
-        let points = each.as_ref().map_or(row.max_score.clone(), |it| it * &Points::whole(count));
-        table.insert("points".into(), number(points.to_f64()));
-        groups.insert(row.name.clone(), table.into());
     }
-    Ok(groups)
-}
-
-/// One point, unless a judge may score out of a case's own points: then the most that one has.
-fn worth_of_a_case(original: &Original, stated: &Table) -> Points {
-    let scores_in_points = match stated.get("checker_full_score") {
-        Some(scale) => scale.is_str(),
-        None => original.judges().iter().any(|judge| judge.protocol == Protocol::Icpc),
-    };
-    let worths = original.suite.scoring.groups().into_iter().map(|row| {
-        let count = original.suite.cases.iter().filter(|case| case.group == row.name).count();
-        &row.max_score / &Points::whole(count)
-    });
-    let most = worths.filter(|worth| !worth.is_zero() && worth.rounded() == *worth).max();
-    most.filter(|_| scores_in_points).unwrap_or_else(Points::one)
+    Ok(())
 }
 
 /// A checker may import the reference, and an overlay may hold it.
@@ -126,7 +104,8 @@ fn refuse_staff_work(original: &Original, files: &Bundle) -> Result<()> {
         .chain(secret_cases.flat_map(|case| [case.input.clone(), case.expected.clone()]));
     let secrets: HashSet<PathBuf> = secrets.map(|path| real(&path)).collect();
     // What the author named as the judge or the overlay is meant, even beside the reference.
-    let named = (assignment.judge.programs().flat_map(|judge| files_of(&judge.source)))
+    let named = (original.judges().into_iter().flat_map(|judge| files_of(&judge.source)))
+        .chain(assignment.group_checkers().iter().flat_map(|(_, it)| files_of(&it.source)))
         .chain(assignment.languages.overlays.iter().map(|(_, folder)| folder.clone()));
     let named: HashSet<PathBuf> = named.map(|path| real(&path)).collect();
     for source in files.sources() {

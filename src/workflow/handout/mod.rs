@@ -4,6 +4,7 @@ mod bundle;
 mod cases;
 mod copy;
 mod gradescope;
+mod groups;
 mod kit;
 mod original;
 mod programs;

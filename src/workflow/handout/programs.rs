@@ -64,6 +64,22 @@ pub fn add_programs(original: &Original, bundle: &mut Bundle, settings: &mut Tab
     Ok(())
 }
 
+/// Returns how the group of that name must name it in the copy.
+pub fn add_group_checker(
+    original: &Original,
+    bundle: &mut Bundle,
+    settings: &mut Table,
+    group: &str,
+) -> Result<String> {
+    let mut checkers = original.grader.assignment.group_checkers().iter().enumerate();
+    let found = checkers.find(|(_, (name, _))| name == group);
+    let (index, (_, checker)) = found.ok_or_else(|| original.unfaithful("a checker is lost"))?;
+    if checker.protocol == Protocol::Testlib {
+        settings.insert("checker_protocol".into(), "testlib".into());
+    }
+    add_judge(original, bundle, &checker.source, &format!("{JUDGE_FOLDER}-{}", index + 1))
+}
+
 /// Returns how the copy's settings name it.
 fn add_judge(
     original: &Original,

@@ -14,6 +14,8 @@ pub struct CaseWriter {
     folder: PathBuf,
     prefix: &'static str,
     output_extension: &'static str,
+    /// An example's expected output is a session, and so its only file.
+    pub writes_sessions: bool,
 }
 
 impl CaseWriter {
@@ -31,7 +33,7 @@ impl CaseWriter {
         let in_package = matches!(assignment.origin, Origin::Icpc(_))
             && nearest.starts_with(assignment.root.join("data"));
         let output_extension = if in_package { "ans" } else { "out" };
-        Ok(Self { folder: folder.to_owned(), prefix, output_extension })
+        Ok(Self { folder: folder.to_owned(), prefix, output_extension, writes_sessions: false })
     }
 
     /// The path of each one's input. An example that is there already is not written again.
@@ -45,13 +47,13 @@ impl CaseWriter {
         let earlier: Vec<String> = stems.clone().take_while(|stem| taken.contains(stem)).collect();
         let mut put = |example: &Example| {
             if let Some(stem) = earlier.iter().find(|stem| self.holds(stem, example)) {
-                return Ok(self.path(stem, "in"));
+                return Ok(self.first_path(stem));
             }
             let stem = stems.find(|stem| !taken.contains(stem)).unwrap_or_default();
             for (path, content) in self.files(&stem, example) {
                 write_new(&path, content).map_err(|cause| Error::unwritable(&path, cause))?;
             }
-            Ok(self.path(&stem, "in"))
+            Ok(self.first_path(&stem))
         };
         examples.into_iter().map(&mut put).collect()
     }
@@ -82,9 +84,14 @@ impl CaseWriter {
         stem: &str,
         example: &'e Example,
     ) -> impl Iterator<Item = (PathBuf, &'e [u8])> {
-        let output =
-            example.expected.as_ref().map(|it| (self.path(stem, self.output_extension), &it.0[..]));
-        [(self.path(stem, "in"), &example.input.0[..])].into_iter().chain(output)
+        let extension = if self.writes_sessions { "session" } else { self.output_extension };
+        let output = example.expected.as_ref().map(|it| (self.path(stem, extension), &it.0[..]));
+        let input = (!self.writes_sessions).then(|| (self.path(stem, "in"), &example.input.0[..]));
+        input.into_iter().chain(output)
+    }
+
+    fn first_path(&self, stem: &str) -> PathBuf {
+        self.path(stem, if self.writes_sessions { "session" } else { "in" })
     }
 
     fn path(&self, stem: &str, extension: &str) -> PathBuf {

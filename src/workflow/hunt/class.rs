@@ -86,7 +86,7 @@ fn grade_class<'e>(
     }
     let (mut all, mut full_marks) = (Vec::new(), Vec::new());
     for (index, (submission, graded)) in class.iter().zip(&results.submissions).enumerate() {
-        let status = match (graded.status, &submission.work) {
+        let status = match (graded.status, submission.work_of(&hunter.supply.case.rules.program)) {
             (Status::Graded, Work::Project(project))
                 if graded.score.as_ref() >= Some(&results.max_score) =>
             {

@@ -26,7 +26,7 @@ pub fn submissions_in(
             Staged::Nothing(reason) => Work::nothing_to_run(reason),
             Staged::Unreadable(reason) => Work::Unreadable(Error::Fault(reason)),
         };
-        Submission { id: student.id, work }
+        Submission::whole(&student.id, work)
     });
     Ok(submissions.collect())
 }

@@ -28,7 +28,10 @@ impl Hunter<'_> {
             Credit::Share(share) => *share < Points::one(),
             // A new input has no points, so the measure of a checker's score is the reference's.
             Credit::Reported(score) if self.supply.grader.assignment.reference.is_some() => {
-                match self.judge(self.supply.grader.staff.reference()?, example)?.credit {
+                match self
+                    .judge(self.supply.grader.staff.reference(&self.supply.case)?, example)?
+                    .credit
+                {
                     Credit::Reported(best) => *score < best,
                     best => best == Credit::Full && judged.verdict != Verdict::Passed,
                 }

@@ -12,6 +12,7 @@ mod edits;
 mod first_hit;
 mod fresh;
 mod hunter;
+mod model_case;
 mod one_program;
 mod search;
 mod sequence;

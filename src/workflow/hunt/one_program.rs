@@ -7,7 +7,7 @@ use super::{
     shrink::{Symptom, Target, shrink},
     supply::Draw,
 };
-use crate::assignment::{Credit, Judge};
+use crate::assignment::Credit;
 use crate::build::{BuildFailure, Built, Program};
 use crate::grade::{Judged, Submission, Work};
 use crate::model::{
@@ -19,7 +19,8 @@ use crate::sandbox::interrupted;
 use std::sync::Arc;
 
 /// After an interrupt, what was found is returned all the same.
-pub fn hunt(hunter: &Hunter, Submission { id, work }: &Submission) -> Result<Hunt> {
+pub fn hunt(hunter: &Hunter, submission: &Submission) -> Result<Hunt> {
+    let (id, work) = (&submission.id, submission.work_of(&hunter.supply.case.rules.program));
     let hunted = match work {
         Work::Project(project) => match build(hunter, id, project)? {
             Ok(program) => hunt_in(hunter, id, project, &program, &Spending::alone(hunter.budget))?,
@@ -126,10 +127,10 @@ fn counterexample(
 fn require_fair(hunter: &Hunter, draw: &Draw, example: &Example) -> Result<()> {
     hunter.supply.require_steady_answer(example)?;
     let grader = hunter.supply.grader;
-    if matches!(grader.assignment.judge, Judge::Compare) || grader.assignment.reference.is_none() {
+    if grader.assignment.is_compared(&hunter.supply.case) || grader.assignment.reference.is_none() {
         return Ok(());
     }
-    let judged = hunter.judge(grader.staff.reference()?, example)?;
+    let judged = hunter.judge(grader.staff.reference(&hunter.supply.case)?, example)?;
     if judged.verdict != Verdict::WrongAnswer || judged.credit != Credit::Nothing {
         return Ok(());
     }

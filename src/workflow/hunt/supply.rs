@@ -1,7 +1,10 @@
 //! Makes inputs, and finds out whether they are legal and what their answers are.
 
-use super::sequence::Sequence;
-use crate::assignment::{Case, Judge, Suite, clean_text};
+use super::{
+    model_case::{model_case, require_huntable},
+    sequence::Sequence,
+};
+use crate::assignment::{Case, Suite, clean_text};
 use crate::build::Program;
 use crate::grade::{Grader, in_parallel};
 use crate::model::{CompareMode, Error, Example, Excerpt, Original, Result, Text, without_bom};
@@ -43,23 +46,22 @@ impl<'a> InputSupply<'a> {
                          with -a";
             return Err(Error::in_file(&assignment.root, cause));
         };
-        if matches!(assignment.judge, Judge::Compare) || assignment.reference.is_some() {
-            grader.staff.reference()?;
-        }
-        let model = suite.and_then(|suite| suite.cases.last());
-        let mut case = Case {
-            name: "generated".into(),
-            has_expected: true,
-            verbatim: model.is_some_and(|case| case.verbatim),
-            validator_args: model.map(|case| case.validator_args.clone()).unwrap_or_default(),
-            ..assignment.blank_case()
-        };
-        if let Some(model) = model.filter(|case| case.checker_name.is_some()) {
-            case.checker_name.clone_from(&model.checker_name);
-            case.checker_args.clone_from(&model.checker_args);
+        let case = model_case(assignment, suite)?;
+        if assignment.is_compared(&case) || assignment.reference.is_some() {
+            grader.staff.reference(&case)?;
         }
         let generator = grader.staff.build(source, "generator")?;
         Ok(Self { grader, sequence, case, generator, kept: Mutex::default() })
+    }
+
+    /// An error where the cases judge more than an example holds.
+    pub fn require_huntable(&self) -> Result<()> {
+        require_huntable(self.grader.assignment, &self.case)
+    }
+
+    /// Whether an example's expected output is a session, which holds its input too.
+    pub fn makes_sessions(&self) -> bool {
+        self.case.session.is_some()
     }
 
     pub(super) fn shrinker(&self) -> Option<Shrinker> {
@@ -104,8 +106,8 @@ impl<'a> InputSupply<'a> {
         let expected = match &assignment.reference {
             _ if !assignment.judge.takes_answers_from_reference() => None,
             None => Some(Vec::new()),
-            _ => match self.grader.staff.solve(input, Some(&self.case))? {
-                Ok(run) => Some(run.stdout),
+            _ => match self.grader.staff.solve(input, &self.case, false)? {
+                Ok(solved) => Some(solved.output),
                 Err(refusal) => return Ok(Err(format!("the reference {refusal}"))),
             },
         };
@@ -114,14 +116,16 @@ impl<'a> InputSupply<'a> {
 
     /// Where outputs are compared, a reference that answers in two ways fails right programs.
     pub(super) fn require_steady_answer(&self, example: &Example) -> Result<()> {
-        let (Judge::Compare, Some(expected)) = (&self.grader.assignment.judge, &example.expected)
-        else {
+        let is_compared = self.grader.assignment.is_compared(&self.case);
+        let Some(expected) = example.expected.as_ref().filter(|_| is_compared) else {
             return Ok(());
         };
-        match self.grader.staff.solve(&example.input.0, Some(&self.case))? {
-            Ok(run) if crate::compare::matches(&self.case.comparison, &expected.0, &run.stdout) => {
-                Ok(())
-            }
+        let is_same = |output: &[u8]| {
+            output == expected.0
+                || crate::compare::matches(&self.case.comparison, &expected.0, output)
+        };
+        match self.grader.staff.solve(&example.input.0, &self.case, false)? {
+            Ok(solved) if is_same(&solved.output) => Ok(()),
             _ => Err(Error::Invalid(format!(
                 "the reference gave two different answers to one input; make it steady, or judge \
                  with --checker. The input:\n{}",

@@ -65,6 +65,8 @@ const ONLY_ON_ITSELF: &[c_long] = &[
 const SIGNALLING_FCNTLS: [u32; 2] = [8, 15];
 /// `FIOSETOWN` and `SIOCSPGRP` do too; `FS_IOC_SETFLAGS` and `FS_IOC_FSSETXATTR` change files.
 const REACHING_IOCTLS: [u32; 4] = [0x8901, 0x8902, 0x4008_6602, 0x401C_5820];
+/// `TIOCSETD` gives a terminal another driver, which the kernel may load for it.
+const TERMINAL_IOCTLS: [u32; 1] = [0x5423];
 /// The bits of a socket's type that are not flags.
 const SOCKET_TYPE: u32 = 0xF;
 
@@ -98,6 +100,7 @@ impl Filter {
         filter.refuse_unless(SYS_prlimit64, 0, u32::MAX, &[0]);
         if layers.namespaces {
             filter.refuse_unless(SYS_socket, 0, u32::MAX, &[AF_UNIX as u32]);
+            filter.refuse_if(SYS_ioctl, 1, BPF_JEQ, &TERMINAL_IOCTLS);
         } else {
             filter.guard_the_open(layers);
         }
@@ -120,7 +123,7 @@ impl Filter {
             self.refuse_unless(call, 0, u32::MAX, &[0]);
         }
         self.refuse_if(SYS_fcntl, 1, BPF_JEQ, &SIGNALLING_FCNTLS);
-        self.refuse_if(SYS_ioctl, 1, BPF_JEQ, &REACHING_IOCTLS);
+        self.refuse_if(SYS_ioctl, 1, BPF_JEQ, &[&REACHING_IOCTLS[..], &TERMINAL_IOCTLS].concat());
         if self.listens {
             self.always(broker::SIGNALS, SECCOMP_RET_USER_NOTIF);
             self.always(broker::MODE_CHANGES, SECCOMP_RET_USER_NOTIF);

@@ -101,8 +101,8 @@ impl Jail {
             }
         }
         self.add_account(user)?;
-        let own: Vec<&Path> =
-            DEVICES.iter().map(Path::new).chain(kept.map(PathBuf::as_path)).collect();
+        let devices = DEVICES.iter().map(Path::new).filter(|it| it.exists());
+        let own: Vec<&Path> = devices.chain(kept.map(PathBuf::as_path)).collect();
         for path in &own {
             bind(path, &self.outside(path))?;
         }

@@ -10,16 +10,17 @@ mod spawn;
 mod split;
 mod user;
 mod view;
+mod waiting;
 
 pub use split::{Half, split};
 
 use super::{
-    backend::{Backend, Sample, Starvation, resource_limits, step, within_reach},
+    backend::{Backend, Sample, Starvation, Waiting, resource_limits, step, within_reach},
     workspace::Workspace,
 };
 use crate::model::Layers;
 use crate::sandbox::{
-    command::Command,
+    command::{Command, Streams},
     files::{lets_strangers_in, open_to_strangers, space_used},
     ready::Interest,
     trouble::Trouble,
@@ -162,12 +163,19 @@ impl Backend for Linux {
         if let Some(kept) = &prepared.kept {
             self.user.hand_over(kept)?;
         }
+        let has_terminal = command.streams != Streams::Pipes;
+        if has_terminal {
+            // So that the run can open it again, as `/dev/stdin`.
+            std::os::unix::fs::fchown(streams[0], self.user.separate, None)?;
+            prepared.ruleset.iter().try_for_each(|it| rules::grant_file(it.as_fd(), streams[0]))?;
+        }
         let mut limits = resource_limits(command);
         limits.push(within_reach(Resource::Nproc, self.user.task_ceiling));
         let launch = Launch {
             argv: &command.argv,
             environment: &command.environment(&temporary),
             streams,
+            has_terminal,
             root: self.jail.as_ref().map(Jail::root),
             work: &work,
             limits: &limits,
@@ -202,6 +210,11 @@ impl Backend for Linux {
 
     fn starvation(&self) -> Starvation {
         process_tree::starvation()
+    }
+
+    fn waiting(&mut self, terminal: u64, is_hasty: bool) -> Waiting {
+        let overrides_modes = self.prepared.as_ref().is_some_and(|it| it.overrides_modes);
+        self.user.acting_for(overrides_modes, || waiting::waiting(self.main, terminal, is_hasty))
     }
 
     fn is_own_rule(&self, refusal: Trouble) -> bool {

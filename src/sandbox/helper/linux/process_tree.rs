@@ -115,9 +115,14 @@ fn share_of(id: u32, thread: &Path, resident_kib: u64) -> u64 {
     }
 }
 
+/// The folder of each under `/proc`.
+pub fn threads() -> Vec<PathBuf> {
+    descendants().into_iter().flat_map(|id| entries(format!("/proc/{id}/task"))).collect()
+}
+
 pub fn starvation() -> Starvation {
     let mut starvation = Starvation::default();
-    for thread in descendants().into_iter().flat_map(|id| entries(format!("/proc/{id}/task"))) {
+    for thread in threads() {
         let waited =
             read(thread.join("schedstat")).split(' ').nth(1).and_then(|it| it.parse().ok());
         starvation.waited += Duration::from_nanos(waited.unwrap_or(0));

@@ -1,16 +1,17 @@
 //! Landlock: the files that a run may open, and no network or signals beyond itself.
 
 use super::{
+    super::backend::{checked, step},
     account::ACCOUNT_FILES,
     view::{DEVICES, Sight, View},
 };
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, PathBeneath, PathFd, Ruleset, RulesetAttr,
+    ABI, Access, AccessFs, AccessNet, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr,
     RulesetCreatedAttr, Scope,
 };
 use std::{
     fs, io,
-    os::fd::OwnedFd,
+    os::fd::{AsRawFd, BorrowedFd, OwnedFd},
     path::{Path, PathBuf},
 };
 
@@ -86,4 +87,25 @@ pub fn ruleset(grants: &Grants, version: ABI) -> io::Result<OwnedFd> {
         .map_err(|cause| io::Error::other(format!("cannot make Landlock rules: {cause}")))?;
     Option::<OwnedFd>::from(created)
         .ok_or_else(|| io::Error::other("this kernel has no Landlock (it came with Linux 5.13)"))
+}
+
+/// Lets later runs open `file` again. The crate cannot add to rules that it has given up.
+pub fn grant_file(ruleset: BorrowedFd, file: BorrowedFd) -> io::Result<()> {
+    const PATH_BENEATH: libc::c_long = 1;
+    #[repr(C, packed)]
+    struct Rule {
+        access: u64,
+        file: i32,
+    }
+    let add = |access: BitFlags<AccessFs>| {
+        let rule = Rule { access: access.bits(), file: file.as_raw_fd() };
+        let (call, ruleset) = (libc::SYS_landlock_add_rule, ruleset.as_raw_fd());
+        // SAFETY: the kernel only reads the rule, which has its layout and outlives the call.
+        checked(unsafe { libc::syscall(call, ruleset, PATH_BENEATH, &raw const rule, 0) })
+    };
+    // The kernel refuses a right that the rules leave alone, and which the run therefore has.
+    for optional in [AccessFs::ReadFile, AccessFs::IoctlDev] {
+        add(optional.into()).ok();
+    }
+    step("grant the terminal", add(AccessFs::WriteFile.into())).map(drop)
 }

@@ -28,6 +28,8 @@ pub struct Launch<'a> {
     pub argv: &'a [OsString],
     pub environment: &'a [(OsString, OsString)],
     pub streams: [BorrowedFd<'a>; 3],
+    /// Standard input is a terminal, and becomes the run's `/dev/tty`.
+    pub has_terminal: bool,
     pub root: Option<&'a Path>,
     pub work: &'a Path,
     pub limits: &'a [(Resource, Rlimit)],
@@ -117,12 +119,17 @@ impl Child<'_> {
 
     fn confine_and_execute(&mut self) -> Result<(), Failure> {
         let launch = self.launch;
-        if let Some(root) = &self.root {
+        if self.root.is_some() && !launch.has_terminal {
             // The helper's session has no terminal, and a group is far cheaper than a session.
             named("start a process group", process::setpgid(None, None))?;
-            named("enter the private root", process::chroot(root.as_c_str()))?;
         } else {
             named("start a session", process::setsid())?;
+        }
+        if launch.has_terminal {
+            named("take the terminal", process::ioctl_tiocsctty(launch.streams[0]))?;
+        }
+        if let Some(root) = &self.root {
+            named("enter the private root", process::chroot(root.as_c_str()))?;
         }
         named("enter the working folder", process::chdir(self.work.as_c_str()))?;
         if launch.drops_privileges {

@@ -17,8 +17,9 @@ const SYSTEM: &str = "/bin /sbin /lib /lib32 /lib64 /nix/store \
 /// Runtimes that keep settings under `/etc`, in folders whose names carry a version.
 const CONFIGURED: [&str; 7] = ["java", "python", "perl", "ruby", "php", "mono", "ld-musl"];
 
-pub const DEVICES: [&str; 5] =
-    ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+/// No run is in the user's session, so `/dev/tty` is its own terminal or none.
+pub const DEVICES: [&str; 6] =
+    ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sight {

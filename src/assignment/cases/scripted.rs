@@ -1,0 +1,129 @@
+//! The cases that an `X.session` or an `X.run` makes, with the other files of their name.
+
+use super::{
+    names::{Role, is_one_of, role_of_extension, split_extension},
+    sidecars,
+};
+use crate::assignment::{
+    case::{Case, NO_INPUT, Script},
+    files::{clean_text, read_at_most, read_text, without_lone_returns},
+};
+use crate::compare::session;
+use crate::model::{Error, HOLDS_NUL, MIB, Result};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+const MAX_SESSION_BYTES: u64 = 16 * MIB;
+/// A script travels as one argument, and Linux takes 128 KiB of those.
+const MAX_SCRIPT_BYTES: usize = 64 << 10;
+/// OSTEP's tester makes this folder, and compares `X.other` with the file of that name in it.
+const OSTEP_FOLDER: &str = "tests-out";
+
+/// The files of one such case.
+pub struct Scripted<'a> {
+    pub name: &'a str,
+    pub files: Vec<&'a str>,
+}
+
+pub fn is_script(path: &str) -> bool {
+    split_extension(path).1.eq_ignore_ascii_case("run")
+}
+
+/// Takes their files out of `files`.
+pub fn take<'a>(files: &mut Vec<&'a str>) -> Vec<Scripted<'a>> {
+    let leads = files.iter().map(|path| split_extension(path));
+    let leads = leads.filter(|(_, extension)| is_one_of(extension, &["run", "session"]));
+    let mut cases: BTreeMap<_, _> = leads
+        .map(|(name, _)| (name.to_lowercase(), Scripted { name, files: Vec::new() }))
+        .collect();
+    if !cases.is_empty() {
+        files.retain(|path| {
+            let owner = cases.get_mut(&split_extension(path).0.to_lowercase());
+            owner.map(|case| case.files.push(path)).is_none()
+        });
+    }
+    cases.into_values().collect()
+}
+
+impl<'a> Scripted<'a> {
+    fn file(&self, extension: &str) -> Option<&'a str> {
+        self.files.iter().copied().find(|it| split_extension(it).1.eq_ignore_ascii_case(extension))
+    }
+
+    fn output(&self) -> Option<&'a str> {
+        let is_output = |it: &&str| role_of_extension(split_extension(it).1) == Some(Role::Output);
+        self.file("ans").or(self.file("out")).or(self.files.iter().copied().find(is_output))
+    }
+
+    /// Those that no run may see.
+    pub fn expected_files(&self) -> impl Iterator<Item = &'a str> {
+        ["out", "session", "rc", "other"]
+            .into_iter()
+            .filter_map(|it| self.file(it))
+            .chain(self.output())
+    }
+
+    pub fn script(&self, root: &Path) -> Result<Option<Script>> {
+        let Some(path) = self.file("run").map(|it| root.join(it)) else { return Ok(None) };
+        let text = read_text(&path)?;
+        let quietly = |extension| {
+            let text = self.file(extension).map(|it| read_text(&root.join(it))).transpose()?;
+            Ok(text.map(|it| format!("{{ :; {}\n}} >/dev/null 2>&1", it.trim())))
+        };
+        let mut whole = match (quietly("pre")?, quietly("post")?) {
+            (None, None) => text.clone(),
+            (before, after) => {
+                let [before, after] = [before, after].map(Option::unwrap_or_default);
+                format!("{before}\n( {}\n)\nended=$?\n{after}\nexit $ended\n", text.trim())
+            }
+        };
+        let has_rc = self.file("rc").is_some();
+        if has_rc && whole.contains(OSTEP_FOLDER) {
+            whole.insert_str(0, &format!("mkdir -p {OSTEP_FOLDER}; "));
+        }
+        if text.trim().is_empty() {
+            return Err(Error::in_file(&path, "is empty; write a command, such as `$PROGRAM`"));
+        } else if whole.len() > MAX_SCRIPT_BYTES {
+            let cause = format!("is larger than the limit of {} KiB", MAX_SCRIPT_BYTES >> 10);
+            return Err(Error::in_file(&path, cause));
+        }
+        let sources =
+            ["run", "pre", "post"].into_iter().filter_map(|it| Some(root.join(self.file(it)?)));
+        Ok(Some(Script { path, sources: sources.collect(), text, whole, has_rc }))
+    }
+
+    /// `case` has its name, its group, its script and the files that the script names.
+    pub fn fill(&self, case: &mut Case, root: &Path, warnings: &mut Vec<String>) -> Result<()> {
+        // A script that names X.in does not also get it on standard input.
+        let is_named =
+            |path: &&str| case.files.iter().any(|(source, _)| *source == root.join(path));
+        let input = self.file("in").filter(|it| !is_named(it));
+        case.input = input.map_or(NO_INPUT.into(), |it| root.join(it));
+        case.has_expected = self.output().is_some();
+        case.expected = root.join(self.output().map_or(format!("{}.out", self.name), Into::into));
+        if case.script.is_some() {
+            for sidecar in ["rc", "desc"].into_iter().filter_map(|it| self.file(it)) {
+                sidecars::apply(case, root, sidecar)?;
+            }
+            let other = self.file("other").map(|it| root.join(it));
+            case.expected_files.extend(other.map(|source| {
+                let name = Path::new(OSTEP_FOLDER).join(source.file_name().unwrap_or_default());
+                (source, name)
+            }));
+        }
+        let Some(path) = self.file("session").map(|it| root.join(it)) else { return Ok(()) };
+        if let Some(other) = input.or(self.output()) {
+            let cause = format!("is a case's input and output in one; rename or remove {other}");
+            return Err(Error::in_file(&path, cause));
+        }
+        let text = without_lone_returns(clean_text(read_at_most(&path, MAX_SESSION_BYTES)?));
+        if text.contains(&0) {
+            return Err(Error::in_file(&path, HOLDS_NUL));
+        }
+        let at_line = |(line, cause)| Error::at_line(&path, line, cause);
+        let (session, doubt) = session::parse(&text).map_err(at_line)?;
+        warnings.extend(doubt.map(|flaw| at_line(flaw).to_string()));
+        case.has_expected = session.pieces().any(|piece| !piece.trim_ascii().is_empty());
+        (case.input, case.expected, case.session) = (path.clone(), path, Some(Arc::new(session)));
+        Ok(())
+    }
+}

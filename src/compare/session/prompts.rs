@@ -1,0 +1,134 @@
+//! What counts as a prompt under `prompts = "any"`.
+
+use super::steps::{Session, Step, Typed, is_blank, split_unfinished};
+use crate::compare::numeral::{Commas, numerals};
+use std::collections::HashSet;
+
+/// "Press Enter" has one word of each list, in whatever language. Stems stand for their forms.
+const PRESSING: &str = "press hit push tap puls presion appu drück druk prem tryck нажм 按 押 누르";
+const KEYS: &str =
+    "enter return key intro entrée taste tecla touche invio tasto toets клавиш 回车 键 鍵 キー 키";
+/// No longer line is taken for a prompt on a line of its own, or for a pause.
+const LONGEST_PROMPT: usize = 500;
+
+/// The lines that an assignment uses as answers. Such a line is never taken for a prompt, even
+/// with other numbers, spacing or letter case.
+#[derive(Debug, Clone, Default)]
+pub struct AnswerLines(HashSet<String>);
+
+impl AnswerLines {
+    pub fn add(&mut self, answers: &[u8]) {
+        let lines = answers.split(|&byte| byte == b'\n').filter(|line| !is_blank(line));
+        self.0.extend(lines.map(shape));
+    }
+
+    pub fn add_session(&mut self, session: &Session) {
+        session.steps.iter().for_each(|step| self.add(split_unfinished(&step.printed).0));
+        self.add(&session.last);
+    }
+
+    pub fn has(&self, line: &[u8]) -> bool {
+        self.0.contains(&shape(line))
+    }
+}
+
+fn shape(line: &[u8]) -> String {
+    let (mut masked, mut done) = (Vec::new(), 0);
+    for number in numerals(line, Commas::GroupThousands) {
+        masked.extend(&line[std::mem::replace(&mut done, number.at.end)..number.at.start]);
+        masked.push(b'0');
+    }
+    masked.extend(&line[done..]);
+    String::from_utf8_lossy(&masked).to_lowercase().split_whitespace().collect()
+}
+
+/// The text before its last line that is not blank, and that line.
+fn split_last_line(text: &[u8]) -> (&[u8], &[u8]) {
+    split_unfinished(text.trim_ascii_end())
+}
+
+/// What the answer may be in text that was `printed` before a read: all of it, then less an
+/// unfinished line, then less a line of its own, which only a mark such as `>` may follow.
+pub fn readings<'a>(printed: &'a [u8], is_answer: &dyn Fn(&[u8]) -> bool) -> Vec<&'a [u8]> {
+    let (lines, unfinished) = split_unfinished(printed);
+    if is_answer(unfinished) {
+        return vec![printed];
+    }
+    let (before, own_line) = split_last_line(lines);
+    let is_mark = !String::from_utf8_lossy(unfinished).contains(char::is_alphanumeric);
+    let is_prompt = is_mark && own_line.len() <= LONGEST_PROMPT && !is_answer(own_line);
+    [printed, lines].into_iter().chain(is_prompt.then_some(before)).collect()
+}
+
+/// The text before a last "Press Enter", unless the program has asked for input with that line.
+fn before_pause<'a>(text: &'a [u8], asked: &[Step]) -> Option<&'a [u8]> {
+    let (before, line) = split_last_line(text);
+    let words = String::from_utf8_lossy(line.get(..line.len().min(LONGEST_PROMPT))?).to_lowercase();
+    let has_one_of = |list: &str| list.split(' ').any(|it| words.contains(it));
+    let is_pause = has_one_of(PRESSING) && has_one_of(KEYS) || words.contains("enter to ");
+    (is_pause && !has_asked_with(line, asked)).then_some(before)
+}
+
+fn has_asked_with(line: &[u8], asked: &[Step]) -> bool {
+    let line = shape(line);
+    asked.iter().any(|step| shape(split_last_line(&step.printed).1) == line)
+}
+
+/// Whether its last read only keeps a window open: it asks for nothing, and nothing follows.
+pub fn ends_in_pause(session: &Session) -> bool {
+    session.steps.split_last().is_some_and(|(last, asked)| {
+        let asks_nothing = is_blank(split_unfinished(&last.printed).1);
+        is_blank(&session.last) && (asks_nothing || before_pause(&last.printed, asked).is_some())
+    })
+}
+
+/// A reference's session as it is stored: without its pause, and with each prompt before its `<<`.
+/// A line of its own is a prompt there only if it ends like one, since it may also be an answer.
+pub fn settle_prompts(mut session: Session) -> Session {
+    let ends_input = session.steps.last().is_some_and(|it| it.typed == Typed::End);
+    let asked = session.steps.len() - usize::from(ends_input);
+    if let Some(before) = before_pause(&session.printed_after(asked), &session.steps[..asked]) {
+        session.last = before.to_vec();
+        session.steps.truncate(asked);
+    }
+    for Step { printed, .. } in &mut session.steps {
+        let (lines, unfinished) = split_unfinished(printed);
+        let own_line = String::from_utf8_lossy(split_last_line(lines).1);
+        if is_blank(unfinished) && own_line.ends_with([':', '?', '>', '：', '？']) {
+            *printed = [lines.trim_ascii_end(), b" "].concat();
+        }
+    }
+    session
+}
+
+/// All that a program printed, less its prompts and its pause. `is_answer` keeps a line.
+/// With `keeps_lines`, only unfinished lines are taken for prompts.
+pub fn without_prompts(
+    session: &Session,
+    is_answer: &dyn Fn(&[u8]) -> bool,
+    keeps_lines: bool,
+) -> Vec<u8> {
+    let (mut answers, asked) = (Vec::new(), &session.steps[..session.typed_lines().count()]);
+    for (index, Step { printed, typed }) in session.steps.iter().enumerate() {
+        let all = readings(printed, is_answer);
+        let shortest = all[..all.len().min(if keeps_lines { 2 } else { 3 })].last();
+        // Before the end of the input comes a prompt only if the program is asking once more.
+        let prompts =
+            *typed != Typed::End || index == 0 || has_asked_with(split_last_line(printed).1, asked);
+        answers.extend(*shortest.filter(|_| prompts).unwrap_or(&&printed[..]));
+    }
+    let ends_input = asked.len() < session.steps.len();
+    let ends_prompt = ends_input && answers.last().is_none_or(|&last| last == b'\n');
+    let last = &session.last[..];
+    answers.extend(last.strip_prefix(b"\n").filter(|_| ends_prompt).unwrap_or(last));
+    less_pause(&answers, asked, is_answer).unwrap_or(&answers).to_vec()
+}
+
+/// The text before a pause that is no answer.
+pub fn less_pause<'a>(
+    text: &'a [u8],
+    asked: &[Step],
+    is_answer: &dyn Fn(&[u8]) -> bool,
+) -> Option<&'a [u8]> {
+    before_pause(text, asked).filter(|_| !is_answer(split_last_line(text).1))
+}
