@@ -8,7 +8,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import workloads
@@ -153,20 +155,55 @@ def perfect_player(bench: Bench) -> None:
     bench.report("the perfect player, a whole game", figure, "≤ 0.5 s, 64 MiB", met)
 
 
-def under_load(bench: Bench) -> None:
+@contextmanager
+def busy_loops() -> Iterator[None]:
     busy = ["timeout", "1800", "sh", "-c", "while :; do :; done"]
     loops = [subprocess.Popen(busy) for _ in os.sched_getaffinity(0)]
-    outcomes = set()
     try:
+        yield
+    finally:
+        for loop in loops:
+            loop.terminate()
+            loop.wait()
+
+
+def sessions(bench: Bench) -> None:
+    for name, count, target in [("asks.c", 1000, 3), ("asks.py", 100, 1.3), ("Asks.java", 40, 1.3)]:
+        bench.write(name, workloads.ASKS[name])
+        workloads.five_inputs(bench, count)
+        on_terminal, on_pipe = (
+            partial(bench.run, bench.casemark("check", name, "--cases", f"{kind}-{count}"))
+            for kind in ["typed", "piped"]
+        )
+        on_pipe()
+        typed, piped = medians(7, on_terminal, on_pipe)
+        work = f"{count:,} sessions of five inputs, {name} ({typed:.2f} s)"
+        ratio = typed / piped
+        bench.report(work, f"{ratio:.2f}× the same on a pipe", f"≤ {target}×", ratio <= target)
+
+
+def sessions_under_load(bench: Bench) -> None:
+    # No program prints this, so each result holds the whole of the program's session.
+    for case in range(200):
+        bench.write(f"same/{case}.session", "<<7>>\n" * 5 + "never printed\n")
+    for name, source in workloads.ASKS.items():
+        bench.write(name, source)
+        with busy_loops():
+            bench.run(bench.casemark("check", name, "--cases", "same", "--json", "runs.json"), 1)
+        cases = json.loads((bench.folder / "runs.json").read_text())["submissions"][0]["cases"]
+        seen = {json.dumps(case["failure"]["session"]) for case in cases}
+        work = f"{len(cases)} sessions of {name} beside a busy loop on every core"
+        bench.report(work, f"{len(seen)} transcript", "1", len(seen) == 1)
+
+
+def under_load(bench: Bench) -> None:
+    outcomes = set()
+    with busy_loops():
         for _ in range(20):
             bench.run(bench.casemark("grade", *TREE, REPOSITORY / "examples/class", "--fresh"))
             results = json.loads((bench.folder / "graded/results.json").read_text())
             cases = [case for student in results["submissions"] for case in student["cases"]]
             outcomes.add(tuple(case["verdict"] for case in cases))
-    finally:
-        for loop in loops:
-            loop.terminate()
-            loop.wait()
     work = "20 gradings of the sample class beside a busy loop on every core"
     bench.report(work, f"{len(outcomes)} set of verdicts", "1", len(outcomes) == 1)
 
@@ -182,6 +219,8 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         ten_times,
         hunt,
         perfect_player,
+        sessions,
+        sessions_under_load,
         under_load,
     ]
 }

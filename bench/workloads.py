@@ -67,3 +67,43 @@ def c_class(bench: Bench, folder: str, students: int) -> None:
     for n in range(students):
         source = adds(n % 97 if n % 2 else -1) + f"int student_{n};\n"
         bench.write(f"{folder}/student-{n}.c", source)
+
+
+ASKS = {
+    "asks.c": """#include <stdio.h>
+int main(void) {
+    long total = 0, number;
+    for (int i = 1; i <= 5; i++) {
+        printf("Number %d: ", i);
+        if (scanf("%ld", &number) != 1) return 1;
+        printf("So far: %ld\\n", total += number);
+    }
+}
+""",
+    "asks.py": """total = 0
+for i in range(1, 6):
+    total += int(input(f"Number {i}: "))
+    print("So far:", total)
+""",
+    "Asks.java": """public class Asks {
+    public static void main(String[] args) {
+        java.util.Scanner in = new java.util.Scanner(System.in);
+        long total = 0;
+        for (int i = 1; i <= 5; i++) {
+            System.out.print("Number " + i + ": ");
+            System.out.println("So far: " + (total += in.nextLong()));
+        }
+    }
+}
+""",
+}
+
+
+def five_inputs(bench: Bench, count: int) -> None:
+    """The same cases as sessions in typed-COUNT, and as inputs and outputs in piped-COUNT."""
+    for case in range(count):
+        turns = [(f"Number {i}: ", case, f"So far: {i * case}\n") for i in range(1, 6)]
+        session = "".join(f"{prompt}<<{typed}>>\n{answer}" for prompt, typed, answer in turns)
+        bench.write(f"typed-{count}/{case}.session", session)
+        bench.write(f"piped-{count}/{case}.in", f"{case}\n" * 5)
+        bench.write(f"piped-{count}/{case}.out", "".join(it[0] + it[2] for it in turns))

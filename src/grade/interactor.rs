@@ -102,7 +102,7 @@ fn interact_once(
     // Its wall-clock limit must outlast the student's.
     judge_limits.cpu = judge_limits.cpu.max(limits.cpu * 2);
     let (judge, folder) = interactor.prepare(runner, task, Some(program), b"", judge_limits)?;
-    let student = runner.case_command(program, task.case, &[], limits)?;
+    let student = runner.commands.of_case(program, task.case, &[], limits)?;
     let dialogue = attempt.converse(&student, &judge, &|end| interactor.accepts(end))?;
     let mut ruling = interactor.ruling(&dialogue.judge, &judge_limits, &folder);
     if ruling.verdict != Verdict::GraderFault

@@ -99,7 +99,7 @@ impl JudgeProgram {
             Protocol::Testlib => ["input", "output", "answer"],
         };
         let paths = names.iter().map(|name| folder.own.join(name).display().to_string());
-        let mut command = runner.command(&self.program, &[], None, limits)?;
+        let mut command = runner.commands.of_program(&self.program, &[], None, limits)?;
         if let (Some(submitted), Folder::Fresh { files }) = (submitted, &mut command.folder) {
             add_submitted_files(submitted, files)?;
             if let Some(language) = self.program.language {

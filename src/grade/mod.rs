@@ -2,6 +2,7 @@
 
 mod channels;
 mod checker;
+mod commands;
 mod doubts;
 mod explainer;
 mod grader;
@@ -30,9 +31,9 @@ mod task;
 mod typing;
 mod working_files;
 
+pub use commands::BUILTIN_ARGUMENT;
 pub use grader::Grader;
 pub use judged::Judged;
-pub use runner::BUILTIN_ARGUMENT;
 pub use solved::Solved;
 pub use stages::in_parallel;
 pub use submission::{Options, Submission, Work};

@@ -106,8 +106,9 @@ impl<'a> Preparation<'a> {
         if case.is_on_terminal() && self.runner.assignment.judge.interactor().is_none() {
             typing::check_input(case, &case.read_input()?)?;
         }
-        let check =
-            |script: &Arc<_>| self.runner.scripts.check_syntax(script, self.runner.staff_limits());
+        let check = |script: &Arc<_>| {
+            self.runner.commands.scripts.check_syntax(script, self.runner.staff_limits())
+        };
         case.script.as_ref().map_or(Ok(()), check)
     }
 

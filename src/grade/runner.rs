@@ -1,45 +1,32 @@
 //! Starts programs under the assignment's limits, and records what they did.
 
 use super::{
+    commands::Commands,
     left_files::{self, Wanted},
     records::{Key, Records},
-    script::Scripts,
     shortfall::shortfall,
     task::Task,
     typing::Variant,
-    working_files::{Alias, aliases},
 };
 use crate::assignment::{Assignment, Case, Origin};
 use crate::build::{Builder, Profile, Program};
-use crate::files::{File, Files};
-use crate::language::BUILT_IN;
 use crate::model::{CompareMode, Error, Event, Events, Limits, MIB, Result, Run};
 use crate::sandbox::{Attempt, Command, Folder, Sandbox, Settled, Streams, remove_tree};
 use crate::store::RecordStore;
 use std::{
-    collections::HashMap,
-    ffi::OsString,
-    fs,
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, Once, OnceLock, PoisonError},
+    sync::{Arc, Mutex, Once, PoisonError},
     time::Duration,
 };
-
-/// The first argument that makes the binary act as one of its built-in programs.
-pub const BUILTIN_ARGUMENT: &str = "__builtin";
 
 pub struct Runner<'a> {
     pub assignment: &'a Assignment,
     pub sandbox: &'a Sandbox,
     pub(super) records: Records<'a>,
-    pub(super) scripts: Scripts<'a>,
+    pub(super) commands: Commands<'a>,
     events: Events<'a>,
     has_warned_of_timing: Once,
-    /// Holds what runtimes load on a terminal.
-    terminal_modules: OnceLock<Result<PathBuf>>,
     /// The assignment's, until one is derived.
     time_limit: Mutex<Duration>,
-    working_files: Mutex<HashMap<(PathBuf, bool), PathBuf>>,
 }
 
 /// A run, and whether it printed the very bytes of a large expected output, which it then lacks.
@@ -60,12 +47,10 @@ impl<'a> Runner<'a> {
             assignment,
             sandbox,
             records: Records::new(store, sandbox.protection().answers_hidden),
-            scripts: Scripts::new(sandbox, builder),
+            commands: Commands::new(sandbox, builder),
             events,
             has_warned_of_timing: Once::new(),
-            terminal_modules: OnceLock::new(),
             time_limit: Mutex::new(assignment.limits.cpu),
-            working_files: Mutex::default(),
         }
     }
 
@@ -138,7 +123,7 @@ impl<'a> Runner<'a> {
             return Ok(Observed { run, is_as_expected: true });
         }
         let awaited = wanted.as_ref().map_or(&[][..], |it| &it.names);
-        let mut command = self.case_command(program, case, awaited, limits)?;
+        let mut command = self.commands.of_case(program, case, awaited, limits)?;
         if variant.shows_errors {
             command.streams = Streams::TerminalWithErrors;
         }
@@ -158,7 +143,7 @@ impl<'a> Runner<'a> {
         }
         self.warn_of_timing(&run);
         let script = case.script.as_ref();
-        if let Some(tool) = script.and_then(|it| self.scripts.missing_tool(it, &run)) {
+        if let Some(tool) = script.and_then(|it| self.commands.scripts.missing_tool(it, &run)) {
             let cause = format!("its script needs `{tool}`, which is not on the PATH; install it");
             return Err(Error::Fault(cause));
         } else if is_certain {
@@ -192,118 +177,5 @@ impl<'a> Runner<'a> {
         if run.typing.as_ref().is_some_and(|it| it.is_timed) {
             self.has_warned_of_timing.call_once(|| (self.events)(Event::Warning(WORDS)));
         }
-    }
-
-    /// The process that a case starts: `program`, or else the case's script. `awaited` are the files
-    /// that it must leave.
-    pub(super) fn case_command(
-        &self,
-        program: &Program,
-        case: &Case,
-        awaited: &[String],
-        limits: Limits,
-    ) -> Result<Command> {
-        let mut command = self.command(program, &[], None, limits)?;
-        if let Some(script) = &case.script {
-            command = self.scripts.wrap(command, program, script)?;
-        }
-        command.argv.extend(case.args.iter().map(OsString::from));
-        if let Folder::Fresh { files } = &mut command.folder {
-            // A file from an earlier run at home must neither pass for this one's nor get in its way.
-            let is_awaited = |name: &Path| awaited.iter().any(|it| Path::new(it) == name);
-            let is_given = |name: &Path| program.home.given.contains(&*name.to_string_lossy());
-            files.retain(|(_, name)| !is_awaited(name) || is_given(name));
-        }
-        self.add_case_files(&mut command, program, case)?;
-        if case.is_on_terminal() {
-            self.put_on_terminal(&mut command)?;
-        }
-        Ok(command)
-    }
-
-    /// Every runtime's module is there, since a script or a typed command may start any of them.
-    fn put_on_terminal(&self, command: &mut Command) -> Result<()> {
-        let runtimes = || BUILT_IN.iter().filter_map(|language| language.facts().runtime);
-        let modules =
-            || runtimes().filter_map(|it| it.terminal_module.zip(it.module_path_variable));
-        let write = || {
-            let folder = self.sandbox.scratch_dir()?;
-            for ((name, text), _) in modules() {
-                Files::single(name, File::text(text)).write_into(&folder)?;
-            }
-            Ok(folder)
-        };
-        let folder = self.terminal_modules.get_or_init(write).clone()?;
-        modules()
-            .for_each(|(_, variable)| command.search_last(variable.into(), folder.as_os_str()));
-        command.readable.push(folder);
-        command.streams = Streams::Terminal;
-        Ok(())
-    }
-
-    /// The process that runs `program`, with the files of `case` in its folder.
-    pub fn command(
-        &self,
-        program: &Program,
-        args: &[String],
-        case: Option<&Case>,
-        limits: Limits,
-    ) -> Result<Command> {
-        let args: Vec<OsString> = args.iter().map(OsString::from).collect();
-        let mut command = match program.builtin {
-            None => program.command(&args, limits),
-            Some(builtin) => {
-                let binary = std::env::current_exe().map_err(|cause| {
-                    Error::Fault(format!("cannot find casemark's own file: {cause}"))
-                })?;
-                let binary = self.sandbox.reach(&binary)?;
-                let start = [binary.clone().into(), BUILTIN_ARGUMENT.into(), builtin.name.into()];
-                Command {
-                    argv: start.into_iter().chain(args).collect(),
-                    env: Vec::new(),
-                    readable: vec![binary],
-                    folder: Folder::Fresh { files: Vec::new() },
-                    limits,
-                    stack_bytes: limits.memory_bytes,
-                    streams: Streams::Pipes,
-                }
-            }
-        };
-        case.iter().try_for_each(|case| self.add_case_files(&mut command, program, case))?;
-        Ok(command)
-    }
-
-    fn add_case_files(&self, command: &mut Command, program: &Program, case: &Case) -> Result<()> {
-        if let Folder::Fresh { files } = &mut command.folder {
-            files.retain(|(_, name)| case.files.iter().all(|(_, given)| given != name));
-            for (source, name) in &case.files {
-                files.push((self.working_file(case, source)?, name.clone()));
-            }
-            for Alias { spelled, real } in aliases(program, case) {
-                let source = files.iter().find(|(_, name)| name == real).map(|it| it.0.clone());
-                files.extend(source.map(|source| (source, spelled.into())));
-            }
-        }
-        Ok(())
-    }
-
-    /// Where runs get one of a case's files from: the file itself, or a clean copy.
-    fn working_file(&self, case: &Case, source: &Path) -> Result<PathBuf> {
-        let mut known = self.working_files.lock().unwrap_or_else(PoisonError::into_inner);
-        // Groups that compare in different ways may share a file, and clean it differently.
-        let key = (source.to_owned(), case.comparison.mode == CompareMode::Exact);
-        if let Some(path) = known.get(&key) {
-            return Ok(path.clone());
-        }
-        let mut path = source.canonicalize().map_err(|cause| Error::unreadable(source, cause))?;
-        if let Some(text) = case.cleaned_file(&path)? {
-            let copy = self.sandbox.private_dir()?.join("file");
-            fs::write(&copy, text)
-                .and_then(|()| fs::set_permissions(&copy, path.metadata()?.permissions()))
-                .map_err(|cause| Error::unwritable(&copy, cause))?;
-            path = copy;
-        }
-        known.insert(key, path.clone());
-        Ok(path)
     }
 }

@@ -145,7 +145,7 @@ impl<'a> Staff<'a> {
             return run_in_process(builtin, &case.args, input);
         }
         let awaited = wanted.map_or(&[][..], |it| &it.names);
-        let command = runner.case_command(program, case, awaited, limits)?;
+        let command = runner.commands.of_case(program, case, awaited, limits)?;
         let attempt = |attempt: &Attempt| match wanted {
             Some(wanted) => runner.run_for_files(attempt, &command, input, wanted),
             None => attempt.run(&command, input),
@@ -226,8 +226,10 @@ impl<'a> Staff<'a> {
         if let Some(builtin) = program.builtin {
             return run_in_process(builtin, args, input);
         }
-        let mut run =
-            self.runner.sandbox.run(&self.runner.command(program, args, case, limits)?, input)?;
+        let mut run = self
+            .runner
+            .sandbox
+            .run(&self.runner.commands.of_program(program, args, case, limits)?, input)?;
         run.stderr = program.names.tidy(&run.stderr);
         Ok(run)
     }

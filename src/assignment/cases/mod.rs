@@ -27,10 +27,7 @@ use std::{
     collections::{BTreeSet, HashMap, HashSet},
     ffi::OsStr,
     path::{Path, PathBuf},
-    sync::Arc,
 };
-
-const MAX_NAMED_FILES: usize = 1000;
 
 #[derive(Debug, Clone)]
 pub struct CaseFolder {
@@ -94,7 +91,7 @@ impl CaseFolder {
             usual.retain(|path| holders.contains(path));
         }
         if let [only] = usual.as_slice() {
-            holders.retain(|path| path != only);
+            holders.retain(|path| path != only && !path.ends_with(scripted::OSTEP_FOLDER));
             // Its outputs may lie in a twin folder; if not, what lies elsewhere is someone's scratch.
             let tests = dedicated(only.clone());
             if holders.is_empty() || tests.has_pairs() {
@@ -201,8 +198,13 @@ impl CaseFolder {
         let mut plan = plan::plan(&files, unmarked);
         plan.orphans.retain(|path| !listing::is_program(&self.path.join(path)));
         let mut warnings = Vec::new();
-        let mut cases =
-            self.scripted_cases(blank, &scripted, &listing, &mut plan, &mut warnings)?;
+        let (name, is_shared) = (name_of(&self.path), self.dedicated().is_none());
+        let folder =
+            named_files::Folder { path: &self.path, name: &name, files: &listing.files, is_shared };
+        let named = |name: &str| {
+            self.case(blank, &Side { path: &format!("{name}.run"), markers: Vec::new() }, "")
+        };
+        let mut cases = scripted::cases(&scripted, &folder, &mut plan, &named, &mut warnings)?;
         warnings.extend(self.check(&plan, outputs_optional, !cases.is_empty())?);
         let holds_input = |name: &&String| {
             let role = |path: &Path| names::role_of_extension(split_extension(&name_of(path)).1);
@@ -230,58 +232,6 @@ impl CaseFolder {
             case.input = NO_INPUT.into();
         }
         Ok((cases, warnings))
-    }
-
-    /// What their scripts name is data, and so is taken out of what the `plan` has left over.
-    fn scripted_cases(
-        &self,
-        blank: &Case,
-        scripted: &[Scripted],
-        listing: &Listing,
-        plan: &mut Plan,
-        warnings: &mut Vec<String>,
-    ) -> Result<Vec<Case>> {
-        let (name, is_shared) = (name_of(&self.path), self.dedicated().is_none());
-        let folder = named_files::Folder { name: &name, files: &listing.files, is_shared };
-        let outputs = plan.twins.iter().flat_map(|it| &it.outputs).map(|it| it.path);
-        let expected: HashSet<_> =
-            outputs.chain(scripted.iter().flat_map(Scripted::expected_files)).collect();
-        let is_expected = |path: &str| {
-            expected.contains(path) || is_one_of(split_extension(path).1, &["err", "exit", "hint"])
-        };
-        let (mut cases, mut data) = (Vec::new(), HashSet::new());
-        for own in scripted {
-            let lead = format!("{}.run", own.name);
-            let mut case = self.case(blank, &Side { path: &lead, markers: Vec::new() }, "");
-            if let Some(script) = own.script(&self.path)? {
-                let (refused, given): (Vec<_>, Vec<_>) = folder
-                    .named_by(&script.whole, own.name)
-                    .into_iter()
-                    .partition(|it| is_expected(it.1));
-                // A bare `1.out` is rather a file that the script writes.
-                let is_spelled =
-                    |place: &&String| place.contains('/') && script.text.contains(*place);
-                if let Some(place) = refused.iter().map(|it| &it.0).find(is_spelled) {
-                    let cause =
-                        format!("{place} is an expected file, and so is not there for the script");
-                    warnings.push(Error::in_file(&script.path, cause).to_string());
-                } else if given.len() > MAX_NAMED_FILES {
-                    let cause = format!("names more files than the limit of {MAX_NAMED_FILES}");
-                    return Err(Error::in_file(&script.path, cause));
-                }
-                data.extend(given.iter().map(|it| it.1));
-                case.files.extend(
-                    given.into_iter().map(|(place, it)| (self.path.join(it), place.into())),
-                );
-                case.script = Some(Arc::new(script));
-            }
-            own.fill(&mut case, &self.path, warnings)?;
-            cases.push(case);
-        }
-        plan.bare.retain(|it| !data.contains(it.path));
-        plan.orphans.retain(|it| !data.contains(it));
-        plan.strays.retain(|it| !data.contains(it));
-        Ok(cases)
     }
 
     fn check(&self, plan: &Plan, outputs_optional: bool, has_others: bool) -> Result<Vec<String>> {

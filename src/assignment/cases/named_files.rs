@@ -3,13 +3,14 @@
 use super::names::split_folder;
 use crate::files::{joined, relative_to};
 use crate::language::is_source;
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 use wildmatch::WildMatch;
 
 /// A script may call the case folder by these names too, so that the folder can be renamed.
 const USUAL_NAMES: [&str; 2] = ["tests", "cases"];
 
 pub struct Folder<'a> {
+    pub path: &'a Path,
     pub name: &'a str,
     /// In order.
     pub files: &'a [String],

@@ -127,6 +127,18 @@ fn examples<'t, 'a>(twins: &'t [Twins<'a>]) -> Vec<&'t Twins<'a>> {
 }
 
 impl Plan<'_> {
+    /// Takes out the files that are `data`. Two that look like a case, as `2.in.a` and `2.in.b` do,
+    /// stay one only if the input says that it is an input.
+    pub fn leave_out(&mut self, data: &HashSet<&str>) {
+        self.bare.retain(|it| !data.contains(it.path));
+        self.orphans.retain(|it| !data.contains(it));
+        self.strays.retain(|it| !data.contains(it));
+        self.twins.retain(|Twins { inputs, outputs }| {
+            stated_role(inputs[0].path) == Some(Role::Input)
+                || !inputs.iter().chain(outputs).all(|it| data.contains(it.path))
+        });
+    }
+
     /// Where each bare input's output belongs, such that the two will pair once it is written.
     pub fn future_outputs(&self, paths: &[&str]) -> Vec<String> {
         if self.bare.is_empty() {

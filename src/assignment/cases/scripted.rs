@@ -1,7 +1,9 @@
 //! The cases that an `X.session` or an `X.run` makes, with the other files of their name.
 
 use super::{
+    named_files::Folder,
     names::{Role, is_one_of, role_of_extension, split_extension},
+    plan::Plan,
     sidecars,
 };
 use crate::assignment::{
@@ -10,13 +12,18 @@ use crate::assignment::{
 };
 use crate::compare::session;
 use crate::model::{Error, HOLDS_NUL, MIB, Result};
-use std::{collections::BTreeMap, path::Path, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::Path,
+    sync::Arc,
+};
 
 const MAX_SESSION_BYTES: u64 = 16 * MIB;
 /// A script travels as one argument, and Linux takes 128 KiB of those.
 const MAX_SCRIPT_BYTES: usize = 64 << 10;
+const MAX_NAMED_FILES: usize = 1000;
 /// OSTEP's tester makes this folder, and compares `X.other` with the file of that name in it.
-const OSTEP_FOLDER: &str = "tests-out";
+pub const OSTEP_FOLDER: &str = "tests-out";
 
 /// The files of one such case.
 pub struct Scripted<'a> {
@@ -44,6 +51,53 @@ pub fn take<'a>(files: &mut Vec<&'a str>) -> Vec<Scripted<'a>> {
     cases.into_values().collect()
 }
 
+/// What their scripts name is data, and so is taken out of the `plan` for the other cases. `named`
+/// makes a case of that name.
+pub fn cases(
+    scripted: &[Scripted],
+    folder: &Folder,
+    plan: &mut Plan,
+    named: &dyn Fn(&str) -> Case,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Case>> {
+    let mut found = Vec::new();
+    for own in scripted {
+        let script = own.script(folder.path)?;
+        let files = script.as_ref().map(|it| folder.named_by(&it.whole, own.name));
+        found.push((own, script, files.unwrap_or_default()));
+    }
+    plan.leave_out(&found.iter().flat_map(|(.., files)| files.values().copied()).collect());
+    let outputs = plan.twins.iter().flat_map(|it| &it.outputs).map(|it| it.path);
+    let expected: HashSet<_> =
+        outputs.chain(scripted.iter().flat_map(Scripted::expected_files)).collect();
+    let is_expected = |path: &str| expected.contains(path) || sidecars::is_expectation(path);
+    let mut cases = Vec::new();
+    for (own, script, files) in found {
+        let mut case = named(own.name);
+        let (refused, given): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|it| is_expected(it.1));
+        if let Some(Script { path, text, .. }) = &script {
+            // A bare `1.out` is rather a file that the script writes.
+            let mut places = refused.iter().map(|it| &it.0);
+            if let Some(place) = places.find(|it| it.contains('/') && text.contains(*it)) {
+                let cause =
+                    format!("{place} is an expected file, and so is not there for the script");
+                warnings.push(Error::in_file(path, cause).to_string());
+            }
+            if given.len() > MAX_NAMED_FILES {
+                let cause = format!("names more files than the limit of {MAX_NAMED_FILES}");
+                return Err(Error::in_file(path, cause));
+            }
+        }
+        case.files =
+            given.into_iter().map(|(place, it)| (folder.path.join(it), place.into())).collect();
+        case.script = script.map(Arc::new);
+        own.fill(&mut case, folder.path, warnings)?;
+        cases.push(case);
+    }
+    Ok(cases)
+}
+
 impl<'a> Scripted<'a> {
     fn file(&self, extension: &str) -> Option<&'a str> {
         self.files.iter().copied().find(|it| split_extension(it).1.eq_ignore_ascii_case(extension))
@@ -55,14 +109,14 @@ impl<'a> Scripted<'a> {
     }
 
     /// Those that no run may see.
-    pub fn expected_files(&self) -> impl Iterator<Item = &'a str> {
+    fn expected_files(&self) -> impl Iterator<Item = &'a str> {
         ["out", "session", "rc", "other"]
             .into_iter()
             .filter_map(|it| self.file(it))
             .chain(self.output())
     }
 
-    pub fn script(&self, root: &Path) -> Result<Option<Script>> {
+    fn script(&self, root: &Path) -> Result<Option<Script>> {
         let Some(path) = self.file("run").map(|it| root.join(it)) else { return Ok(None) };
         let text = read_text(&path)?;
         let quietly = |extension| {
@@ -92,7 +146,7 @@ impl<'a> Scripted<'a> {
     }
 
     /// `case` has its name, its group, its script and the files that the script names.
-    pub fn fill(&self, case: &mut Case, root: &Path, warnings: &mut Vec<String>) -> Result<()> {
+    fn fill(&self, case: &mut Case, root: &Path, warnings: &mut Vec<String>) -> Result<()> {
         // A script that names X.in does not also get it on standard input.
         let is_named =
             |path: &&str| case.files.iter().any(|(source, _)| *source == root.join(path));

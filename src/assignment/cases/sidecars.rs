@@ -12,6 +12,11 @@ pub fn is_sidecar(path: &str) -> bool {
     is_one_of(split_extension(path).1, &["args", "exit", "hint", "err"])
 }
 
+/// Whether it says something of what is expected.
+pub fn is_expectation(path: &str) -> bool {
+    is_one_of(split_extension(path).1, &["exit", "hint", "err"])
+}
+
 pub fn apply(case: &mut Case, root: &Path, sidecar: &str) -> Result<()> {
     let path = root.join(sidecar);
     match split_extension(sidecar).1.to_ascii_lowercase().as_str() {

@@ -36,6 +36,17 @@ pub enum Waiting {
     Quiet,
 }
 
+/// One look at whether a run waits.
+#[derive(Debug, Clone, Copy)]
+pub struct Look {
+    /// The number of the terminal's device.
+    pub terminal: u64,
+    /// A hasty look may answer `No` for a run that is busy in any way.
+    pub is_hasty: bool,
+    /// The last thing on the terminal is an unfinished line that the run printed.
+    pub has_prompted: bool,
+}
+
 pub trait Backend {
     /// How long to leave between samples.
     const TICK: Duration;
@@ -50,8 +61,7 @@ pub trait Backend {
 
     fn starvation(&self) -> Starvation;
 
-    /// `terminal` is the device's number. A hasty look may answer `No` for any busy run.
-    fn waiting(&mut self, terminal: u64, is_hasty: bool) -> Waiting;
+    fn waiting(&mut self, look: Look) -> Waiting;
 
     /// Whether this refusal comes from the sandbox's own rules, and not from the machine.
     fn is_own_rule(&self, refusal: Trouble) -> bool {

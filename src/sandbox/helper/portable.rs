@@ -1,7 +1,7 @@
 //! The back end for any Unix: limits, and no isolation.
 
 use super::{
-    backend::{Backend, Sample, Starvation, Waiting, resource_limits, step},
+    backend::{Backend, Look, Sample, Starvation, Waiting, resource_limits, step},
     trace,
     workspace::Workspace,
 };
@@ -150,10 +150,10 @@ impl Backend for Portable {
         Starvation { waited: Duration::ZERO, is_runnable: self.was_runnable }
     }
 
-    fn waiting(&mut self, _terminal: u64, is_hasty: bool) -> Waiting {
+    fn waiting(&mut self, look: Look) -> Waiting {
         // Without the option, the `ps` of Linux tells only of each first thread.
         let threads: &[_] = if cfg!(target_os = "linux") { &["-L"] } else { &[] };
-        let is_busy = is_hasty || self.list(threads).iter().any(|it| it.is_runnable);
+        let is_busy = look.is_hasty || self.list(threads).iter().any(|it| it.is_runnable);
         if is_busy { Waiting::No } else { Waiting::Quiet }
     }
 

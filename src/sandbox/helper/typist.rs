@@ -2,7 +2,7 @@
 //! input when the run waits for it, and passes on what the run prints.
 
 use super::{
-    backend::{Backend, Waiting},
+    backend::{Backend, Look, Waiting},
     terminal::{END_KEY, LONGEST_PIECE, Terminal},
 };
 use crate::model::{MAX_TYPED_LINES, Typing};
@@ -18,13 +18,13 @@ use std::{
 /// Looks at the run grow rarer the longer it is busy, from the first of these to the second.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(20);
 const LONGEST_PAUSE: Duration = Duration::from_millis(2);
-/// A run that has been busy for longer than this gets a thorough look.
-const HASTE: Duration = Duration::from_millis(20);
+/// Between two thorough looks, all are hasty for this long.
+const HASTE: Duration = Duration::from_millis(100);
 /// Where waiting cannot be seen, a run that is quiet for this long is taken to wait.
 const QUIET: Duration = Duration::from_millis(200);
 /// The most time that typing may add to a run's wall-clock limit.
 const MOST_DELAY: Duration = Duration::from_secs(60);
-const CHUNK: usize = 16 << 10;
+const CHUNK: usize = 4096;
 
 pub struct Typist {
     pub terminal: Terminal,
@@ -44,6 +44,9 @@ pub struct Typist {
     last_event: Instant,
     last_seen_busy: Instant,
     next_look: Instant,
+    last_thorough_look: Instant,
+    has_prompted: bool,
+    seems_to_wait: bool,
     delay: Duration,
 }
 
@@ -66,6 +69,9 @@ impl Typist {
             last_event: now,
             last_seen_busy: now,
             next_look: now,
+            last_thorough_look: now,
+            has_prompted: false,
+            seems_to_wait: false,
             delay: Duration::ZERO,
         })
     }
@@ -98,9 +104,17 @@ impl Typist {
         if self.next_turn().is_none_or(|due| Instant::now() < due) {
             return Ok(());
         }
+        let started = Instant::now();
+        // Once the run seems to wait, only a thorough look can say that it has stopped.
+        let is_hasty = started < self.last_thorough_look + HASTE && !self.seems_to_wait;
+        if !is_hasty {
+            self.last_thorough_look = started;
+        }
+        let look =
+            Look { terminal: self.terminal.device, is_hasty, has_prompted: self.has_prompted };
         let waiting = match self.terminal.has_unread_input()? {
             true => Waiting::No,
-            false => backend.waiting(self.terminal.device, self.last_event.elapsed() < HASTE),
+            false => backend.waiting(look),
         };
         // All that it printed before it began to wait belongs before the line.
         let is_caught_up = waiting != Waiting::No && self.pass_on()?;
@@ -109,6 +123,7 @@ impl Typist {
             Waiting::After(patience) => patience,
             Waiting::Quiet => QUIET,
         };
+        self.seems_to_wait = is_caught_up;
         if !is_caught_up {
             self.last_seen_busy = Instant::now();
         } else if self.last_seen_busy.elapsed() >= patience {
@@ -116,6 +131,7 @@ impl Typist {
             self.type_next()?;
         }
         let pause = (self.last_event.elapsed() / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+        let pause = pause.max(started.elapsed().min(LONGEST_PAUSE));
         self.next_look = Instant::now() + pause;
         Ok(())
     }
@@ -147,7 +163,7 @@ impl Typist {
                     return Ok(false);
                 }
             }
-            let mut chunk = [0; 4096];
+            let mut chunk = [0; CHUNK];
             match unless_blocked(self.terminal.ours.read(&mut chunk)) {
                 Ok(Some(count @ 1..)) => self.take_printed(&chunk[..count]),
                 // An error means that the terminal was hung up, as macOS does when the run ends.
@@ -168,6 +184,7 @@ impl Typist {
         }
         self.unsent.extend(bytes);
         self.printed += bytes.len();
+        self.has_prompted = bytes.last().is_some_and(|&last| last != b'\n');
         self.note_event();
     }
 
@@ -182,7 +199,7 @@ impl Typist {
         while self.next_piece().is_none()
             && let Some(input) = &mut self.input
         {
-            let mut chunk = vec![0; CHUNK];
+            let mut chunk = [0; CHUNK];
             match unless_blocked(input.read(&mut chunk))? {
                 None => break,
                 Some(0) => self.input = None,
@@ -225,6 +242,7 @@ impl Typist {
             keys.push(END_KEY);
         }
         unless_blocked(self.terminal.ours.write(&keys))?;
+        (self.has_prompted, self.seems_to_wait) = (false, false);
         self.note_event();
         Ok(())
     }

@@ -15,7 +15,7 @@ mod waiting;
 pub use split::{Half, split};
 
 use super::{
-    backend::{Backend, Sample, Starvation, Waiting, resource_limits, step, within_reach},
+    backend::{Backend, Look, Sample, Starvation, Waiting, resource_limits, step, within_reach},
     workspace::Workspace,
 };
 use crate::model::Layers;
@@ -40,6 +40,9 @@ use std::{
 };
 use user::User;
 use view::View;
+use waiting::Lookout;
+
+const MOST_TERMINALS: usize = 50;
 
 pub struct Linux {
     layers: Layers,
@@ -56,6 +59,7 @@ pub struct Linux {
     broker: Option<Broker>,
     stack: Vec<u8>,
     main: i32,
+    lookout: Lookout,
 }
 
 /// What serves run after run, as long as they are given the same files.
@@ -64,6 +68,8 @@ struct Prepared {
     kept: Option<PathBuf>,
     ruleset: Option<OwnedFd>,
     overrides_modes: bool,
+    /// How many terminals the rules have been given. Each makes every later start dearer.
+    terminals: usize,
 }
 
 impl Linux {
@@ -94,6 +100,7 @@ impl Linux {
             broker: None,
             stack: vec![0; 256 << 10],
             main: 0,
+            lookout: Lookout::default(),
         })
     }
 
@@ -102,6 +109,7 @@ impl Linux {
         if let Some(same) = self.prepared.take().filter(|last| {
             last.readable == command.readable
                 && last.kept.as_ref() == kept
+                && last.terminals < MOST_TERMINALS
                 && self.jail.as_ref().is_none_or(Jail::is_untouched)
         }) {
             return Ok(same);
@@ -115,6 +123,7 @@ impl Linux {
         Ok(Prepared {
             readable: command.readable.clone(),
             kept: kept.cloned(),
+            terminals: 0,
             ruleset: self.landlock.map(|version| rules::ruleset(&grants, version)).transpose()?,
             // A toolchain in a closed home folder stays usable, while another layer holds the run in.
             overrides_modes: self.layers.separate_user
@@ -147,7 +156,7 @@ impl Backend for Linux {
     const TICK: Duration = Duration::from_millis(10);
 
     fn start(&mut self, command: &Command, streams: [BorrowedFd; 3]) -> io::Result<i32> {
-        let prepared = self.prepare(command)?;
+        let mut prepared = self.prepare(command)?;
         let (work, temporary) = match &self.jail {
             Some(jail) => {
                 if command.folder.furnish(&jail.outside(jail::WORK))? {
@@ -165,6 +174,7 @@ impl Backend for Linux {
         }
         let has_terminal = command.streams != Streams::Pipes;
         if has_terminal {
+            prepared.terminals += 1;
             // So that the run can open it again, as `/dev/stdin`.
             std::os::unix::fs::fchown(streams[0], self.user.separate, None)?;
             prepared.ruleset.iter().try_for_each(|it| rules::grant_file(it.as_fd(), streams[0]))?;
@@ -189,6 +199,9 @@ impl Backend for Linux {
         let files = self.files_to_broker(&prepared, &temporary)?;
         let (main, listener) = launch.spawn(&mut self.stack)?;
         self.main = main;
+        if has_terminal {
+            self.lookout = Lookout::new(main);
+        }
         self.broker =
             listener.zip(files).map(|(listener, files)| Broker::new(listener, main, files));
         self.prepared = Some(prepared);
@@ -212,9 +225,9 @@ impl Backend for Linux {
         process_tree::starvation()
     }
 
-    fn waiting(&mut self, terminal: u64, is_hasty: bool) -> Waiting {
+    fn waiting(&mut self, look: Look) -> Waiting {
         let overrides_modes = self.prepared.as_ref().is_some_and(|it| it.overrides_modes);
-        self.user.acting_for(overrides_modes, || waiting::waiting(self.main, terminal, is_hasty))
+        self.user.acting_for(overrides_modes, || self.lookout.waiting(look))
     }
 
     fn is_own_rule(&self, refusal: Trouble) -> bool {

@@ -1,6 +1,9 @@
 //! Whether a run waits for its terminal, from the system call in which each thread sleeps.
 
-use super::{super::backend::Waiting, process_tree};
+use super::{
+    super::backend::{Look, Waiting},
+    process_tree,
+};
 use std::{
     fs::{self, File},
     io::{self, Read},
@@ -9,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-/// Another thread may be about to print, or may never rest.
+/// Until there is a prompt, another thread may be about to print one. But it may also never rest.
 const FOR_OTHER_THREADS: Duration = Duration::from_millis(50);
 /// An event loop listens to its input even while it sleeps before a prompt. So a timer that is due
 /// within this goes first.
@@ -28,22 +31,49 @@ const SELECTS: &[libc::c_long] =
 const EPOLLS: &[libc::c_long] =
     &[libc::SYS_epoll_pwait, #[cfg(target_arch = "x86_64")] libc::SYS_epoll_wait];
 
-/// Call this only once the terminal has nothing left to read. A thread that sleeps in a read has
-/// then begun it after it took the last line.
-pub fn waiting(main: i32, terminal: u64, is_hasty: bool) -> Waiting {
-    if is_hasty && !Thread(format!("/proc/{main}/task/{main}").into()).is_at_rest() {
-        return Waiting::No;
+/// Looking at every thread of a JVM takes a millisecond, so one thread is looked at first.
+#[derive(Default)]
+pub struct Lookout {
+    /// The one that read last, or else the first that was busy.
+    likeliest: Thread,
+    has_read: bool,
+}
+
+impl Lookout {
+    pub fn new(main: i32) -> Self {
+        Self { likeliest: Thread(format!("/proc/{main}/task/{main}").into()), has_read: false }
     }
-    let threads: Vec<_> = process_tree::threads().into_iter().map(Thread).collect();
-    let before = turns(&threads);
-    let (resting, busy): (Vec<_>, Vec<_>) = threads.iter().partition(|it| it.is_at_rest());
-    let mut answers = resting.iter().map(|thread| thread.waits_for(terminal));
-    // One thread may wake another and fall asleep, between the looks at the two.
-    let is_still = || busy.is_empty() && before == turns(&threads);
-    match answers.find(|it| *it != Waiting::No) {
-        Some(Waiting::Yes) if !is_still() => Waiting::After(FOR_OTHER_THREADS),
-        Some(Waiting::Quiet) if !is_still() => Waiting::No,
-        answer => answer.unwrap_or(Waiting::No),
+
+    /// Call this only once the terminal has nothing left to read. A thread that sleeps in a read
+    /// has then begun it after it took the last line.
+    pub fn waiting(&mut self, look: Look) -> Waiting {
+        let is_at_rest = self.likeliest.is_at_rest();
+        if look.is_hasty && !is_at_rest {
+            return Waiting::No;
+        } else if is_at_rest
+            && look.has_prompted
+            && self.likeliest.waits_for(look.terminal) == Waiting::Yes
+        {
+            return Waiting::Yes;
+        }
+        let threads: Vec<_> = process_tree::threads().into_iter().map(Thread).collect();
+        let before = turns(&threads);
+        let (resting, busy): (Vec<_>, Vec<_>) = threads.iter().partition(|it| it.is_at_rest());
+        let mut answers = resting.into_iter().map(|it| (it.waits_for(look.terminal), it));
+        let Some((answer, reader)) = answers.find(|(answer, _)| *answer != Waiting::No) else {
+            if let Some(first) = busy.first().filter(|_| !self.has_read) {
+                self.likeliest.clone_from(first);
+            }
+            return Waiting::No;
+        };
+        (self.likeliest, self.has_read) = (reader.clone(), true);
+        // One thread may wake another and fall asleep, between the looks at the two.
+        let is_still = || busy.is_empty() && before == turns(&threads);
+        match answer {
+            Waiting::Yes if !look.has_prompted && !is_still() => Waiting::After(FOR_OTHER_THREADS),
+            Waiting::Quiet if !is_still() => Waiting::No,
+            answer => answer,
+        }
     }
 }
 
@@ -54,6 +84,7 @@ fn turns(threads: &[Thread]) -> Vec<String> {
 }
 
 /// By its folder under `/proc`.
+#[derive(Clone, Default)]
 struct Thread(PathBuf);
 
 impl Thread {
