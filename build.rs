@@ -8,6 +8,7 @@ use std::{env, fs, io, path::Path};
 /// Each assignment's name, its folder, and what of that folder belongs to it.
 const BUNDLED: &[(&str, &str, &[&str])] = &[
     ("tictactoe-tree", ".", &["casemark.toml", "statement.md", "cases", "examples/class"]),
+    ("first-lab", "examples/first-lab", &[""]),
     ("four-by-four-referee", "examples/four-by-four-referee", &[""]),
     ("four-by-four-player", "examples/four-by-four-player", &[""]),
 ];
