@@ -5,7 +5,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 const ICPC: CompareMode = Icpc { space_change_sensitive: false };
 const ICPC_SPACED: CompareMode = Icpc { space_change_sensitive: true };
 
-fn plain(mode: CompareMode) -> Comparison {
+pub(super) fn plain(mode: CompareMode) -> Comparison {
     Comparison { mode, ..Comparison::default() }
 }
 
@@ -16,7 +16,7 @@ fn within(mode: CompareMode, bound: f64) -> Comparison {
 }
 
 #[track_caller]
-fn judge(comparison: Comparison, accepted: &[(&str, &str)], rejected: &[(&str, &str)]) {
+pub(super) fn judge(comparison: Comparison, accepted: &[(&str, &str)], rejected: &[(&str, &str)]) {
     for (pairs, verdict) in [(accepted, true), (rejected, false)] {
         for (expected, actual) in pairs {
             let found = matches(&comparison, expected.as_bytes(), actual.as_bytes());

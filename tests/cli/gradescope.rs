@@ -295,3 +295,13 @@ fn a_guess_is_shown_where_points_were_lost() {
         assert_eq!(output.contains("sum.py is not UTF-8"), is_shown, "{output}");
     }
 }
+
+#[test]
+fn a_lab_of_sessions_earns_the_points_of_the_part_that_is_there() {
+    let Some(container) = Container::of(&Workspace::new(), &["-a", "first-lab"]) else { return };
+    let results = container.grade("ex1.c", crate::parts::right("ex1.c"));
+    assert_eq!((cents(&results["score"]), total(&results, "max_score")), (400, 1000));
+    assert!(says(&results, "no program is named ex2.*"), "{results}");
+    let results = container.grade("ex1.py", "print('You said', input())\n");
+    assert!(tests(&results).iter().any(|it| it["output"].to_string().contains("You said 3")));
+}

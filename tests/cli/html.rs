@@ -174,3 +174,21 @@ fn the_same_verdicts_and_outputs_give_the_same_page() {
     assert!(first == second);
     assert_eq!(first.matches(r#"["40",true]"#).count(), 1, "a shared diff is stored once");
 }
+
+#[test]
+fn a_cell_shows_both_sessions_or_why_its_part_did_not_run() {
+    let workspace = Workspace::new();
+    workspace
+        .write("casemark.toml", "[groups.a]\nprogram = 'a.*'\n[groups.b]\nprogram = 'b.*'\n")
+        .write("cases/a/1.session", "Name: <<Ada>>\nHello, Ada\n")
+        .write("cases/b/1.session", "<<1>>\n1\n")
+        .write("class/one/a.py", "print('<b>Hi', input('Name: '))\n");
+    let Some(mut page) = report(&workspace) else { return };
+    page.click(&cell(2, 3));
+    assert_eq!(page.texts("dialog[open] .session kbd"), ["Ada", "Ada"]);
+    assert_eq!(page.texts("dialog[open] .session .expected"), ["Hello, Ada"]);
+    assert_eq!(page.texts("dialog[open] .session .actual"), ["<b>Hi Ada"]);
+    page.press("ArrowRight");
+    assert_shows(&mut page, SHEET, "no program is named b.*");
+    page.assert_quiet();
+}
