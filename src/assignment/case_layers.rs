@@ -4,9 +4,10 @@ use super::{
     case::Case,
     file_layer, groups,
     judge::{Checker, Judge},
+    pattern::Pattern,
     rules::{CaseRules, CheckerChoice, OwnLimits},
     settings::{Comparing, Settings, TimeLimit},
-    settings_file::SettingsFile,
+    settings_file::{SettingsFile, has_case_keys},
 };
 use crate::model::{CompareMode, Result};
 use std::{
@@ -29,7 +30,7 @@ impl CaseLayers {
     pub fn new(flags: Settings, below: Settings, file: &SettingsFile, root: &Path) -> Result<Self> {
         let mut layers = Self { flags, groups: BTreeMap::new(), below, checkers: Vec::new() };
         let usual = layers.merged(&[]);
-        for (name, table) in file.keys.groups.iter().filter(|(_, table)| table.has_case_keys()) {
+        for (name, table) in file.keys.groups.iter().filter(|(_, table)| has_case_keys(table)) {
             let own = file_layer::case_settings(table.into(), file, root)?;
             if let Some(stated) = table.checker.as_ref().filter(|_| usual.interactor.is_some()) {
                 let cause = "an interactor judges every case; give the checker of its log above \
@@ -59,6 +60,13 @@ impl CaseLayers {
         parts.sort();
         parts.dedup();
         parts
+    }
+
+    /// The `program` that the file states for a case that does not exist yet.
+    pub fn stated_program(&self, case: &Case) -> Option<String> {
+        let own = self.groups.iter().filter(|(name, _)| Pattern::new(name).covers(case));
+        let stated = own.filter_map(|(name, it)| Some((name.len(), it.program.clone()?)));
+        stated.max().map(|it| it.1).or_else(|| self.below.program.clone())
     }
 
     /// Whether a case may need no expected output, for all that the assignment's own judge says.

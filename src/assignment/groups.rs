@@ -4,7 +4,7 @@ use super::{
     case::Case,
     pattern::Pattern,
     scoring::{Group, Reports, Requirement, Scoring, Stake},
-    settings_file::{GroupSettings, SettingsFile},
+    settings_file::{GroupSettings, SettingsFile, is_only_settings},
 };
 use crate::model::{Points, Result, did_you_mean, some_of};
 use std::collections::{BTreeSet, HashMap};
@@ -71,12 +71,12 @@ pub fn tables<'a>(cases: &[Case], file: &'a SettingsFile) -> Result<Vec<Table<'a
 fn rows<'a>(cases: &[Case], file: &'a SettingsFile) -> Result<Vec<Row<'a>>> {
     // The narrowest table that matches a case has it, and one that gives points goes first.
     let mut tables = tables(cases, file)?;
-    tables.sort_by_key(|(_, table, _)| table.is_only_settings());
+    tables.sort_by_key(|(_, table, _)| is_only_settings(table));
     let mut taken = vec![false; cases.len()];
     let mut rows = Vec::new();
     for (name, table, mut members) in tables {
         members.retain(|&case| !std::mem::replace(&mut taken[case], true));
-        if members.is_empty() && table.is_only_settings() {
+        if members.is_empty() && is_only_settings(table) {
             continue;
         } else if members.is_empty() {
             let cause = format!("every case of `{name}` is in another group; remove one of them");

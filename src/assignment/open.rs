@@ -219,6 +219,16 @@ impl Assignment {
         soundness::check(cases, self.reference.is_some(), |case| self.is_compared(case))
     }
 
+    /// The `program` that the file states for a new case in this sub-folder.
+    pub fn stated_program(&self, group: &str) -> Option<String> {
+        let case = Case {
+            name: format!("{group}/generated-1").into(),
+            group: group.into(),
+            ..self.blank_case()
+        };
+        self.cases.layers.stated_program(&case)
+    }
+
     /// How the program of the cases with this `program` is picked.
     pub fn part<'a>(&'a self, program: &'a Option<String>) -> Option<Part<'a>> {
         program.as_deref().map(|glob| Part { glob, all: &self.parts })

@@ -98,18 +98,16 @@ table_with_case_keys! {
 /// The keys of a group that say what its cases are worth.
 pub const SCORING_KEYS: [&str; 3] = ["points", "all_or_nothing", "requires"];
 
-impl GroupSettings {
-    pub fn has_case_keys(&self) -> bool {
-        CaseKeys::from(self) != CaseKeys::default()
-    }
+pub fn has_case_keys(group: &GroupSettings) -> bool {
+    CaseKeys::from(group) != CaseKeys::default()
+}
 
-    /// It only says how its cases are run, and so takes none of them from a group with points.
-    pub fn is_only_settings(&self) -> bool {
-        self.has_case_keys()
-            && self.points.is_none()
-            && !self.all_or_nothing
-            && self.requires.is_empty()
-    }
+/// It only says how its cases are run, and so takes none of them from a group with points.
+pub fn is_only_settings(group: &GroupSettings) -> bool {
+    has_case_keys(group)
+        && group.points.is_none()
+        && !group.all_or_nothing
+        && group.requires.is_empty()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -139,7 +137,7 @@ impl From<Compare> for CompareMode {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(variant_identifier, rename_all = "snake_case", expecting = "`exact` or `any`")]
 pub enum Prompts {
     Exact,
     Any,

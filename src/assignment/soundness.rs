@@ -31,7 +31,11 @@ pub fn check(
     let none_has_files = cases.iter().all(|it| it.expected_files.is_empty());
     let is_meant_to_write =
         |it: &Case| it.outfiles.is_some() || it.rules.check_files && none_has_files;
+    let has_parts = cases.iter().any(|it| it.rules.program.is_some());
     let warnings = [
+        named(&|it| has_parts && it.rules.program.is_none()).map(|names| {
+            format!("no `program` is set for {names}, so any program of the upload may be run there; give them a group that has one")
+        }),
         named(&|it| it.expected_stderr.is_some() && !it.judges_stderr()).map(|names| {
             format!("X.err is not judged for {names}; set `check_stderr = true`, or remove it")
         }),
@@ -49,13 +53,14 @@ pub fn check(
 
 /// An interactor does the typing, and is the only judge.
 pub fn check_interactive(cases: &[Case]) -> Result<()> {
-    let cause = |case: &Case| match () {
-        () if case.session.is_some() => Some("be a session; give it an X.in"),
-        () if case.judges_files() => {
+    let cause = |case: &Case| {
+        if case.session.is_some() {
+            Some("be a session; give it an X.in")
+        } else if case.judges_files() {
             Some("have its files judged; remove `check_files` and X.outfiles/")
+        } else {
+            (case.rules.check_stderr == Some(true)).then_some("have `check_stderr`; remove that")
         }
-        () if case.rules.check_stderr == Some(true) => Some("have `check_stderr`; remove that"),
-        () => None,
     };
     match cases.iter().find_map(|case| Some((&case.name, cause(case)?))) {
         Some((name, cause)) => Err(Error::Invalid(format!(

@@ -25,6 +25,7 @@ fn numbers_are_compared_by_value_and_in_order() {
             ("-3", "It is \u{2212}3."),
             ("-4.5", "-$4.50"),
             ("3 5", "3-5"),
+            ("-5 5", "Loading...-5, wait...5"),
             ("1234567", "1,234,567 people"),
             ("100 200", "100,200"),
             ("0.5 1000", ".5 and 1e3"),
@@ -73,7 +74,7 @@ fn a_line_is_contained_only_as_whole_words_and_numbers() {
 fn a_pattern_is_for_the_whole_output() {
     judge(
         plain(Regex),
-        &[(r"\d+ ms", "31 ms \r\n\r\n"), ("a|b\n", "b"), ("(\\d\n)+", "1\n2\n")],
+        &[(r"\d+ ms", "31 ms \r\n\r\n"), ("a|b\n", "b"), ("a \nb", "a\nb"), ("(\\d\n)+", "1\n2\n")],
         &[(r"\d+", "1 2"), ("a|b", "ab"), ("a.*", "a\nb"), ("b", "a\nb")],
     );
 }
@@ -127,6 +128,13 @@ fn only_a_text_file_is_forgiven_anything() {
     let differs = |expected, actual| file_difference(&plain(Lines), expected, actual).is_some();
     assert!(!differs(b"a\n", b"a \r\n"));
     assert!(differs(b"\0a\n", b"\0a\r\n") && differs(b"\xffa\n", b"\xffa"));
+}
+
+#[test]
+fn a_file_in_which_nothing_would_be_looked_for_is_compared_whole() {
+    assert!(file_difference(&plain(Numbers), b"Ann\nBob\n", b"").is_some());
+    assert!(file_difference(&plain(Contains), b"", b"Error!\n").is_some());
+    assert!(file_difference(&plain(Numbers), b"Ann 3\n", b"3").is_none());
 }
 
 fn prose() -> impl Strategy<Value = String> {

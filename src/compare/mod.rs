@@ -17,6 +17,6 @@ mod window;
 
 pub use difference::Difference;
 pub use number::is_space;
-pub use outputs::{accepts_anything, difference, file_difference, is_text, matches};
+pub use outputs::{difference, file_difference, is_text, looks_for_nothing, matches};
 pub use pattern::{pattern_flaw, pattern_for};
 pub use scan::Rules;

@@ -34,15 +34,16 @@ impl<'a> Numeral<'a> {
         let is_digit = |at: usize| text.get(at).is_some_and(u8::is_ascii_digit);
         let past_digits = |from: usize| (from..).find(|&at| !is_digit(at)).unwrap_or(from);
         // In `3-5` and `No.5` the mark joins two things.
-        let is_free =
-            !text[..start].last().is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'.');
-        let past_sign = if is_free { after(start, &SIGNS) } else { start };
+        let is_joined = text[..start].last().is_some_and(u8::is_ascii_alphanumeric);
+        let past_sign = if is_joined { start } else { after(start, &SIGNS) };
+        let may_start_at_point = !is_joined && !text[..past_sign].ends_with(b".");
         let first = if past_sign > start { after(past_sign, &CURRENCIES) } else { start };
         let mut end = past_digits(first);
         if commas == Commas::GroupThousands && !follows_listed_number(text, first) {
             end = past_thousands(text, first, end);
         }
-        if text.get(end) == Some(&b'.') && is_digit(end + 1) && (end > first || is_free) {
+        if text.get(end) == Some(&b'.') && is_digit(end + 1) && (end > first || may_start_at_point)
+        {
             end = past_digits(end + 1);
         }
         if end > first && matches!(text.get(end), Some(b'e' | b'E')) {

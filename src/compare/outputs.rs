@@ -39,7 +39,8 @@ pub(super) fn mismatch(
     Some(window::around(&rules, expected, actual, place))
 }
 
-/// Text is compared like output, and anything else byte for byte.
+/// For a file or standard error. Text is compared like output, or by `lines` where that would look
+/// for nothing. Anything else is compared byte for byte.
 pub fn file_difference(
     comparison: &Comparison,
     expected: &[u8],
@@ -48,7 +49,13 @@ pub fn file_difference(
     if comparison.mode != CompareMode::Exact {
         let text = without_bom(expected.to_vec());
         if is_text(&text) {
-            return difference(comparison, &text, &without_bom(actual.to_vec()));
+            let mode = if looks_for_nothing(comparison, &text) {
+                CompareMode::Lines
+            } else {
+                comparison.mode
+            };
+            let comparison = Comparison { mode, ..*comparison };
+            return difference(&comparison, &text, &without_bom(actual.to_vec()));
         }
     }
     let mut found = difference(&Comparison::by(CompareMode::Exact), expected, actual)?;
@@ -67,9 +74,8 @@ pub fn is_text(bytes: &[u8]) -> bool {
     str::from_utf8(bytes).is_ok() && !bytes.iter().any(is_binary)
 }
 
-/// Whether text is expected, and yet a program that prints nothing would pass.
-pub fn accepts_anything(comparison: &Comparison, expected: &[u8]) -> bool {
-    comparison.mode == CompareMode::Numbers
-        && !expected.trim_ascii().is_empty()
+/// Whether a search finds no number or line in `expected` to look for.
+pub fn looks_for_nothing(comparison: &Comparison, expected: &[u8]) -> bool {
+    matches!(comparison.mode, CompareMode::Numbers | CompareMode::Contains)
         && matches(comparison, expected, b"")
 }

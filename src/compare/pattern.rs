@@ -38,8 +38,18 @@ pub fn pattern_flaw(pattern: &[u8]) -> Option<(usize, String)> {
     let error = compile(&pattern, false).and(compile(&anchored(&pattern), false)).err()?;
     let ends: Vec<_> = pattern.match_indices('\n').take(10 * MOST_LINES_TRIED).collect();
     let sound = ends.iter().rposition(|(end, _)| compile(&pattern[..*end], false).is_ok());
-    let advice = r"to match one of ( ) [ ] { } * + ? . | ^ $ \ itself, put \ before it";
+    let error = error.to_string();
+    let advice = match error.contains("limit") || error.contains("supported") {
+        true => "write it in a simpler way",
+        false => r"to match one of ( ) [ ] { } * + ? . | ^ $ \ itself, put \ before it",
+    };
     Some((sound.map_or(1, |last| last + 2), format!("this is no pattern: {error}; {advice}")))
+}
+
+/// One line of a pattern, as a test for a line. It must begin with a word, since `.*` fits any.
+pub fn for_line(pattern: &[u8]) -> Option<Regex> {
+    let pattern = body(pattern.trim_ascii());
+    compile(&anchored(&pattern), true).ok().filter(|_| pattern.starts_with(char::is_alphanumeric))
 }
 
 /// The pattern that matches this output and no other.
@@ -50,8 +60,9 @@ pub fn pattern_for(output: &[u8]) -> Vec<u8> {
 
 pub fn difference(ignore_case: bool, pattern: &[u8], actual: &[u8]) -> Option<Difference> {
     let (pattern, printed) = (body(pattern), body(actual));
-    // A session's prompt ends in a blank, which the output may have or not.
-    let pattern = if pattern.ends_with("\\ ") { &pattern } else { pattern.trim_end() };
+    let lines = pattern.lines().map(|it| if it.ends_with("\\ ") { it } else { it.trim_end() });
+    let pattern = lines.collect::<Vec<_>>().join("\n");
+    let pattern = pattern.trim_end_matches('\n');
     let tidy: Vec<_> = printed.trim_end().lines().map(str::trim_end).collect();
     let tidy = tidy.join("\n");
     // The pattern may spell out what `lines` forgives, or leave it out.

@@ -37,7 +37,7 @@ pub fn wrong_elsewhere(task: &Task, run: &Run) -> Result<Option<Failure>> {
     let rule = task.case.comparison;
     let stderr = task.stderr.as_ref();
     if let Some(found) =
-        stderr.and_then(|it| compare::difference(&rule.for_stderr(), it, &run.stderr))
+        stderr.and_then(|it| compare::file_difference(&rule.for_stderr(), it, &run.stderr))
     {
         let reason = format!("wrong standard error{}", found.words);
         return Ok(Some(Failure { stderr: None, ..shown(run, reason, found) }));
@@ -131,7 +131,7 @@ pub fn output_hint(task: &Task, run: &Run) -> Result<Option<Hint>> {
         }
         Some(expected) => {
             let mut answers = AnswerLines::default();
-            answers.add_session(expected);
+            answers.add_session(expected, rule.mode);
             let prompts = Prompts::Any(&|line| answers.has(line));
             if session::difference(rule, prompts, expected, &session_of(task, run)?).is_none() {
                 let text = "Your answers are right, but not your prompts. Print them as the \

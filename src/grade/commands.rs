@@ -2,11 +2,11 @@
 
 use super::{
     script::Scripts,
-    working_files::{Alias, aliases},
+    working_files::{Alias, aliases, case_files, settle_clashes},
 };
 use crate::assignment::Case;
 use crate::build::{Builder, Program};
-use crate::files::{File, Files};
+use crate::files::{File, Files, joined};
 use crate::language::BUILT_IN;
 use crate::model::{CompareMode, Error, Limits, Result};
 use crate::sandbox::{Command, Folder, Sandbox, Streams};
@@ -55,7 +55,7 @@ impl<'a> Commands<'a> {
             let is_given = |name: &Path| program.home.given.contains(&*name.to_string_lossy());
             files.retain(|(_, name)| !is_awaited(name) || is_given(name));
         }
-        self.add_case_files(&mut command, program, case)?;
+        self.add_case_files(&mut command, program, case, awaited)?;
         if case.is_on_terminal() {
             self.put_on_terminal(&mut command)?;
         }
@@ -110,11 +110,17 @@ impl<'a> Commands<'a> {
                 }
             }
         };
-        case.iter().try_for_each(|case| self.add_case_files(&mut command, program, case))?;
+        case.iter().try_for_each(|case| self.add_case_files(&mut command, program, case, &[]))?;
         Ok(command)
     }
 
-    fn add_case_files(&self, command: &mut Command, program: &Program, case: &Case) -> Result<()> {
+    fn add_case_files(
+        &self,
+        command: &mut Command,
+        program: &Program,
+        case: &Case,
+        awaited: &[String],
+    ) -> Result<()> {
         if let Folder::Fresh { files } = &mut command.folder {
             files.retain(|(_, name)| case.files.iter().all(|(_, given)| given != name));
             for (source, name) in &case.files {
@@ -122,7 +128,13 @@ impl<'a> Commands<'a> {
             }
             for Alias { spelled, real } in aliases(program, case) {
                 let source = files.iter().find(|(_, name)| name == real).map(|it| it.0.clone());
-                files.extend(source.map(|source| (source, spelled.into())));
+                // The case's own file may be given to be changed, but never one that was handed in.
+                let is_allowed = case_files(case).contains(&real)
+                    || joined("", spelled).is_none_or(|place| !awaited.contains(&place));
+                files.extend(source.filter(|_| is_allowed).map(|source| (source, spelled.into())));
+            }
+            if !case.files.is_empty() || case.script.is_some() {
+                settle_clashes(files);
             }
         }
         Ok(())

@@ -53,6 +53,7 @@ impl<'a> Preparation<'a> {
         self.warned.call_once(|| {
             self.warn_of_binary_data(&tasks);
             self.warn_of_free_points(&tasks);
+            self.warn_of_doubtful_prompt(&tasks);
         });
         Ok(tasks)
     }
@@ -67,15 +68,22 @@ impl<'a> Preparation<'a> {
                 (self.stages.events)(Event::Warning(&words.replacen("{}", &some_of(&names), 1)));
             }
         };
-        let has_no_number = |task: &Task| {
-            task.case.comparison.mode == CompareMode::Numbers
-                && task
-                    .expected()
-                    .is_ok_and(|it| compare::accepts_anything(&task.case.comparison, &it))
+        let is_unjudged = |task: &Task, mode| {
+            let comparison = &task.case.comparison;
+            comparison.mode == mode
+                && task.expected().is_ok_and(|it| compare::looks_for_nothing(comparison, &it))
         };
         warn(
-            &has_no_number,
+            &|task| task.expected_bytes > 0 && is_unjudged(task, CompareMode::Numbers),
             "no number is expected in {}, so any text without one passes; give such cases a group with another `compare`",
+        );
+        warn(
+            &|task| {
+                task.files.is_empty()
+                    && task.stderr.is_none()
+                    && is_unjudged(task, CompareMode::Contains)
+            },
+            "no line is expected in {}, so any output passes; give such cases a group with another `compare`",
         );
         let has_unjudged_files = |task: &Task| {
             let (case, is_silent) = (task.case, task.expected_bytes == 0 && task.files.is_empty());
@@ -89,6 +97,26 @@ impl<'a> Preparation<'a> {
             &has_unjudged_files,
             "in {} the reference only writes files, which nobody judges; set `check_files = true`",
         );
+    }
+
+    /// A prompt that is taken for an answer fails every student who words it in another way.
+    fn warn_of_doubtful_prompt(&self, tasks: &[Task]) {
+        let is_meant =
+            |case: &Case| case.rules.any_prompts && case.comparison.mode.expects_whole_text();
+        let found = tasks
+            .iter()
+            .filter(|it| is_meant(it.case))
+            .find_map(|task| Some((task.case, session::doubtful_prompt(task.session.as_ref()?)?)));
+        if let Some((case, line)) = found {
+            let cause = format!(
+                "\"{}\" is a line of its own, so students must print it too; if it is a prompt, let \
+                 the reference end it with `:`, or with no newline",
+                String::from_utf8_lossy(line)
+            );
+            (self.stages.events)(Event::Warning(
+                &Error::in_file(&case.expected, cause).to_string(),
+            ));
+        }
     }
 
     /// A case that is compared as text, and holds none, fails right programs.
@@ -236,8 +264,8 @@ fn share_answer_lines(tasks: &mut [Task]) -> Result<()> {
     let mut lines = AnswerLines::default();
     for task in tasks.iter().filter(|it| it.case.rules.any_prompts) {
         match &task.session {
-            Some(session) => lines.add_session(session),
-            None => lines.add(&task.expected()?),
+            Some(session) => lines.add_session(session, task.case.comparison.mode),
+            None => lines.add(&task.expected()?, task.case.comparison.mode),
         }
     }
     let lines = Arc::new(lines);

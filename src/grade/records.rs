@@ -36,8 +36,9 @@ impl Key {
 
     /// A plain run keeps its key.
     pub fn and_variant(mut self, variant: Variant, files: Option<&Wanted>) -> Result<Self> {
-        for (is_so, word) in [(variant.presses_enter, "enter"), (variant.shows_errors, "errors")] {
-            self = if is_so { self.and(|| Ok(word))? } else { self };
+        let errors: &[u8] = if variant.shows_errors { b"errors" } else { b"" };
+        for more in [variant.last_keys, errors].into_iter().filter(|it| !it.is_empty()) {
+            self = self.and(|| Ok(more))?;
         }
         let Some(Wanted { names, most_bytes, .. }) = files else { return Ok(self) };
         self.and(|| Ok(*Digest::default().list(names).value(most_bytes).finish().as_bytes()))

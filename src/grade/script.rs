@@ -16,6 +16,11 @@ use walkdir::WalkDir;
 const SHELLS: [&str; 4] = ["/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash", "/bin/sh"];
 /// After these, the next word is a command too.
 const LEAD_INS: [&str; 9] = ["if", "then", "else", "do", "while", "!", "time", "exec", "{"];
+/// These start the command that follows their options.
+const WRAPPERS: [&str; 5] = ["timeout", "xargs", "env", "nice", "stdbuf"];
+/// Bash's own message, where no redirection in the script can hide it. It takes no line of its own.
+const TELL_OF_MISSING: &str = "exec 9>&2; command_not_found_handle() { \
+                               echo \"$0: $1: command not found\" >&9; return 127; }; ";
 
 pub struct Scripts<'a> {
     sandbox: &'a Sandbox,
@@ -46,14 +51,24 @@ impl<'a> Scripts<'a> {
         };
         if let Folder::Fresh { files } = &mut command.folder {
             files.extend(program.home.folders.iter().flat_map(|folder| contents(folder)));
-            let is_absent = |name: &&str| files.iter().all(|(_, place)| !place.starts_with(name));
-            let own = program.home.name.as_deref().filter(is_absent);
-            let called =
-                called_program(&script.whole).filter(is_absent).filter(|it| Some(*it) != own);
-            files.extend(own.into_iter().chain(called).map(|name| (starter.clone(), name.into())));
+            let is_absent = |name: &str| files.iter().all(|(_, place)| !place.starts_with(name));
+            let is_no_file = |name: &&str| files.iter().all(|(_, place)| place != Path::new(name));
+            // Where the script starts the program by its name, nothing else may stand in for it.
+            let is_started = |name: &str| {
+                script
+                    .whole
+                    .split(|it: char| it.is_whitespace() || ";|&()<>".contains(it))
+                    .any(|word| word.strip_prefix("./") == Some(name))
+            };
+            let own = program.home.name.as_deref().filter(|it| is_absent(it) || is_started(it));
+            let called = called_program(&script.whole).filter(is_no_file);
+            for name in own.into_iter().chain(called) {
+                files.retain(|(_, place)| !place.starts_with(name));
+                files.push((starter.clone(), name.into()));
+            }
         }
         command.env.push(("PROGRAM".into(), starter.into()));
-        command.argv = shell("-c", &script.whole, script);
+        command.argv = shell("-c", &format!("{TELL_OF_MISSING}{}", script.whole), script);
         let tools: Vec<_> = commands(&script.whole).filter(|it| !it.contains('/')).collect();
         self.builder.provide(&mut command, &tools)?;
         Ok(command)
@@ -102,8 +117,18 @@ impl<'a> Scripts<'a> {
     /// The tool that the script starts by name, and that this machine lacks.
     pub fn missing_tool(&self, script: &Script, run: &Run) -> Option<String> {
         let said = String::from_utf8_lossy(&run.stderr);
-        let is_reported = |name: &&str| said.contains(&format!(": {name}: command not found"));
-        let mut names = commands(&script.whole).filter(is_reported);
+        let is_reported = |name: &&str| {
+            let is_wrappers =
+                |line: &str| line.split(':').next().is_some_and(|it| WRAPPERS.contains(&it));
+            let mut lacks =
+                said.lines().filter(|it| it.contains(*name) && it.contains("No such file"));
+            said.contains(&format!(": {name}: command not found"))
+                || lacks.any(|line| {
+                    is_wrappers(line) || name.starts_with('/') && line.contains(": line ")
+                })
+        };
+        let is_tool = |name: &&str| name.starts_with('/') || !name.contains(['/', '$']);
+        let mut names = commands(&script.whole).filter(is_tool).filter(is_reported);
         names.find(|name| !self.builder.has_tool(name)).map(str::to_owned)
     }
 }
@@ -126,7 +151,10 @@ fn contents(folder: &Path) -> Vec<(PathBuf, PathBuf)> {
 /// The first word of each of its commands.
 fn commands(script: &str) -> impl Iterator<Item = &str> {
     let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let is_lead_in = |word: &&str| LEAD_INS.contains(word) || word.contains('=');
+    let is_lead_in = |word: &&str| {
+        let is_option = word.starts_with(|it: char| it == '-' || it.is_ascii_digit());
+        LEAD_INS.contains(word) || WRAPPERS.contains(word) || word.contains('=') || is_option
+    };
     let simple = lines.flat_map(|line| line.split(['|', ';', '&', '(', ')', '`']));
     simple.filter_map(move |command| command.split_whitespace().find(|word| !is_lead_in(word)))
 }

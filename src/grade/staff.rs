@@ -12,7 +12,7 @@ use super::{
 };
 use crate::assignment::{Case, Credit, MAX_EXPECTED_FILES_BYTES, Origin};
 use crate::build::{BuildFailure, Builder, Built, Program};
-use crate::model::{Ending, Error, Limits, MIB, Result, Run, Verdict};
+use crate::model::{Ending, Error, Limits, MIB, Obstacle, Result, Run, Verdict};
 use crate::project::{Part, Source};
 use crate::reference::{Builtin, Streams};
 use crate::sandbox::{Attempt, interrupted};
@@ -52,8 +52,20 @@ impl<'a> Staff<'a> {
     }
 
     fn build_part(&self, source: &Source, role: &str, part: Option<Part>) -> Result<Arc<Program>> {
+        let parts = &self.runner.assignment.parts;
         let cause = match self.builder.build_staff(source, part)? {
             Built::Ready(program) => return Ok(program),
+            Built::NoProgram(Obstacle::AbsentPart, _) if let Some(part) = part => {
+                format!("it has no program named {}; add one, or correct `program`", part.glob)
+            }
+            Built::NoProgram(Obstacle::SeveralPrograms, _)
+                if part.is_none() && role == "reference" && !parts.is_empty() =>
+            {
+                format!(
+                    "it has several programs; choose with `program` or --program, from: {}",
+                    parts.join(", ")
+                )
+            }
             Built::NoProgram(_, reason) => reason,
             Built::Failed(BuildFailure { reason, report, .. }) => {
                 let messages = report.messages.unwrap_or_default().text.0;
@@ -126,6 +138,7 @@ impl<'a> Staff<'a> {
         };
         if run.waits().len() > line_count(input) {
             complaint += "\nIt read on after the last line to type; add one, if it needs more";
+            complaint.extend(case.session.as_ref().map(|_| ", between << and >>"));
         }
         Ok(Err(complaint))
     }

@@ -44,8 +44,8 @@ impl<'a> Task<'a> {
         let mut answer_lines = AnswerLines::default();
         match &session {
             _ if !case.rules.any_prompts => {}
-            Some(session) => answer_lines.add_session(session),
-            None => answer_lines.add(&expected),
+            Some(session) => answer_lines.add_session(session, case.comparison.mode),
+            None => answer_lines.add(&expected, case.comparison.mode),
         }
         let task = Self::of(case, Some(input), expected.len() as u64, Expected::Held(expected));
         Self { session: session.map(Arc::new), answer_lines: answer_lines.into(), ..task }

@@ -1,26 +1,26 @@
 //! What is typed for a case on a terminal, and when a last Enter is given too.
 
 use crate::assignment::Case;
-use crate::compare::session::{Session, ends_in_pause};
+use crate::compare::session::{Session, announces_pause, ends_in_pause};
 use crate::model::{Ending, Error, MAX_TYPED_LINES, Result, Run};
 use std::borrow::Cow;
+
+const CTRL_D: u8 = 4;
 
 /// How one run of a case differs from the plain one.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Variant {
-    /// An empty line follows the input, for a last "Press Enter".
-    pub presses_enter: bool,
+    /// The keys that follow the input, for a last "Press Enter".
+    pub last_keys: &'static [u8],
     /// Standard error goes to the terminal, where a person would see it.
     pub shows_errors: bool,
 }
 
 impl Variant {
     pub fn input<'a>(self, case: &Case, mut input: Cow<'a, [u8]>) -> Cow<'a, [u8]> {
-        if case.rules.any_prompts && input.last().is_some_and(|&last| last != b'\n') {
-            input.to_mut().push(b'\n');
-        }
-        if self.presses_enter {
-            input.to_mut().push(b'\n');
+        if case.rules.any_prompts {
+            let lacks_newline = input.last().is_some_and(|&last| last != b'\n');
+            input.to_mut().extend(lacks_newline.then_some(b'\n').iter().chain(self.last_keys));
         }
         input
     }
@@ -31,7 +31,6 @@ pub fn line_count(input: &[u8]) -> usize {
 }
 
 pub fn check_input(case: &Case, input: &[u8]) -> Result<()> {
-    const CTRL_D: u8 = 4;
     if let Some(at) = memchr::memchr(CTRL_D, input) {
         let cause = format!(
             "input line {} holds the byte 4, which ends a terminal's input; give binary data \
@@ -48,23 +47,32 @@ pub fn check_input(case: &Case, input: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Under `prompts = "any"`, a program that reads once more may want Enter or the end of the input.
-/// It gets Enter first, and that run counts if the program then ends with no further word.
+/// Under `prompts = "any"`, a program that reads once more may want Enter, the end of the input, or
+/// both. They are tried in turn. A run counts if it took no Enter, or took it for a pause.
 ///
-/// Also says whether it did.
+/// Also says whether it ended with that pause.
 pub fn run_with_pause(
     case: &Case,
     input: &[u8],
     run: impl Fn(Variant) -> Result<Run>,
 ) -> Result<(Run, bool)> {
-    if case.rules.any_prompts && !case.session.as_ref().is_some_and(|it| it.needs_end()) {
-        let (first, lines) =
-            (run(Variant { presses_enter: true, ..Variant::default() })?, line_count(input));
-        let has_paused = first.waits().len() == lines + 1
-            && matches!(first.ending, Ending::Exited(code) if case.exit_code.is_none_or(|it| it == code))
-            && ends_in_pause(&Session::of_run(input, &first.stdout, first.waits()));
-        if has_paused || first.waits().len() <= lines {
-            return Ok((first, has_paused));
+    let tries: &[&[u8]] = match &case.session {
+        _ if !case.rules.any_prompts => &[],
+        Some(session) if session.needs_end() => &[&[CTRL_D, b'\n']],
+        _ => &[b"\n", &[CTRL_D, b'\n']],
+    };
+    for &last_keys in tries {
+        let tried = run(Variant { last_keys, ..Variant::default() })?;
+        let all_reads = line_count(input) + last_keys.len();
+        let session = Session::of_run(input, &tried.stdout, tried.waits());
+        let ends_well = matches!(tried.ending, Ending::Exited(code) if case.exit_code.is_none_or(|it| it == code));
+        if session.steps.len() < all_reads {
+            return Ok((tried, false));
+        } else if session.steps.len() == all_reads {
+            let ends_with_it = ends_well && ends_in_pause(&session);
+            if ends_with_it || announces_pause(&session) {
+                return Ok((tried, ends_with_it));
+            }
         }
     }
     Ok((run(Variant::default())?, false))

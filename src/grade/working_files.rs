@@ -5,7 +5,10 @@ use crate::build::Program;
 use crate::files::joined;
 use crate::language::is_same_on_windows;
 use crate::model::{Guess, GuessKind};
-use std::collections::BTreeSet;
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::{Path, PathBuf},
+};
 
 /// Where a program spells a file's name in another letter case, or with backslashes.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,4 +49,21 @@ pub fn alias_guesses(program: &Program, cases: &[Case]) -> Vec<Guess> {
         Guess::new(GuessKind::Habit, [real], text)
     };
     all.into_iter().map(guess).collect()
+}
+
+/// Where one name is both a file and a folder, the later entry stays. Each is (source, name).
+pub fn settle_clashes(files: &mut Vec<(PathBuf, PathBuf)>) {
+    let (mut plain, mut folders) = (HashSet::new(), HashSet::new());
+    files.reverse();
+    files.retain(|(source, name)| {
+        let above = || name.ancestors().skip(1);
+        let is_plain = !source.is_dir();
+        if above().any(|it| plain.contains(it)) || is_plain && folders.contains(name) {
+            return false;
+        }
+        folders.extend(above().map(Path::to_owned));
+        plain.extend(is_plain.then(|| name.clone()));
+        true
+    });
+    files.reverse();
 }

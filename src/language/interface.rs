@@ -82,6 +82,11 @@ pub trait Language: Sync {
         choice.reachable.to_vec()
     }
 
+    /// The sources that would be built with `entry`, though its program surely uses none of them.
+    fn unlinked(&self, _: &Files, _entry: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Whether a file that is not UTF-8 says what it is in, so that it must stay as it is.
     fn declares_encoding(&self, _text: &str) -> bool {
         false

@@ -108,6 +108,7 @@ const CAUSES: Causes = &[
     ("AttributeError", "uses an attribute that the value does not have"),
     ("ModuleNotFoundError", NO_MODULE),
     ("FileNotFoundError", NO_FILE),
+    ("Read-only file system", "writes outside the working folder; give the file a plain name"),
     ("PermissionError", "does something that the sandbox does not allow"),
     ("AssertionError", "fails an assertion"),
     ("MemoryError", NO_MEMORY),

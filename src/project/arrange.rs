@@ -11,7 +11,7 @@ use crate::language::{
     Code, FileKind, Language, LanguageSetup, Languages, SourceChoice, is_test, reachable,
     unimported,
 };
-use crate::model::{Guess, GuessKind, Obstacle, decode, some_of};
+use crate::model::{Error, Guess, GuessKind, Obstacle, decode, some_of};
 use std::{collections::BTreeSet, sync::Arc};
 
 type Setup = Arc<LanguageSetup>;
@@ -228,7 +228,13 @@ impl<'a> Arranger<'a> {
         let is_test = |name: &String| is_test(language, files, name);
         let unreadable = all.iter().find(|it| !is_test(it) && files.text(it).contains('\0'));
         let entry = match named {
-            _ if !drivers.is_empty() => pick(&drivers)?,
+            _ if !drivers.is_empty() => pick(&drivers).map_err(|_| {
+                Error::Fault(format!(
+                    "the overlay has several programs to start from: {}; keep one, or put the \
+                     name of its part into the name of each, as in ex1_main.c",
+                    some_of(&drivers)
+                ))
+            })?,
             Some(named) => named.to_owned(),
             // It may be the program. Its build says what is wrong with it; a test's output would not.
             None if let Some(name) = unreadable.filter(|_| starts.iter().all(is_test)) => {

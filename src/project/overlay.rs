@@ -6,6 +6,7 @@ use crate::model::Guess;
 use std::collections::BTreeSet;
 
 /// A folder that the assignment lays over a submission, for one language or for all.
+#[derive(Clone)]
 pub struct Overlay {
     pub language: Option<String>,
     pub files: Files,

@@ -6,7 +6,7 @@ use super::{
     listing::Listing,
 };
 use crate::files::{Files, base_name, extension, parent, relative_to, stem};
-use crate::language::{FileKind, Languages, is_shelved, reachable};
+use crate::language::{FileKind, Languages, is_backup, is_shelved, is_test, reachable};
 use crate::model::{Guess, GuessKind, Obstacle, some_of};
 use std::collections::BTreeSet;
 use wildmatch::WildMatch;
@@ -44,6 +44,8 @@ impl Part<'_> {
     /// 2. source files that match: `src/Ex1.java` for `ex1.*`;
     /// 3. the same for a name that holds the glob's: `lee_ex1 (2).py`, but not `ex10.py`;
     /// 4. where there is no other part, the only source file.
+    ///
+    /// What lies in a folder such as `old/` gives way to a later rule's file.
     pub fn find(&self, listing: &Listing, languages: &Languages) -> Option<(Place, Option<Guess>)> {
         let names = listing.files.iter().map(|it| it.name.as_str());
         let is_code =
@@ -69,7 +71,12 @@ impl Part<'_> {
                 false => Some(Place::Folders(folders)),
             }
         };
-        if let Some(found) = place(&|name| self.matches(name)) {
+        let is_current = |name: &str| !is_shelved(name);
+        let exact = place(&|name| self.matches(name) && is_current(name));
+        let alike = place(&|name| self.resembles(name) && is_current(name));
+        if (exact.is_some() || alike.is_none())
+            && let Some(found) = place(&|name| self.matches(name))
+        {
             return Some((found, None));
         }
         let is_lone = |name: &str| code == [name] && self.may_be(name);
@@ -103,6 +110,12 @@ impl Part<'_> {
         let mut places =
             std::iter::successors(Some(name), |it| Some(parent(it)).filter(|it| !it.is_empty()));
         !self.matches(name) && places.any(|place| self.others().any(|glob| matches(glob, place)))
+    }
+
+    /// Whether its name is another part's or holds that, as `ex2_main.c` does, and not this one's.
+    pub fn is_foreign(&self, name: &str) -> bool {
+        let holds_another = self.others().any(|glob| Part { glob, ..*self }.resembles(name));
+        self.is_of_another(name) || holds_another && !self.matches(name) && !self.resembles(name)
     }
 
     fn has_its_extension(&self, name: &str) -> bool {
@@ -139,23 +152,54 @@ impl Part<'_> {
         let best = candidates.iter().map(starts).max().flatten();
         candidates.retain(|it| starts(it) == best);
         let entry = pick(languages, files, candidates.clone())?;
-        let text = format!("Of the files that match {}, {entry} was started.", self.glob);
-        let guess =
-            (candidates.len() > 1).then(|| Guess::new(GuessKind::EntryPoint, [&*entry], text));
-
-        let is_foreign = |name: &&str| {
-            *name != entry
-                && (self.is_of_another(name)
-                    || self.others().any(|glob| Part { glob, ..*self }.resembles(name))
-                        && !self.matches(name))
-        };
+        let guess = self.choice(files, &entry, candidates.len() > 1, languages);
+        let is_foreign = |name: &&str| *name != entry && self.is_foreign(name);
         let foreign: Vec<_> = files.names().filter(is_foreign).map(str::to_owned).collect();
         let (own, theirs) =
             (used(files, vec![entry.clone()], languages), used(files, foreign, languages));
         files.by_name.retain(|name, _| {
             own.contains(name) || !theirs.contains(name) || !languages.is_code(name)
         });
+        if let Some(setup) = languages.of_file(&entry).filter(|_| !self.is_only_one()) {
+            for name in setup.language.unlinked(files, &entry) {
+                files.by_name.remove(&name);
+            }
+        }
         Ok((entry, guess))
+    }
+
+    /// A program such as `ex1_final.py` beside `ex1.py` may well be the one that was meant.
+    fn choice(
+        &self,
+        files: &Files,
+        entry: &str,
+        had_several: bool,
+        languages: &Languages,
+    ) -> Option<Guess> {
+        let is_rival = |name: &&str| {
+            let Some(language) = languages.of_file(name).map(|it| it.language) else {
+                return false;
+            };
+            let is_spare = is_test(language, files, name)
+                || is_shelved(name)
+                || is_backup(name, &[entry.into()]);
+            !is_spare
+                && files.text(name) != files.text(entry)
+                && language.outline(name, &files.text(name)).starts
+        };
+        let rivals: Vec<_> =
+            files.names().filter(|it| self.resembles(it)).filter(is_rival).collect();
+        let text = match rivals.is_empty() {
+            true if !had_several => return None,
+            true => format!("Of the files that match {}, {entry} was started.", self.glob),
+            false => {
+                format!("For {}, {entry} was started, and not {}.", self.glob, some_of(&rivals))
+            }
+        };
+        Some(Guess {
+            doubtful: !rivals.is_empty(),
+            ..Guess::new(GuessKind::EntryPoint, [entry], text)
+        })
     }
 }
 

@@ -70,9 +70,19 @@ impl<'a> Resolver<'a> {
         !self.overlays.is_empty()
     }
 
-    /// With the assignment's overlays laid over it.
+    /// With the assignment's overlays laid over it, less the drivers of other parts.
     pub fn resolve(&self, source: &Source, role: Role, part: Option<Part>) -> Resolved<Project> {
-        self.resolve_with(source, role, &self.overlays, part)
+        let mut overlays = self.overlays.clone();
+        for Overlay { files, .. } in &mut overlays {
+            let is_driver = |name: &str, file: &File| {
+                let setup = self.languages.of_file(name);
+                setup.is_some_and(|it| it.language.outline(name, &file.as_text()).starts)
+            };
+            files.by_name.retain(|name, file| {
+                !(part.is_some_and(|it| it.is_foreign(name)) && is_driver(name, file))
+            });
+        }
+        self.resolve_with(source, role, &overlays, part)
     }
 
     /// For a staff program, which may well be whole without the overlays.

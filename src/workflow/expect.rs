@@ -60,6 +60,10 @@ pub fn refresh_all(
         }
         found.cases.push((name.clone(), refreshed.map(|it| it.state)));
     }
+    if writes && let Ok(written) = setup.assignment.suite().and_then(|it| it.select(patterns)) {
+        // Only for its warnings about what was written. An error has been told with its case.
+        grader.preparation.tasks(&written).ok();
+    }
     Ok(Some(found))
 }
 
@@ -127,17 +131,16 @@ fn output<'a>(
 ) -> Result<Stored<'a>> {
     let is_loose = is_compared && !case.comparison.mode.expects_whole_text();
     let whole = Some(case.comparison).filter(|it| it.mode.expects_whole_text()).unwrap_or_default();
-    let state = match () {
-        () if !case.has_expected
-            && (case.session.is_none() || case.read_expected()? != solved.output) =>
-        {
-            Expectation::Absent
-        }
-        () if is_loose && solved.passes(case, input)? => Expectation::Current,
-        () if compare::matches(&measure(whole), &case.read_expected()?, &solved.output) => {
-            Expectation::Current
-        }
-        () => Expectation::Stale,
+    let is_stored =
+        case.has_expected || case.session.is_some() && case.read_expected()? == solved.output;
+    let state = if !is_stored {
+        Expectation::Absent
+    } else if is_loose && solved.passes(case, input)?
+        || compare::matches(&measure(whole), &case.read_expected()?, &solved.output)
+    {
+        Expectation::Current
+    } else {
+        Expectation::Stale
     };
     Ok(Stored { path: case.expected.clone(), state, content: Some((&solved.output).into()) })
 }

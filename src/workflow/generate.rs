@@ -4,7 +4,7 @@ use super::{
     hunt::{CaseWriter, InputSupply, Sequence, fresh_examples},
     setup::{Setup, SetupOptions},
 };
-use crate::assignment::{Suite, clean_text};
+use crate::assignment::{Assignment, Overrides, Suite, clean_text};
 use crate::model::{Error, Exit, Result};
 use crate::report::Console;
 use std::{collections::HashSet, fs, path::Path};
@@ -23,7 +23,9 @@ pub fn run(wanted: &Wanted, options: &SetupOptions, console: &Console) -> Result
         fs::create_dir_all(folder)
             .map_err(|cause| Error::in_file(folder, format!("cannot be made: {cause}")))?;
     }
-    let setup = Setup::open(options, &[], console)?;
+    let mut options = options.clone();
+    options.overrides.program = part_for(wanted.group, &options.overrides)?;
+    let setup = Setup::open(&options, &[], console)?;
     let assignment = &setup.assignment;
     if options.overrides.cases.is_none() && assignment.origin.is_temporary() {
         return Err(Error::Invalid(format!(
@@ -63,6 +65,21 @@ pub fn run(wanted: &Wanted, options: &SetupOptions, console: &Console) -> Result
         console.warn(&error.to_string());
     }
     Ok(Exit::Success)
+}
+
+/// In a lab, a case belongs to the part of its group, whichever program wrote its answer.
+fn part_for(group: &Path, flags: &Overrides) -> Result<Option<String>> {
+    let as_stated = Assignment::open(&Overrides { program: None, ..flags.clone() })?;
+    let group = group.to_string_lossy();
+    let (own, parts) = (as_stated.stated_program(&group), &as_stated.parts);
+    let is_of_another = |chosen: &String| parts.contains(chosen) && own.as_ref() != Some(chosen);
+    if flags.program.as_ref().is_some_and(is_of_another) || own.is_none() && parts.len() > 1 {
+        return Err(Error::Invalid(format!(
+            "the `program` of {group} is {}; give --group a folder of the part that you mean",
+            own.as_deref().unwrap_or("not set")
+        )));
+    }
+    Ok(flags.program.clone().or(own))
 }
 
 fn known_inputs(suite: Option<&Suite>, folder: &Path) -> HashSet<blake3::Hash> {

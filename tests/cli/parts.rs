@@ -1,6 +1,6 @@
 //! Labs of several programs, on the bundled `first-lab`.
 
-use crate::support::{Workspace, repository};
+use crate::support::{Workspace, repository, verdicts};
 use serde_json::{Value, json};
 use std::fs;
 
@@ -104,4 +104,73 @@ fn a_reference_without_a_part_stops_the_grading() {
     let workspace = lab();
     fs::remove_file(workspace.path("reference/ex2.py")).unwrap();
     workspace.run(&["expect"]).exits(2).says("ex2.*");
+}
+
+/// Parts `ex1` and `ex2`, each with one case that expects its number.
+fn two_parts(settings: &str) -> Workspace {
+    let workspace = Workspace::new();
+    let groups = "[groups.ex1]\nprogram = 'ex1.*'\n[groups.ex2]\nprogram = 'ex2.*'\n";
+    workspace.write("casemark.toml", format!("{settings}\n{groups}"));
+    workspace.case("ex1/1", "", "1\n").case("ex2/1", "", "2\n");
+    workspace
+}
+
+fn printing(function: &str) -> String {
+    format!(
+        "#include <stdio.h>\nint {function}(void);\nint main(void) {{ printf(\"%d\", {function}()); }}"
+    )
+}
+
+#[test]
+fn each_part_gets_its_own_driver() {
+    let workspace = two_parts("overlay = 'given'");
+    workspace
+        .write("given/ex1_main.c", printing("one"))
+        .write("given/ex2_main.c", printing("two"))
+        .write("work/ex1.c", "int one(void) { return 1; }")
+        .write("work/ex2.c", "int two(void) { return 2; }");
+    assert_eq!(workspace.check(&["work"])["score"], 2);
+    let submission = workspace.write("given/check.c", printing("two")).check(&["work"]);
+    assert_eq!(submission["status"], "grader_fault");
+}
+
+#[test]
+fn a_broken_helper_costs_only_the_part_that_calls_it() {
+    let workspace = two_parts("");
+    workspace
+        .write("work/ex1.c", printing("one"))
+        .write("work/ex2.c", printing("two"))
+        .write("work/first.c", "int unit(void);\nint one(void) { return unit(); }")
+        .write("work/unit.c", "int unit(void) { return 1; }")
+        .write("work/second.c", "int two(void) { return 2 }");
+    assert_eq!(verdicts(&workspace.check(&["work"])), ["passed", "skipped"]);
+}
+
+#[test]
+fn an_old_draft_gives_way_and_a_rival_is_listed() {
+    let workspace = two_parts("");
+    workspace
+        .write("class/ada/old/ex1.py", "print(0)")
+        .write("class/ada/ex1 (1).py", "print(1)")
+        .write("class/ada/ex2.py", "print(2)")
+        .write("class/ada/ex2_final.py", "print(0)");
+    workspace.run(&["grade", "class"]).exits(0);
+    let ada = &workspace.json("graded/results.json")["submissions"][0];
+    assert!(ada["score"] == 2 && ada["attention"].to_string().contains("ex2_final.py"), "{ada}");
+}
+
+#[test]
+fn generate_takes_the_part_of_its_group_and_no_other() {
+    let workspace = two_parts("generator = 'echo'");
+    workspace.write("reference/ex1.py", "print(1)").write("reference/ex2.py", "print(2)");
+    let generate = |flags: &[&str]| workspace.run(&[&["generate", "-n", "1"], flags].concat());
+    generate(&["--group", "ex2/more"]).exits(0);
+    assert_eq!(workspace.read("cases/ex2/more/generated-1.out"), "2\n");
+    generate(&["--group", "ex2", "--program", "ex1.*"]).exits(2).says("is ex2.*");
+    generate(&["--program", "ex1.*"]).exits(2).says("--group");
+    workspace.run(&["solve"]).exits(2).says("--program");
+    workspace
+        .case("stray", "", "")
+        .run(&["check", "reference"])
+        .says("no `program` is set for stray");
 }

@@ -83,12 +83,18 @@ fn a_broken_script_is_never_the_students_fault() {
     let workspace = shouting();
     workspace.write("shout.c", SHOUT_C).write("tests/1.run", "true\n./shout )\n");
     workspace.run(&["check", "shout.c"]).exits(2).says("1.run:2");
-    workspace.write("tests/1.run", "./shout tests/1.in | no-such-tool\n");
-    let submission = workspace.check(&["shout.c"]);
-    assert!(
-        submission["status"] == "grader_fault" && submission["score"].is_null(),
-        "{submission}"
-    );
+    for script in [
+        "./shout tests/1.in | no-such-tool",
+        "! no-such-tool >/dev/null 2>&1",
+        "echo | xargs -n 1 no-such-tool",
+        "/usr/bin/no-such-tool",
+    ] {
+        let submission = workspace.write("tests/1.run", script).check(&["shout.c"]);
+        assert!(
+            submission["status"] == "grader_fault" && submission["score"].is_null(),
+            "{script}"
+        );
+    }
 }
 
 #[test]
@@ -119,4 +125,26 @@ fn a_regrade_follows_the_script_its_files_and_the_students_other_files() {
     assert_eq!(score_after("class/ada/NOTES.txt", "a\n"), 1);
     assert_eq!(score_after("cases/data.txt", "c\n"), 0);
     assert_eq!(score_after("cases/1.run", "cat NOTES.txt; echo b"), 1);
+}
+
+#[test]
+fn nothing_that_was_handed_in_shadows_the_program_or_a_named_file() {
+    let workspace = shouting();
+    workspace.write("work/shout/shout.c", SHOUT_C).write("work/tests", "a plain file\n");
+    assert_eq!(verdicts(&workspace.check(&["work"])), ["passed"; 3]);
+    workspace.write("other/shout.py", "pass\n").write("other/shout", "echo ONE\n");
+    assert_eq!(workspace.check(&["other"])["score"], 0);
+}
+
+#[test]
+fn a_script_that_names_what_it_should_not_gets_a_warning() {
+    let workspace = Workspace::new();
+    workspace.case("secret/big", "73519\n", "").write("cases/1.out", "");
+    let outcome = |script| workspace.write("cases/1.run", script).run(&["check", "--", "true"]);
+    outcome("# like secret/big.in\ncat secret/*.in 2>/dev/null; true")
+        .exits(0)
+        .never_says("warning");
+    outcome("cat secret/big.in").says("move the script into secret/");
+    outcome("$PROGRAM | diff - 1.out").says("1.out is an expected file");
+    outcome("$PROGRAM > 1.out; cat 1.out").exits(0).never_says("warning");
 }

@@ -262,3 +262,42 @@ fn hunt_types_generated_lines_and_saves_a_session() {
     workspace.run(&["check", "a.py"]).exits(1);
     workspace.run(&["check", "reference.py"]).exits(0);
 }
+
+#[test]
+fn a_pause_is_answered_after_the_end_of_the_input_too() {
+    let workspace = Workspace::new();
+    let sums = "import sys\nprint('Sum', sum(map(int, sys.stdin)))\n";
+    let pausing = format!("{sums}input('Press Enter to exit')\n");
+    workspace.write("casemark.toml", "prompts = 'any'\n").write("reference.py", &pausing);
+    workspace.write("cases/1.session", "<<1>>\n<<2>>\n").write("cases/2.in", "4\n");
+    workspace.run(&["expect"]).exits(0);
+    assert_eq!(workspace.read("cases/1.session"), "<<1>>\n<<2>>\n<<^D>>\nSum 3\n");
+    assert_eq!(workspace.read("cases/2.out"), "Sum 4\n");
+    for program in [sums, &pausing] {
+        assert_eq!(verdicts(&workspace.write("a.py", program).check(&["a.py"])), ["passed"; 2]);
+    }
+    assert_eq!(
+        reason(&workspace, &format!("{pausing}exit(3)")),
+        "ended with an error (exit code 3)"
+    );
+}
+
+#[test]
+fn expect_takes_no_answer_for_a_prompt_and_names_a_doubtful_line() {
+    let workspace = Workspace::new();
+    workspace.write("casemark.toml", "prompts = 'any'\n");
+    let written_for = |reference| {
+        let outcome = workspace
+            .write("reference.py", reference)
+            .write("cases/1.session", "<<a>>\n<<b>>\n")
+            .run(&["expect"]);
+        (workspace.read("cases/1.session"), outcome.stderr.contains("students must print it too"))
+    };
+    let answers = "print(input() + '?'); print(input() + '?')";
+    assert_eq!(written_for(answers), ("<<a>>\na?\n<<b>>\nb?\n".into(), false));
+    assert_eq!(
+        written_for("print('Two:'); input(); input()"),
+        ("Two: <<a>>\n<<b>>\n".into(), false)
+    );
+    assert_eq!(written_for("print('Two'); input(); input()"), ("Two\n<<a>>\n<<b>>\n".into(), true));
+}

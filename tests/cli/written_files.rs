@@ -51,6 +51,9 @@ fn a_file_that_was_handed_in_does_not_count_as_written() {
     let workspace = expecting_a_report();
     workspace.write("lazy/main.py", "pass\n").write("lazy/out/report.txt", "total 3\n");
     assert_eq!(verdicts(&workspace.check(&["lazy"])), ["wrong_answer"]);
+    workspace.write("other/main.py", "def never(): open('out/report.txt', 'w')\n");
+    workspace.write("other/out/Report.txt", "total 3\n");
+    assert_eq!(verdicts(&workspace.check(&["other"])), ["wrong_answer"]);
 }
 
 #[test]

@@ -22,8 +22,9 @@ impl<'a> Folder<'a> {
     /// From the path at which `script` looks for a file to that file. `case` is the case's name.
     pub fn named_by(&self, script: &str, case: &str) -> BTreeMap<String, &'a str> {
         let is_break = |it: char| it.is_whitespace() || "\"'`;|&<>()=".contains(it);
-        let quoted = script.lines().filter_map(shlex::split).flatten();
-        let words = script.split(is_break).map(str::to_owned).chain(quoted);
+        let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
+        let quoted = lines.clone().filter_map(shlex::split).flatten();
+        let words = lines.flat_map(|line| line.split(is_break)).map(str::to_owned).chain(quoted);
         let places = words.filter(|it| !it.starts_with('/')).filter_map(|it| joined("", &it));
         let places = places.filter(|it| !it.is_empty());
         places.flat_map(|place| self.found_at(&place, case)).collect()
@@ -54,7 +55,6 @@ impl<'a> Folder<'a> {
         } else if !has_folder {
             return Vec::new();
         }
-        let is_secret = |path: &str| path.split('/').any(|it| it.eq_ignore_ascii_case("secret"));
         let globs: Vec<_> = path.split('/').map(WildMatch::new).collect();
         let is_covered = |file: &&str| {
             let mut parts = file.split('/');
@@ -63,4 +63,8 @@ impl<'a> Folder<'a> {
         };
         self.files.iter().map(String::as_str).filter(is_covered).collect()
     }
+}
+
+pub fn is_secret(path: &str) -> bool {
+    path.split('/').any(|it| it.eq_ignore_ascii_case("secret"))
 }

@@ -129,14 +129,18 @@ fn examples<'t, 'a>(twins: &'t [Twins<'a>]) -> Vec<&'t Twins<'a>> {
 impl Plan<'_> {
     /// Takes out the files that are `data`. Two that look like a case, as `2.in.a` and `2.in.b` do,
     /// stay one only if the input says that it is an input.
-    pub fn leave_out(&mut self, data: &HashSet<&str>) {
-        self.bare.retain(|it| !data.contains(it.path));
+    ///
+    /// Returns the inputs without an output that were taken out.
+    pub fn leave_out(&mut self, data: &HashSet<&str>) -> Vec<String> {
+        let taken = self.bare.extract_if(.., |it| data.contains(it.path));
+        let inputs = taken.map(|it| it.path.to_owned()).collect();
         self.orphans.retain(|it| !data.contains(it));
         self.strays.retain(|it| !data.contains(it));
         self.twins.retain(|Twins { inputs, outputs }| {
             stated_role(inputs[0].path) == Some(Role::Input)
                 || !inputs.iter().chain(outputs).all(|it| data.contains(it.path))
         });
+        inputs
     }
 
     /// Where each bare input's output belongs, such that the two will pair once it is written.

@@ -1,7 +1,7 @@
 //! The cases that an `X.session` or an `X.run` makes, with the other files of their name.
 
 use super::{
-    named_files::Folder,
+    named_files::{Folder, is_secret},
     names::{Role, is_one_of, role_of_extension, split_extension},
     plan::Plan,
     sidecars,
@@ -11,7 +11,7 @@ use crate::assignment::{
     files::{clean_text, read_at_most, read_text, without_lone_returns},
 };
 use crate::compare::session;
-use crate::model::{Error, HOLDS_NUL, MIB, Result};
+use crate::model::{Error, HOLDS_NUL, MIB, Result, some_of};
 use std::{
     collections::{BTreeMap, HashSet},
     path::Path,
@@ -66,7 +66,14 @@ pub fn cases(
         let files = script.as_ref().map(|it| folder.named_by(&it.whole, own.name));
         found.push((own, script, files.unwrap_or_default()));
     }
-    plan.leave_out(&found.iter().flat_map(|(.., files)| files.values().copied()).collect());
+    let inputs =
+        plan.leave_out(&found.iter().flat_map(|(.., files)| files.values().copied()).collect());
+    if !inputs.is_empty() && !plan.bare.is_empty() {
+        let names = some_of(&inputs);
+        warnings.push(format!(
+            "a script names {names}, so that is data and no case; to make it both, add its output"
+        ));
+    }
     let outputs = plan.twins.iter().flat_map(|it| &it.outputs).map(|it| it.path);
     let expected: HashSet<_> =
         outputs.chain(scripted.iter().flat_map(Scripted::expected_files)).collect();
@@ -77,12 +84,21 @@ pub fn cases(
         let (refused, given): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|it| is_expected(it.1));
         if let Some(Script { path, text, .. }) = &script {
-            // A bare `1.out` is rather a file that the script writes.
-            let mut places = refused.iter().map(|it| &it.0);
-            if let Some(place) = places.find(|it| it.contains('/') && text.contains(*it)) {
-                let cause =
-                    format!("{place} is an expected file, and so is not there for the script");
-                warnings.push(Error::in_file(path, cause).to_string());
+            let mut warn = |cause: String| warnings.push(Error::in_file(path, cause).to_string());
+            // A bare `1.out` may be a file that the script writes, and then reads.
+            let is_read = |place: &&String| match text.split(*place).collect::<Vec<_>>()[..] {
+                [before, _] => !before.trim_end().ends_with('>'),
+                [_] => false,
+                _ => place.contains('/'),
+            };
+            if let Some(place) = refused.iter().map(|it| &it.0).find(is_read) {
+                warn(format!("{place} is an expected file, and so is not there for the script"));
+            }
+            if let Some((_, file)) = given.iter().find(|it| is_secret(it.1) && !is_secret(own.name))
+            {
+                warn(format!(
+                    "names {file}, which a program can then print into its feedback; move the script into secret/"
+                ));
             }
             if given.len() > MAX_NAMED_FILES {
                 let cause = format!("names more files than the limit of {MAX_NAMED_FILES}");

@@ -10,6 +10,8 @@ mod tests;
 
 pub use format::{as_patterns, parse, write};
 pub use matching::{Prompts, SessionDifference, difference};
-pub use prompts::{AnswerLines, ends_in_pause, settle_prompts, without_prompts};
+pub use prompts::{
+    AnswerLines, announces_pause, doubtful_prompt, ends_in_pause, settle_prompts, without_prompts,
+};
 pub use screens::side_by_side;
 pub use steps::{Session, Typed};

@@ -1,7 +1,12 @@
 //! What counts as a prompt under `prompts = "any"`.
 
 use super::steps::{Session, Step, Typed, is_blank, split_unfinished};
-use crate::compare::numeral::{Commas, numerals};
+use crate::compare::{
+    numeral::{Commas, numerals},
+    pattern,
+};
+use crate::model::CompareMode;
+use regex_lite::Regex;
 use std::collections::HashSet;
 
 /// "Press Enter" has one word of each list, in whatever language. Stems stand for their forms.
@@ -10,25 +15,36 @@ const KEYS: &str =
     "enter return key intro entrée taste tecla touche invio tasto toets клавиш 回车 键 鍵 キー 키";
 /// No longer line is taken for a prompt on a line of its own, or for a pause.
 const LONGEST_PROMPT: usize = 500;
+/// Of the answers that are patterns, each of which is tried on every prompt.
+const MOST_PATTERNS: usize = 1000;
 
 /// The lines that an assignment uses as answers. Such a line is never taken for a prompt, even
 /// with other numbers, spacing or letter case.
 #[derive(Debug, Clone, Default)]
-pub struct AnswerLines(HashSet<String>);
+pub struct AnswerLines {
+    shapes: HashSet<String>,
+    patterns: Vec<Regex>,
+}
 
 impl AnswerLines {
-    pub fn add(&mut self, answers: &[u8]) {
-        let lines = answers.split(|&byte| byte == b'\n').filter(|line| !is_blank(line));
-        self.0.extend(lines.map(shape));
+    /// `mode` is the one by which these answers are compared.
+    pub fn add(&mut self, answers: &[u8], mode: CompareMode) {
+        for line in answers.split(|&byte| byte == b'\n').filter(|line| !is_blank(line)) {
+            let is_new = self.shapes.insert(shape(line));
+            if is_new && mode == CompareMode::Regex && self.patterns.len() < MOST_PATTERNS {
+                self.patterns.extend(pattern::for_line(line));
+            }
+        }
     }
 
-    pub fn add_session(&mut self, session: &Session) {
-        session.steps.iter().for_each(|step| self.add(split_unfinished(&step.printed).0));
-        self.add(&session.last);
+    pub fn add_session(&mut self, session: &Session, mode: CompareMode) {
+        session.steps.iter().for_each(|step| self.add(split_unfinished(&step.printed).0, mode));
+        self.add(&session.last, mode);
     }
 
     pub fn has(&self, line: &[u8]) -> bool {
-        self.0.contains(&shape(line))
+        let text = String::from_utf8_lossy(line.trim_ascii());
+        self.shapes.contains(&shape(line)) || self.patterns.iter().any(|it| it.is_match(&text))
     }
 }
 
@@ -74,27 +90,48 @@ fn has_asked_with(line: &[u8], asked: &[Step]) -> bool {
     asked.iter().any(|step| shape(split_last_line(&step.printed).1) == line)
 }
 
+/// Whether the words before its last read say that this is a pause.
+pub fn announces_pause(session: &Session) -> bool {
+    let last = session.steps.split_last();
+    last.is_some_and(|(last, asked)| before_pause(&last.printed, asked).is_some())
+}
+
 /// Whether its last read only keeps a window open: it asks for nothing, and nothing follows.
 pub fn ends_in_pause(session: &Session) -> bool {
-    session.steps.split_last().is_some_and(|(last, asked)| {
-        let asks_nothing = is_blank(split_unfinished(&last.printed).1);
-        is_blank(&session.last) && (asks_nothing || before_pause(&last.printed, asked).is_some())
-    })
+    let is_silent = |last: &Step| is_blank(split_unfinished(&last.printed).1);
+    is_blank(&session.last)
+        && (session.steps.last().is_some_and(is_silent) || announces_pause(session))
+}
+
+/// A line that stands before the first input, where no prompt does. It counts as an answer, but is
+/// more likely a prompt that [`settle_prompts`] could not tell.
+pub fn doubtful_prompt(session: &Session) -> Option<&[u8]> {
+    let (lines, unfinished) = split_unfinished(&session.steps.first()?.printed);
+    Some(split_last_line(lines).1).filter(|line| is_blank(unfinished) && !is_blank(line))
 }
 
 /// A reference's session as it is stored: without its pause, and with each prompt before its `<<`.
-/// A line of its own is a prompt there only if it ends like one, since it may also be an answer.
+/// A line of its own may also be an answer. So it is a prompt there only if it ends like one, and
+/// the reference does not take its first input in silence.
 pub fn settle_prompts(mut session: Session) -> Session {
     let ends_input = session.steps.last().is_some_and(|it| it.typed == Typed::End);
     let asked = session.steps.len() - usize::from(ends_input);
     if let Some(before) = before_pause(&session.printed_after(asked), &session.steps[..asked]) {
-        session.last = before.to_vec();
-        session.steps.truncate(asked);
+        // A pause may also follow the end of the input.
+        match before_pause(&session.last, &session.steps[..asked]) {
+            Some(answers) => session.last = answers.to_vec(),
+            None => {
+                session.last = before.to_vec();
+                session.steps.truncate(asked);
+            }
+        }
     }
-    for Step { printed, .. } in &mut session.steps {
+    let has_prompts = session.steps.first().is_some_and(|first| !is_blank(&first.printed));
+    for Step { printed, .. } in session.steps.iter_mut().filter(|_| has_prompts) {
         let (lines, unfinished) = split_unfinished(printed);
         let own_line = String::from_utf8_lossy(split_last_line(lines).1);
-        if is_blank(unfinished) && own_line.ends_with([':', '?', '>', '：', '？']) {
+        let ends_in_arrow = own_line.ends_with('>') && !own_line.contains('<');
+        if is_blank(unfinished) && (own_line.ends_with([':', '?', '：', '？']) || ends_in_arrow) {
             *printed = [lines.trim_ascii_end(), b" "].concat();
         }
     }
@@ -124,11 +161,13 @@ pub fn without_prompts(
     less_pause(&answers, asked, is_answer).unwrap_or(&answers).to_vec()
 }
 
-/// The text before a pause that is no answer.
+/// The text before a pause that neither is an answer nor begins with one.
 pub fn less_pause<'a>(
     text: &'a [u8],
     asked: &[Step],
     is_answer: &dyn Fn(&[u8]) -> bool,
 ) -> Option<&'a [u8]> {
-    before_pause(text, asked).filter(|_| !is_answer(split_last_line(text).1))
+    let (before, line) = (before_pause(text, asked)?, split_last_line(text).1);
+    let mut word_ends = memchr::memchr_iter(b' ', line).chain([line.len()]).take(LONGEST_PROMPT);
+    word_ends.all(|end| !is_answer(&line[..end])).then_some(before)
 }

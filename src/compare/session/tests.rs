@@ -1,5 +1,5 @@
 use super::{AnswerLines, Prompts, Session, Typed, difference, parse, steps::Step, write};
-use crate::model::Comparison;
+use crate::model::{CompareMode, Comparison};
 use proptest::{prelude::*, test_runner::RngSeed};
 
 const EXPECTED: &str = "Height: <<9>>\nToo high.\nHeight: <<2>>\nArea: 4\n";
@@ -8,11 +8,12 @@ fn session(text: &str) -> Session {
     parse(text.as_bytes()).unwrap().0
 }
 
-/// Under `prompts = "any"`, where another case has the answer "Too low.".
+/// Under `prompts = "any"`, where another case has the answer "Too low.", and one a pattern.
 fn objection(actual: &str) -> Option<String> {
     let mut answers = AnswerLines::default();
-    answers.add_session(&session(EXPECTED));
-    answers.add(b"Too low.\n");
+    answers.add_session(&session(EXPECTED), CompareMode::Lines);
+    answers.add(b"Too low.\n", CompareMode::Lines);
+    answers.add(b".*\nTook \\d+ ms\n", CompareMode::Regex);
     let prompts = Prompts::Any(&|line| answers.has(line));
     let found = difference(&Comparison::default(), prompts, &session(EXPECTED), &session(actual));
     found.map(|it| it.reason)
@@ -54,6 +55,8 @@ fn nothing_else_is_forgiven() {
         ("<<9>>\nToo high.\nToo low.\n<<2>>\nArea: 4\n", "after the input \"9\""),
         ("<<9>>\nToo high.\nArea: 81\n<<2>>\nArea: 4\n", "after the input \"9\""),
         ("<<9>>\nToo high.\nArea: 81<<2>>\nArea: 4\n", "after the input \"9\""),
+        ("Took 3 ms\n<<9>>\nToo high.\n<<2>>\nArea: 4\n", "before the first input"),
+        ("<<9>>\nToo high.\n<<2>>\nArea: 4\nToo low. Press Enter\n", "after the input \"2\""),
         ("<<9>>\n<<2>>\nToo high.\nArea: 4\n", "after the input \"9\""),
         ("<<9>>\nToo high.\nArea: 4\n", "ended without reading the input \"2\""),
         ("<<9>>\nToo high.\n<<2>>\nArea: 4\nBye\n", "after the input \"2\""),

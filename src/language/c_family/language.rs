@@ -5,7 +5,7 @@ use super::{
     cmake, course_flags,
     diagnostics::diagnostics,
     habits::CHabits,
-    mending, own_main,
+    linking, mending, own_main,
     reading::{self, Unit},
     sanitizer, warning,
 };
@@ -119,6 +119,10 @@ impl Language for CFamily {
         let needed = own_main::needed_rivals(choice, &rivals, &parts);
         sources.retain(|it| parts.contains(it) || needed.contains(it));
         sources
+    }
+
+    fn unlinked(&self, files: &Files, entry: &str) -> Vec<String> {
+        linking::unlinked(self, files, entry)
     }
 
     fn adapt(&self, code: &mut Code) -> Result<(), Vec<String>> {

@@ -8,6 +8,7 @@ mod dialects;
 mod directives;
 mod habits;
 mod language;
+mod linking;
 mod mending;
 mod own_main;
 mod reading;

@@ -3,13 +3,14 @@
 use super::{
     building::is_header,
     directives::marked,
+    linking::functions,
     reading::{Unit, defines_main, grammar, is_member},
 };
 use crate::files::Files;
 use crate::language::{
     code::{Code, SourceChoice},
     file_roles::is_named_like_a_test,
-    syntax::{MOST_PLACED, Syntax, descendants, readable_part, words_in},
+    syntax::{MOST_PLACED, Syntax, readable_part},
 };
 use crate::model::{Guess, GuessKind};
 use memchr::memmem;
@@ -36,20 +37,6 @@ pub fn needed_rivals(choice: &SourceChoice, rivals: &[String], parts: &[String])
         is_needed
     });
     needed
-}
-
-/// The functions that a file defines outside a class's body, by their last name.
-fn functions(files: &Files, name: &str) -> BTreeSet<String> {
-    let text = marked(&readable_part(&files.text(name)));
-    let syntax = Syntax::parse(grammar(name), &text);
-    let definitions = syntax.nodes().into_iter().filter(|it| it.kind() == "function_definition");
-    let names = definitions.take(MOST_PLACED).filter_map(|definition| {
-        definition.parent().filter(|it| it.kind() != "field_declaration_list")?;
-        let head = descendants(definition.child_by_field_name("declarator")?);
-        let function = head.into_iter().find(|it| it.kind() == "function_declarator")?;
-        words_in(syntax.text_of(function.child_by_field_name("declarator")?)).last()
-    });
-    names.map(str::to_owned).collect()
 }
 
 /// `included` are the files whose text becomes part of the driver's.

@@ -74,10 +74,13 @@ struct Evidence {
     transcript: Vec<(Speaker, String)>,
 }
 
+/// What was printed on a line, and what was typed there.
+type SessionLine = (String, Option<String>);
+
 #[derive(Serialize)]
 struct Session {
-    /// The expected line and the program's, each with what was typed on it.
-    rows: Vec<[Option<(String, Option<String>)>; 2]>,
+    /// The expected line and the program's.
+    rows: Vec<[Option<SessionLine>; 2]>,
     differs_at: Option<usize>,
     /// Whether rows are left out before these, and after.
     is_cut: [bool; 2],

@@ -212,6 +212,9 @@ impl Typist {
 
     /// The length of what is typed next, which is 0 for the end of the input.
     fn next_piece(&self) -> Option<usize> {
+        if self.untyped.first() == Some(&END_KEY) {
+            return Some(1);
+        }
         let start = &self.untyped[..self.untyped.len().min(LONGEST_PIECE)];
         let is_whole = start.len() == LONGEST_PIECE || self.input.is_none();
         memchr::memchr(b'\n', start).map(|end| end + 1).or(is_whole.then_some(start.len()))
@@ -220,17 +223,19 @@ impl Typist {
     fn type_next(&mut self) -> io::Result<()> {
         let mut keys: Vec<u8> = self.untyped.drain(..self.next_piece().unwrap_or(0)).collect();
         let takes_keys = self.terminal.get_ready_to_type()?;
-        let is_continued = self.is_mid_line && !keys.is_empty();
-        self.is_mid_line = keys.last().is_some_and(|&last| last != b'\n');
+        // A terminal still takes lines after one Ctrl-D, such as the Enter for a last pause.
+        let is_text = !keys.is_empty() && keys != [END_KEY];
+        let is_continued = self.is_mid_line && is_text;
+        self.is_mid_line = is_text && !keys.ends_with(b"\n");
         let echo = match keys.strip_suffix(b"\n") {
-            _ if !takes_keys => Vec::new(),
+            _ if !takes_keys || !is_text => Vec::new(),
             Some(line) => [line, b"\r\n"].concat(),
             None => keys.clone(),
         };
         self.expect_echo(echo);
         if !self.has_typed_end {
             self.delay += self.last_seen_busy.elapsed();
-            if !is_continued && self.typing.waits.len() <= MAX_TYPED_LINES + 1 {
+            if !is_continued && self.typing.waits.len() <= MAX_TYPED_LINES + 2 {
                 self.typing.waits.push(self.printed);
             }
         }

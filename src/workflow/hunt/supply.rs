@@ -26,6 +26,7 @@ pub struct InputSupply<'a> {
     /// The rules by which a new input is judged.
     pub(super) case: Case,
     generator: Arc<Program>,
+    stored_cases_have_args: bool,
     kept: Mutex<HashMap<u64, Arc<Draw>>>,
 }
 
@@ -51,7 +52,16 @@ impl<'a> InputSupply<'a> {
             grader.staff.reference(&case)?;
         }
         let generator = grader.staff.build(source, "generator")?;
-        Ok(Self { grader, sequence, case, generator, kept: Mutex::default() })
+        let stored_cases_have_args =
+            suite.iter().flat_map(|it| &it.cases).any(|it| !it.args.is_empty());
+        Ok(Self {
+            grader,
+            sequence,
+            case,
+            generator,
+            stored_cases_have_args,
+            kept: Mutex::default(),
+        })
     }
 
     /// An error where the cases judge more than an example holds.
@@ -93,7 +103,8 @@ impl<'a> InputSupply<'a> {
 
     /// The generator's own inputs must be legal and have an answer: if not, the set-up is wrong.
     pub(super) fn example_of<'d>(&self, draw: &'d Draw) -> Result<&'d Example> {
-        let make = || self.example(&draw.input)?.map_err(|cause| draw.blame(&cause));
+        let note = if self.stored_cases_have_args { "\nA new input has no X.args" } else { "" };
+        let make = || self.example(&draw.input)?.map_err(|cause| draw.blame(&(cause + note)));
         draw.example.get_or_init(make).as_ref().map_err(Error::clone)
     }
 
