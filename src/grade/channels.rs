@@ -4,7 +4,7 @@
 use super::{judged::evidence, task::Task};
 use crate::compare::{
     self, Difference,
-    session::{self, AnswerLines, Prompts, Session, SessionDifference},
+    session::{self, AnswerLines, Prompts, Session, SessionDifference, Typed},
 };
 use crate::diagnose;
 use crate::model::{
@@ -18,7 +18,7 @@ pub fn wrong_output(task: &Task, run: &Run) -> Result<Option<Failure>> {
     if let Some(expected) = &task.session {
         let actual = session_of(task, run)?;
         let Some(found) = session_difference(task, expected, &actual) else { return Ok(None) };
-        let screens = session::side_by_side(expected, &actual, Some(&found));
+        let screens = side_by_side(task, expected, actual, Some(&found));
         let failure = shown(run, found.reason, found.difference);
         // Where the screens cut the lines short, only a diff can show the place.
         let mismatch = failure.mismatch.clone().filter(|_| screens.hides_difference());
@@ -82,6 +82,20 @@ fn session_of(task: &Task, run: &Run) -> Result<Session> {
     Ok(Session::of_run(&task.input()?, &run.stdout, run.waits()))
 }
 
+/// A run does not record its last keys, and an announced pause was given Enter.
+fn side_by_side(
+    task: &Task,
+    expected: &Session,
+    mut actual: Session,
+    found: Option<&SessionDifference>,
+) -> Screens {
+    let has_paused = task.case.rules.any_prompts && session::announces_pause(&actual);
+    if let Some(last) = actual.steps.last_mut().filter(|it| has_paused && it.typed == Typed::End) {
+        last.typed = Typed::Line(Vec::new());
+    }
+    session::side_by_side(expected, &actual, found)
+}
+
 fn session_difference(
     task: &Task,
     expected: &Session,
@@ -118,7 +132,7 @@ pub fn output_to_check<'r>(task: &Task, run: &'r Run) -> Result<Cow<'r, [u8]>> {
 pub fn screens(task: &Task, run: &Run) -> Option<Box<Screens>> {
     let (expected, actual) = (task.session.as_ref()?, session_of(task, run).ok()?);
     let found = session_difference(task, expected, &actual);
-    Some(session::side_by_side(expected, &actual, found.as_ref()).into())
+    Some(side_by_side(task, expected, actual, found.as_ref()).into())
 }
 
 /// The one cause of a wrong standard output, if there is one.

@@ -24,13 +24,14 @@ fn shouting() -> Workspace {
     for (name, script, out, err, code) in [
         ("1", "./shout tests/1.in", "ONE\n", "", "0"),
         ("2", "./shout tests/absent", "", "cannot open\n", "1"),
-        ("3", "cat tests/1.in made | ./shout", "ONE\nTWO\n", "", "0"),
+        ("3", "cat tests/3.in.a tests/3.in.b made | ./shout", "A\nB\nTWO\n", "", "0"),
     ] {
         let files = [("run", script), ("out", out), ("err", err), ("rc", code), ("desc", "shouts")];
         for (ending, text) in files {
             workspace.write(&format!("tests/{name}.{ending}"), text);
         }
     }
+    workspace.write("tests/3.in.a", "a\n").write("tests/3.in.b", "b\n");
     workspace.write("tests/1.in", "one\n").write("tests/3.pre", "echo two > made");
     workspace
 }

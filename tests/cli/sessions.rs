@@ -280,6 +280,7 @@ fn a_pause_is_answered_after_the_end_of_the_input_too() {
         reason(&workspace, &format!("{pausing}exit(3)")),
         "ended with an error (exit code 3)"
     );
+    workspace.run(&["check", "main.py"]).says("Press Enter to exit<<>>");
 }
 
 #[test]

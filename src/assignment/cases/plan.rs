@@ -128,7 +128,7 @@ fn examples<'t, 'a>(twins: &'t [Twins<'a>]) -> Vec<&'t Twins<'a>> {
 
 impl Plan<'_> {
     /// Takes out the files that are `data`. Two that look like a case, as `2.in.a` and `2.in.b` do,
-    /// stay one only if the input says that it is an input.
+    /// stay one only if the input alone says that it is an input.
     ///
     /// Returns the inputs without an output that were taken out.
     pub fn leave_out(&mut self, data: &HashSet<&str>) -> Vec<String> {
@@ -137,7 +137,8 @@ impl Plan<'_> {
         self.orphans.retain(|it| !data.contains(it));
         self.strays.retain(|it| !data.contains(it));
         self.twins.retain(|Twins { inputs, outputs }| {
-            stated_role(inputs[0].path) == Some(Role::Input)
+            let is_input = |path: &str| stated_role(path) == Some(Role::Input);
+            is_input(inputs[0].path) && !is_input(split_extension(outputs[0].path).0)
                 || !inputs.iter().chain(outputs).all(|it| data.contains(it.path))
         });
         inputs

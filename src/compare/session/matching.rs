@@ -1,7 +1,7 @@
 //! Compares what a program printed between its inputs with what the session has there.
 
 use super::{
-    prompts::{less_pause, readings},
+    prompts::{goes_on_after_pause, less_pause, readings},
     steps::{Session, Step, Typed, is_blank, split_unfinished},
 };
 use crate::compare::{
@@ -135,7 +135,7 @@ fn at_the_end(
         [wanted, got] = [wanted, got].map(|text| text.strip_prefix(b"\n").unwrap_or(text));
     }
     let found = outputs::difference(comparison, wanted, got)?;
-    match less_pause(got, asked, is_answer) {
+    match less_pause(got, asked, is_answer).filter(|_| !goes_on_after_pause(actual, asked.len())) {
         Some(answers) => outputs::difference(comparison, wanted, answers),
         None => Some(found),
     }

@@ -96,6 +96,11 @@ pub fn announces_pause(session: &Session) -> bool {
     last.is_some_and(|(last, asked)| before_pause(&last.printed, asked).is_some())
 }
 
+/// Whether it prints on after a pause beyond its first `asked` reads, which is then not a last one.
+pub fn goes_on_after_pause(session: &Session, asked: usize) -> bool {
+    session.steps.len() > asked && announces_pause(session) && !is_blank(&session.last)
+}
+
 /// Whether its last read only keeps a window open: it asks for nothing, and nothing follows.
 pub fn ends_in_pause(session: &Session) -> bool {
     let is_silent = |last: &Step| is_blank(split_unfinished(&last.printed).1);
@@ -158,7 +163,8 @@ pub fn without_prompts(
     let ends_prompt = ends_input && answers.last().is_none_or(|&last| last == b'\n');
     let last = &session.last[..];
     answers.extend(last.strip_prefix(b"\n").filter(|_| ends_prompt).unwrap_or(last));
-    less_pause(&answers, asked, is_answer).unwrap_or(&answers).to_vec()
+    let shorter = less_pause(&answers, asked, is_answer);
+    shorter.filter(|_| !goes_on_after_pause(session, asked.len())).unwrap_or(&answers).to_vec()
 }
 
 /// The text before a pause that neither is an answer nor begins with one.
