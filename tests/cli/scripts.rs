@@ -145,6 +145,7 @@ fn a_script_that_names_what_it_should_not_gets_a_warning() {
     outcome("# like secret/big.in\ncat secret/*.in 2>/dev/null; true")
         .exits(0)
         .never_says("warning");
+    outcome("true\n$PROGRAM –n").says("1.run:2: the line has a long dash");
     outcome("cat secret/big.in").says("move the script into secret/");
     outcome("$PROGRAM | diff - 1.out").says("1.out is an expected file");
     outcome("$PROGRAM > 1.out; cat 1.out").exits(0).never_says("warning");

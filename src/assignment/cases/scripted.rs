@@ -11,7 +11,7 @@ use crate::assignment::{
     files::{clean_text, read_at_most, read_text, without_lone_returns},
 };
 use crate::compare::session;
-use crate::model::{Error, HOLDS_NUL, MIB, Result, some_of};
+use crate::model::{Error, HOLDS_NUL, MIB, Result, pasted_character, some_of};
 use std::{
     collections::{BTreeMap, HashSet},
     path::Path,
@@ -83,26 +83,13 @@ pub fn cases(
         let mut case = named(own.name);
         let (refused, given): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|it| is_expected(it.1));
-        if let Some(Script { path, text, .. }) = &script {
-            let mut warn = |cause: String| warnings.push(Error::in_file(path, cause).to_string());
-            // A bare `1.out` may be a file that the script writes, and then reads.
-            let is_read = |place: &&String| match text.split(*place).collect::<Vec<_>>()[..] {
-                [before, _] => !before.trim_end().ends_with('>'),
-                [_] => false,
-                _ => place.contains('/'),
-            };
-            if let Some(place) = refused.iter().map(|it| &it.0).find(is_read) {
-                warn(format!("{place} is an expected file, and so is not there for the script"));
-            }
-            if let Some((_, file)) = given.iter().find(|it| is_secret(it.1) && !is_secret(own.name))
-            {
-                warn(format!(
-                    "names {file}, which a program can then print into its feedback; move the script into secret/"
-                ));
-            }
+        if let Some(script) = &script {
+            let secret =
+                given.iter().map(|it| it.1).find(|it| is_secret(it) && !is_secret(own.name));
+            warnings.extend(doubts(script, &refused, secret).map(|it| it.to_string()));
             if given.len() > MAX_NAMED_FILES {
                 let cause = format!("names more files than the limit of {MAX_NAMED_FILES}");
-                return Err(Error::in_file(path, cause));
+                return Err(Error::in_file(&script.path, cause));
             }
         }
         case.files =
@@ -112,6 +99,33 @@ pub fn cases(
         cases.push(case);
     }
     Ok(cases)
+}
+
+/// What its author is unlikely to mean. `refused` are the expected files that it names, by place.
+fn doubts(
+    script: &Script,
+    refused: &[(String, &str)],
+    secret: Option<&str>,
+) -> impl Iterator<Item = Error> {
+    let Script { path, text, .. } = script;
+    let mut lines = text.lines().zip(1..);
+    let pasted = lines.find_map(|(line, at)| Some((at, pasted_character(line, &["#"])?)));
+    // A bare `1.out` may be a file that the script writes, and then reads.
+    let is_read = |place: &&String| match text.split(*place).collect::<Vec<_>>()[..] {
+        [_] => false,
+        [before, _] => !before.trim_end().ends_with('>'),
+        _ => place.contains('/'),
+    };
+    let expected = refused.iter().map(|it| &it.0).find(is_read);
+    let about = |cause: String| Error::in_file(path, cause);
+    let found = [
+        pasted.map(|(at, what)| Error::at_line(path, at, format!("the line has {what}"))),
+        expected.map(|it| {
+            about(format!("{it} is an expected file, and so is not there for the script"))
+        }),
+        secret.map(|it| about(format!("a program could print {it}; move the script into secret/"))),
+    ];
+    found.into_iter().flatten()
 }
 
 impl<'a> Scripted<'a> {
