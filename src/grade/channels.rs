@@ -12,6 +12,15 @@ use crate::model::{
 };
 use std::{borrow::Cow, fs};
 
+/// Cheaper than [`wrong_output`], since it makes no diff.
+pub fn is_output_right(task: &Task, run: &Run) -> Result<bool> {
+    if let Some(expected) = &task.session {
+        return Ok(session_difference(task, expected, &session_of(task, run)?).is_none());
+    }
+    let expected = task.expected()?;
+    Ok(readings(task, run)?.iter().any(|it| compare::matches(&task.case.comparison, &expected, it)))
+}
+
 /// `None` where standard output is right.
 pub fn wrong_output(task: &Task, run: &Run) -> Result<Option<Failure>> {
     let rule = &task.case.comparison;

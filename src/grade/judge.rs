@@ -133,7 +133,7 @@ impl<'a> CaseJudge<'a> {
 
     fn is_right(&self, task: &Task, run: &Run) -> Result<bool> {
         let is_output_right = match self.checkers_of(task.case) {
-            [] => channels::wrong_output(task, run)?.is_none(),
+            [] => channels::is_output_right(task, run)?,
             _ => {
                 self.credit_for_output(task, &channels::output_to_check(task, run)?)?
                     == Some(Credit::Full)
@@ -256,7 +256,7 @@ impl<'a> CaseJudge<'a> {
             self.interactor.is_none()
                 && task.expected_bytes <= MIB
                 && task.expected_bytes > 0
-                && channels::wrong_output(task, run).is_ok_and(|wrong| wrong.is_none())
+                && channels::is_output_right(task, run).unwrap_or(false)
         };
         let crash = diagnose::read_crash(program, &run.stderr);
         let hint = match &crash {
