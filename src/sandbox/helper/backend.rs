@@ -27,6 +27,7 @@ pub struct Starvation {
 
 /// Whether a run waits for its terminal, at a moment when the terminal has nothing for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux shows a wait"))]
 pub enum Waiting {
     No,
     Yes,
@@ -38,6 +39,7 @@ pub enum Waiting {
 
 /// One look at whether a run waits.
 #[derive(Debug, Clone, Copy)]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux shows a wait"))]
 pub struct Look {
     /// The number of the terminal's device.
     pub terminal: u64,
