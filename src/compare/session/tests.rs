@@ -57,7 +57,7 @@ fn nothing_else_is_forgiven() {
         ("<<9>>\nToo high.\nArea: 81<<2>>\nArea: 4\n", "after the input \"9\""),
         ("Took 3 ms\n<<9>>\nToo high.\n<<2>>\nArea: 4\n", "before the first input"),
         ("<<9>>\nToo high.\n<<2>>\nArea: 4\nToo low. Press Enter\n", "after the input \"2\""),
-        ("<<9>>\nToo high.\n<<2>>\nArea: 4\nPress Enter<<>>\nBye\n", "after the input \"2\""),
+        ("<<9>>\nToo high.\n<<2>>\nArea: 4\nPress Enter<<>>\nBye\n", "asked for more input"),
         ("<<9>>\n<<2>>\nToo high.\nArea: 4\n", "after the input \"9\""),
         ("<<9>>\nToo high.\nArea: 4\n", "ended without reading the input \"2\""),
         ("<<9>>\nToo high.\n<<2>>\nArea: 4\nBye\n", "after the input \"2\""),
