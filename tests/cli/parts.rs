@@ -148,7 +148,7 @@ fn a_broken_helper_costs_only_the_part_that_calls_it() {
 
 #[test]
 fn an_old_draft_gives_way_and_a_rival_is_listed() {
-    let workspace = two_parts("");
+    let workspace = two_parts("sandbox = 'preferred'");
     workspace
         .write("class/ada/old/ex1.py", "print(0)")
         .write("class/ada/ex1 (1).py", "print(1)")

@@ -118,6 +118,7 @@ fn a_regrade_follows_the_script_its_files_and_the_students_other_files() {
     let workspace = Workspace::new();
     workspace.write("cases/1.run", "cat NOTES.txt data.txt").write("cases/1.out", "a\nb\n");
     workspace.write("class/ada/main.c", "int main(void) {}\n");
+    workspace.write("casemark.toml", "sandbox = 'preferred'");
     let score_after = |name, text| {
         workspace.write(name, text).run(&["grade", "class"]).exits(0);
         workspace.json("graded/results.json")["submissions"][0]["score"].take()
