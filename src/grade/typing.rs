@@ -2,10 +2,8 @@
 
 use crate::assignment::Case;
 use crate::compare::session::{Session, announces_pause, ends_in_pause};
-use crate::model::{Ending, Error, MAX_TYPED_LINES, Result, Run};
+use crate::model::{END_KEY, Ending, Error, MAX_TYPED_LINES, Result, Run};
 use std::borrow::Cow;
-
-const CTRL_D: u8 = 4;
 
 /// How one run of a case differs from the plain one.
 #[derive(Debug, Clone, Copy, Default)]
@@ -31,7 +29,7 @@ pub fn line_count(input: &[u8]) -> usize {
 }
 
 pub fn check_input(case: &Case, input: &[u8]) -> Result<()> {
-    if let Some(at) = memchr::memchr(CTRL_D, input) {
+    if let Some(at) = memchr::memchr(END_KEY, input) {
         let cause = format!(
             "input line {} holds the byte 4, which ends a terminal's input; give binary data \
              without a terminal",
@@ -58,8 +56,8 @@ pub fn run_with_pause(
 ) -> Result<(Run, bool)> {
     let tries: &[&[u8]] = match &case.session {
         _ if !case.rules.any_prompts => &[],
-        Some(session) if session.needs_end() => &[&[CTRL_D, b'\n']],
-        _ => &[b"\n", &[CTRL_D, b'\n']],
+        Some(session) if session.needs_end() => &[&[END_KEY, b'\n']],
+        _ => &[b"\n", &[END_KEY, b'\n']],
     };
     for &last_keys in tries {
         let tried = run(Variant { last_keys, ..Variant::default() })?;

@@ -59,7 +59,7 @@ pub use results::{
     Adjustment, AdjustmentKind, BuildReport, GroupInfo, GroupScore, Obstacle, PartResult,
     RESULTS_FORMAT, Record, Results, Status, SubmissionResult,
 };
-pub use run::{Ending, Left, LeftFile, MAX_TYPED_LINES, Run, Stop, Typing};
+pub use run::{END_KEY, Ending, Left, LeftFile, MAX_TYPED_LINES, Run, Stop, Typing};
 pub use secret_cases::hide_secret_cases;
 pub use student_view::StudentView;
 pub use suggest::{did_you_mean, some_of};

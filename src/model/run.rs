@@ -92,6 +92,8 @@ impl Run {
 
 /// The most lines that one case may type.
 pub const MAX_TYPED_LINES: usize = 10_000;
+/// Ctrl-D. It hands over an unfinished line; on an empty one it is the end of the input.
+pub const END_KEY: u8 = 4;
 
 /// When a run on a terminal was given its input.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -310,8 +310,8 @@ impl CaseFolder {
             name: name.into(),
             group: group.join("/"),
             // `--cases` may name the secret folder itself, or a group in it.
-            secret: (folder.split('/').map(OsStr::new).chain(self.own_names()))
-                .any(|part| part.eq_ignore_ascii_case("secret")),
+            secret: names::is_secret(folder)
+                || self.own_names().filter_map(OsStr::to_str).any(names::is_secret),
             input: self.path.join(input.path),
             expected: self.path.join(output),
             ..blank.clone()

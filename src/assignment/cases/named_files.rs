@@ -1,6 +1,6 @@
 //! The files of the case folder that a script names.
 
-use super::names::split_folder;
+use super::names::{is_secret, split_folder};
 use crate::files::{joined, relative_to};
 use crate::language::is_source;
 use std::{collections::BTreeMap, path::Path};
@@ -63,8 +63,4 @@ impl<'a> Folder<'a> {
         };
         self.files.iter().map(String::as_str).filter(is_covered).collect()
     }
-}
-
-pub fn is_secret(path: &str) -> bool {
-    path.split('/').any(|it| it.eq_ignore_ascii_case("secret"))
 }

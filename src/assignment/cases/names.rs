@@ -205,3 +205,7 @@ pub fn key(stem: &str, without: &[Marker]) -> String {
     }
     key
 }
+
+pub fn is_secret(path: &str) -> bool {
+    path.split('/').any(|it| it.eq_ignore_ascii_case("secret"))
+}

@@ -1,8 +1,8 @@
 //! The cases that an `X.session` or an `X.run` makes, with the other files of their name.
 
 use super::{
-    named_files::{Folder, is_secret},
-    names::{Role, is_one_of, role_of_extension, split_extension},
+    named_files::Folder,
+    names::{Role, is_one_of, is_secret, role_of_extension, split_extension},
     plan::Plan,
     sidecars,
 };

@@ -16,8 +16,6 @@ use std::{
     time::Duration,
 };
 
-/// Ctrl-D. It hands over an unfinished line; on an empty one it is the end of the input.
-pub const END_KEY: u8 = 4;
 /// A terminal drops what goes beyond 4,095 bytes of a line on Linux, and 1,023 on macOS.
 pub const LONGEST_PIECE: usize = if cfg!(target_os = "linux") { 4000 } else { 1000 };
 

@@ -3,9 +3,9 @@
 
 use super::{
     backend::{Backend, Look, Waiting},
-    terminal::{END_KEY, LONGEST_PIECE, Terminal},
+    terminal::{LONGEST_PIECE, Terminal},
 };
-use crate::model::{MAX_TYPED_LINES, Typing};
+use crate::model::{END_KEY, MAX_TYPED_LINES, Typing};
 use crate::sandbox::ready::{self, Interest, readable};
 use rustix::event::PollFlags;
 use std::{
