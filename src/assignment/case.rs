@@ -3,8 +3,10 @@
 use super::{
     files::{clean_text, has_lone_returns, read_at_most, without_lone_returns},
     rules::CaseRules,
+    test_list::ListedTest,
 };
 use crate::compare::session::{self, Session};
+use crate::language::Piece;
 use crate::model::{CompareMode, Comparison, MIB, Result, without_bom};
 use std::{
     collections::BTreeMap,
@@ -40,6 +42,12 @@ pub struct Case {
     /// Its file is both the `input` and the `expected` one.
     pub session: Option<Arc<Session>>,
     pub script: Option<Arc<Script>>,
+    /// Its `X.call`, or the file of its unit test.
+    pub piece: Option<Arc<Piece>>,
+    /// Where its `X.call` lies.
+    pub call_path: Option<PathBuf>,
+    /// For a unit test, what its framework's runner calls it.
+    pub test: Option<ListedTest>,
     /// `X.err`, if it is there.
     pub expected_stderr: Option<PathBuf>,
     /// `X.outfiles/`, if it is there.
@@ -90,6 +98,9 @@ impl Case {
             has_own_exit_code: false,
             session: None,
             script: None,
+            piece: None,
+            call_path: None,
+            test: None,
             expected_stderr: None,
             outfiles: None,
             expected_files: Vec::new(),
@@ -120,7 +131,12 @@ impl Case {
 
     /// The file to name in a message about the whole case.
     pub fn main_file(&self) -> &Path {
-        self.script.as_ref().map_or(&self.input, |script| &script.path)
+        let script = self.script.as_ref().map(|it| &it.path);
+        script.or(self.call_path.as_ref()).unwrap_or(&self.input)
+    }
+
+    pub fn call(&self) -> Option<&Piece> {
+        self.piece.as_deref().filter(|it| it.framework.is_none())
     }
 
     /// Whether a reference has anything to add, even to a stored output.

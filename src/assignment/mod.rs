@@ -23,6 +23,9 @@ mod settings;
 mod settings_file;
 mod soundness;
 mod suite;
+mod test_files;
+mod test_list;
+mod unit_tests;
 
 pub use bounds::{MEBIBYTES, SECONDS, mebibytes};
 pub use bundled::{names as bundled_names, unpack as unpack_bundled};
@@ -41,3 +44,5 @@ pub use scoring::Credit;
 pub use settings_file::{FILE_NAME as SETTINGS_FILE, SCORING_KEYS};
 pub use soundness::{MAX_EXPECTED_FILES_BYTES, MAX_STDERR_BYTES};
 pub use suite::Suite;
+pub use test_list::{ListedTest, TestList};
+pub use unit_tests::TestFile;

@@ -18,11 +18,17 @@ use super::{
     settings_file::{Sandbox, SettingsFile},
     soundness,
     suite::Suite,
+    test_list::TestList,
+    unit_tests::{self, TestFile},
 };
 use crate::language::LanguageSettings;
 use crate::model::{Comparison, Error, Limits, Points, Result, some_of};
 use crate::project::{Part, Source};
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
 /// Everything but the cases, so that `solve` and `hunt` work without any.
 #[derive(Debug)]
@@ -55,6 +61,11 @@ pub struct Assignment {
     pub validators: Vec<Source>,
     pub languages: LanguageSettings,
     pub known: Vec<KnownSubmission>,
+    pub test_files: Vec<TestFile>,
+    /// The tests of each of the `test_files`. Listing them takes a run, so the suite waits for this.
+    pub test_lists: OnceLock<Vec<TestList>>,
+    /// It has calls or unit tests.
+    pub calls_functions: bool,
     /// What no student's program may read: cases, reference, known solutions, checkers, settings.
     pub secrets: Vec<PathBuf>,
     /// `grade` goes on with a warning where answers cannot be hidden.
@@ -96,6 +107,12 @@ impl Assignment {
         // A program that a higher layer replaces would still give answers away.
         let mut secrets: Vec<_> =
             layers.iter().flat_map(Settings::programs).flat_map(files_of).collect();
+        let known = file_layer::known(&file, &root);
+        let test_files = unit_tests::read(&file, &root, &solutions(&secrets, &known, &root))?;
+        let of_tests = test_files.iter().flat_map(|it| it.piece.files.names());
+        let of_tests: BTreeSet<_> = of_tests.map(|it| root.join(it)).collect();
+        secrets.extend(test_files.iter().flat_map(|it| hidden_files(it, &root)));
+        let folder = folder.beside_tests(of_tests, &root, file.keys.cases.is_none());
         secrets.extend(own_cases.iter().flat_map(|it| it.survey().secrets));
         let survey = folder.survey();
         secrets.extend(survey.secrets);
@@ -148,7 +165,10 @@ impl Assignment {
                 keeps_all_files: survey.has_scripts,
                 ..file_layer::language_tables(&file, &root)?
             },
-            known: file_layer::known(&file, &root),
+            known,
+            calls_functions: survey.has_calls || !test_files.is_empty(),
+            test_files,
+            test_lists: OnceLock::new(),
             secrets,
             sandbox_optional: file.keys.sandbox == Sandbox::Preferred,
             hide_secret: flags.hide_secret,
@@ -198,7 +218,14 @@ impl Assignment {
             || matches!(self.judge, Judge::Interactor(_))
             || layers.may_need_no_output();
         let (mut cases, mut warnings) = folder.cases(&self.blank_case(), outputs_optional)?;
+        let lists = self.test_lists.get().cloned().map_or_else(|| self.stored_lists(), Ok)?;
+        cases.extend(unit_tests::items(&self.test_files, &lists, &self.blank_case()));
+        let skipped: Vec<_> = lists.iter().flat_map(|it| &it.skipped).collect();
+        warnings.extend((!skipped.is_empty()).then(|| {
+            format!("skipped or expected to fail, and so counted for nobody: {}", some_of(&skipped))
+        }));
         layers.apply(&mut cases, file, &self.judge)?;
+        cases.iter_mut().filter(|it| it.test.is_some()).for_each(unit_tests::drop_other_rules);
         warnings.extend(self.check(&cases)?);
         if self.reference.is_none() {
             let is_checked = |case: &&Case| !self.checkers_of(case).is_empty();
@@ -209,6 +236,25 @@ impl Assignment {
         }
         let scoring = groups::scoring(&mut cases, file, full_score.as_ref(), &mut warnings)?;
         Ok(Suite { cases, scoring, warnings, left_out: Vec::new() })
+    }
+
+    /// Those that an export wrote beside the test files.
+    pub fn stored_lists(&self) -> Result<Vec<TestList>> {
+        let path = |it: &TestFile| self.root.join(TestList::file_for(&it.piece.name));
+        self.test_files.iter().map(|it| TestList::read(&path(it))).collect()
+    }
+
+    /// The language of the unit tests with this `program`, if it has any.
+    pub fn tested_language(&self, program: &Option<String>) -> Option<&'static str> {
+        let mut files =
+            self.test_files.iter().filter(|it| self.program_of_tests(&it.group) == *program);
+        Some(files.next()?.piece.framework?.language().facts().name)
+    }
+
+    /// The `program` of the tests in this group.
+    pub fn program_of_tests(&self, group: &str) -> Option<String> {
+        let stated = self.stated_program(group).filter(|it| self.parts.contains(it));
+        stated.or_else(|| self.rules.program.clone())
     }
 
     /// Returns the warnings.
@@ -290,6 +336,22 @@ impl Assignment {
         self.secrets.sort();
         self.secrets.dedup_by(|inner, outer| inner.starts_with(outer));
     }
+}
+
+/// Where a test's helpers are never sought. `programs` are those that the settings name.
+fn solutions(programs: &[PathBuf], known: &[KnownSubmission], root: &Path) -> Vec<PathBuf> {
+    let usual = conventional_reference(root).ok().flatten();
+    let sources = known.iter().map(|it| &it.source).chain(&usual);
+    sources.flat_map(files_of).chain(programs.iter().cloned()).collect()
+}
+
+/// An open test's data may be the submission's too, where that lies beside the tests.
+fn hidden_files<'a>(
+    TestFile { piece, .. }: &'a TestFile,
+    root: &'a Path,
+) -> impl Iterator<Item = PathBuf> + 'a {
+    let names = piece.files.names().filter(|it| piece.is_secret || *it == piece.name);
+    names.map(|it| root.join(it))
 }
 
 /// The folder of the cases, and the assignment's own if `--cases` replaces it, with its points.

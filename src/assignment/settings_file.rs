@@ -87,6 +87,7 @@ table_with_case_keys! {
         pub points: Option<Amount>,
         pub all_or_nothing: bool,
         pub requires: Vec<Spanned<String>>,
+        pub tests: Option<Spanned<Paths>>,
     }
 }
 
@@ -108,6 +109,14 @@ pub fn is_only_settings(group: &GroupSettings) -> bool {
         && group.points.is_none()
         && !group.all_or_nothing
         && group.requires.is_empty()
+        && group.tests.is_none()
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a file, as \"unit/test_stack.py\", or a list of files")]
+pub enum Paths {
+    One(String),
+    Several(Vec<String>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]

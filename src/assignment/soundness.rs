@@ -33,7 +33,7 @@ pub fn check(
         |it: &Case| it.outfiles.is_some() || it.rules.check_files && none_has_files;
     let has_parts = cases.iter().any(|it| it.rules.program.is_some());
     let warnings = [
-        named(&|it| has_parts && it.rules.program.is_none()).map(|names| {
+        named(&|it| has_parts && it.rules.program.is_none() && it.piece.is_none()).map(|names| {
             format!("no `program` is set for {names}, so any program of the upload may be run there; give them a group that has one")
         }),
         named(&|it| it.expected_stderr.is_some() && !it.judges_stderr()).map(|names| {
@@ -54,7 +54,9 @@ pub fn check(
 /// An interactor does the typing, and is the only judge.
 pub fn check_interactive(cases: &[Case]) -> Result<()> {
     let cause = |case: &Case| {
-        if case.session.is_some() {
+        if case.piece.is_some() {
+            Some("call functions; give it an X.in")
+        } else if case.session.is_some() {
             Some("be a session; give it an X.in")
         } else if case.judges_files() {
             Some("have its files judged; remove `check_files` and X.outfiles/")

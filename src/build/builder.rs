@@ -3,6 +3,7 @@
 use super::{
     command::TypedCommand,
     compiler::Compiler,
+    frameworks::Frameworks,
     install::Installer,
     keys,
     launch::Launch,
@@ -13,7 +14,7 @@ use super::{
 use crate::files::stem;
 use crate::language::{
     BuildRequest, Clues, DIAGNOSIS_ENV, LanguageSettings, OUT, PROGRAM, SANITIZER_ENV, SharedStep,
-    SourceNames, build_hint, missing_import,
+    SourceNames, build_hint, is_generated, missing_import,
 };
 use crate::model::{BuildReport, Error, Excerpt, Guess, HOLDS_NUL, Obstacle, Result};
 use crate::project::{
@@ -51,16 +52,27 @@ pub struct Scheduled<'p> {
     shared: Option<Arc<SharedStep>>,
 }
 
+impl Scheduled<'_> {
+    /// The build of a project that is much like this one's.
+    pub(super) fn of_other<'p>(&self, project: &'p Project) -> Scheduled<'p> {
+        let is_prelude = project.source().is_some_and(|it| it.code.prelude.is_some());
+        let shared = self.shared.clone().filter(|_| is_prelude);
+        Scheduled { index: self.index, project, profile: self.profile, shared }
+    }
+}
+
 pub struct Builder<'a> {
     pub(super) sandbox: &'a Sandbox,
     pub resolver: Resolver<'a>,
     pub(super) compiler: Compiler<'a>,
+    pub(super) frameworks: Frameworks,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(sandbox: &'a Sandbox, settings: &LanguageSettings) -> Result<Self> {
         let compiler = Compiler::new(sandbox, settings.build_time_limit);
-        Ok(Self { sandbox, resolver: Resolver::new(sandbox, settings)?, compiler })
+        let resolver = Resolver::new(sandbox, settings)?;
+        Ok(Self { sandbox, resolver, compiler, frameworks: Frameworks::default() })
     }
 
     /// An error is ours or the command line's; whatever is wrong with the program is a value.
@@ -86,6 +98,17 @@ impl<'a> Builder<'a> {
             return Ok(built);
         }
         build(&self.resolver.resolve(source, Role::Staff, part))
+    }
+
+    /// What `find` says of a program, kept in the build cache under the program's identity.
+    pub fn remember(
+        &self,
+        program: &Program,
+        find: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result<Vec<u8>> {
+        let key = blake3::keyed_hash(program.identity.as_bytes(), b"remembered");
+        let outcome = || Ok(Outcome { messages: find()?, ..Outcome::default() });
+        Ok(self.compiler.steps.cached(&key, outcome)?.messages)
     }
 
     pub fn has_tool(&self, name: &str) -> bool {
@@ -168,6 +191,7 @@ impl<'a> Builder<'a> {
         let mut guesses = std::mem::take(&mut outcome.guesses);
 
         let sources = code.files.names().filter(|it| languages.is_code(it)).map(str::to_owned);
+        let sources = sources.filter(|it| !(code.is_harnessed && is_generated(it)));
         let mut names = SourceNames {
             folders: Vec::new(),
             sources: sources.collect(),
@@ -224,6 +248,7 @@ impl<'a> Builder<'a> {
             profile,
             can_sanitize: !sanitizers.is_empty(),
             is_alone: taken_alone.is_some(),
+            harnessed: code.is_harnessed.then(|| Arc::new(build.project.clone())),
             ..Program::new(launch, identity, &setup.name)
         })))
     }
@@ -295,7 +320,7 @@ fn clues(SourceProject { setup, code, .. }: &SourceProject, names: &SourceNames)
     // A build tool cannot read the sources that it builds.
     let is_tool = !setup.language.facts().governs.is_empty();
     let reads = |name: &String| setup.language.outline(name, &code.files.text(name)).reads_input;
-    let reads_input = is_tool || names.sources.iter().any(reads);
+    let reads_input = is_tool || code.is_harnessed || names.sources.iter().any(reads);
     let mut commands = [&setup.commands.build[..], &setup.commands.flags].concat();
     commands.extend(is_tool.then(|| code.files.text(&code.entry).into_owned()));
     Clues::new(setup.language.facts().habits, code.clone(), commands.join(" "), reads_input)

@@ -131,7 +131,9 @@ impl<'a> Compiler<'a> {
         for _ in 0..MOST_MENDS {
             let messages = String::from_utf8_lossy(&outcome.messages);
             let mended = (outcome.failure == Some(StepFailure::Rejected)).then(|| {
-                setup.language.mended(&BuildRequest { code: &code, ..request }, &messages)
+                let request = BuildRequest { code: &code, ..request };
+                let own = code.mend.and_then(|mend| mend(&code, &messages));
+                own.or_else(|| setup.language.mended(&request, &messages))
             });
             let Some(mended) = mended.flatten() else { break };
             code = mended;

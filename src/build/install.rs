@@ -6,7 +6,8 @@ use super::{
 };
 use crate::files::{File, Files, base_name, extension, is_among, parent, relative_to};
 use crate::language::{
-    Argument, BUILT_IN, LanguageSetup, Languages, OUT, PROGRAM, RunNeeds, substitute, words,
+    Argument, BUILT_IN, LanguageSetup, Languages, OUT, PROGRAM, RunNeeds, is_generated, substitute,
+    words,
 };
 use crate::model::{Guess, GuessKind, Result};
 use crate::project::{Resolved, SourceProject, no_program, pick};
@@ -34,7 +35,10 @@ impl Installer<'_> {
         let needs = setup.language.run_needs(code);
         let mut launch = self.launch(&entry, &needs)?;
         let is_supplied = |name: &str| {
-            (!self.languages.is_code(name) || needs.code_in_working_folder)
+            (!self.languages.is_code(name)
+                || needs.code_in_working_folder
+                || code.runs_among_its_code)
+                && !(code.is_harnessed && is_generated(name))
                 && !needs.libraries.iter().any(|it| it == name)
         };
         for (name, file) in code.files.by_name.iter().filter(|it| is_supplied(it.0)) {

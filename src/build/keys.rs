@@ -34,6 +34,9 @@ pub fn of_build(setup: &LanguageSetup, code: &Code, sanitize: &str, machine: &Ma
     if !code.flags.is_empty() {
         digest.list(&code.flags);
     }
+    if !code.libraries.is_empty() {
+        digest.list(&code.libraries);
+    }
     machine.add_to(&mut digest).files(&code.files).finish()
 }
 

@@ -3,6 +3,7 @@
 use super::launch::Launch;
 use crate::language::{Clues, Language, SourceNames};
 use crate::model::{BuildReport, Guess, Limits};
+use crate::project::Project;
 use crate::reference::Builtin;
 use crate::sandbox::{Command, Folder};
 use blake3::Hash;
@@ -58,6 +59,8 @@ pub struct Program {
     pub can_sanitize: bool,
     /// Whether a file was taken without those beside it.
     pub is_alone: bool,
+    /// What it was built from, if it starts in a harness.
+    pub harnessed: Option<Arc<Project>>,
     /// A built-in has no command: it is called.
     pub builtin: Option<&'static Builtin>,
 }
@@ -78,6 +81,7 @@ impl Program {
             profile: Profile::Ordinary,
             can_sanitize: false,
             is_alone: false,
+            harnessed: None,
             builtin: None,
         }
     }

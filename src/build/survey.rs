@@ -1,7 +1,8 @@
 //! Which toolchains an assignment needs, and which this machine has.
 
-use super::{builder::Builder, launch::Launch};
-use crate::language::{LanguageSettings, LanguageSetup, Languages};
+use super::{builder::Builder, frameworks::Lookup, launch::Launch};
+use crate::files::Files;
+use crate::language::{FRAMEWORKS, Framework, LanguageSettings, LanguageSetup, Languages};
 use crate::model::{Ending, Error, Result, ToolchainStatus};
 use crate::sandbox::Folder;
 use std::{
@@ -16,6 +17,25 @@ pub fn toolchain_status(builder: &Builder) -> Vec<ToolchainStatus> {
         found: version(builder, setup).map_err(|error| error.to_string()),
     };
     builder.resolver.languages.iter().map(|setup| status(setup)).collect()
+}
+
+/// Looks for each test framework as a grading would, also among the assignment's libraries.
+pub fn framework_status(builder: &Builder) -> Vec<ToolchainStatus> {
+    let lookup = Lookup { sandbox: builder.sandbox, compiler: &builder.compiler };
+    let status = |framework: &&dyn Framework| {
+        let setup = builder.resolver.languages.named(framework.language().facts().name)?;
+        let mut given = framework.prelude(&Files::default());
+        let has_jars = setup.language.facts().runtime.is_some_and(|it| it.bundle.is_some());
+        given
+            .by_name
+            .extend(builder.resolver.libraries.by_name.clone().into_iter().filter(|_| has_jars));
+        let found = lookup.locate(*framework, setup, &given).map(|it| (it.place, String::new()));
+        Some(ToolchainStatus {
+            language: framework.name().into(),
+            found: found.map_err(|it| it.to_string()),
+        })
+    };
+    FRAMEWORKS.iter().filter_map(status).collect()
 }
 
 fn version(builder: &Builder, setup: &LanguageSetup) -> Result<(PathBuf, String)> {

@@ -101,6 +101,9 @@ fn digest(case: &Case, assignment: &Assignment) -> Result<String> {
     if let Some(script) = &case.script {
         digest.value(("script", &script.whole));
     }
+    if let Some(piece) = &case.piece {
+        digest.value((&piece.text, case.test.as_ref().map(|it| &it.id))).files(&piece.files);
+    }
     if let Some(path) = case.expected_stderr.as_ref().filter(|_| case.judges_stderr()) {
         add_files(digest.value("stderr"), path)?;
     }

@@ -2,6 +2,7 @@
 
 mod contains;
 mod difference;
+mod literal;
 #[cfg(test)]
 mod loose_tests;
 mod number;
@@ -16,6 +17,7 @@ mod tests;
 mod window;
 
 pub use difference::Difference;
+pub use literal::differ_only_in_order;
 pub use number::is_space;
 pub use outputs::{difference, file_difference, is_text, looks_for_nothing, matches};
 pub use pattern::{pattern_flaw, pattern_for};

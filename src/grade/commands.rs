@@ -7,7 +7,7 @@ use super::{
 use crate::assignment::Case;
 use crate::build::{Builder, Program};
 use crate::files::{File, Files, joined};
-use crate::language::BUILT_IN;
+use crate::language::{BUILT_IN, CALL_FILE, Piece};
 use crate::model::{CompareMode, Error, Limits, Result};
 use crate::sandbox::{Command, Folder, Sandbox, Streams};
 use std::{
@@ -27,12 +27,15 @@ pub struct Commands<'a> {
     /// Holds what runtimes load on a terminal.
     terminal_modules: OnceLock<Result<PathBuf>>,
     working_files: Mutex<HashMap<(PathBuf, bool), PathBuf>>,
+    /// By the call's name.
+    call_files: Mutex<HashMap<String, PathBuf>>,
 }
 
 impl<'a> Commands<'a> {
     pub fn new(sandbox: &'a Sandbox, builder: Arc<Builder<'a>>) -> Self {
-        let (terminal_modules, working_files) = Default::default();
-        Self { sandbox, scripts: Scripts::new(sandbox, builder), terminal_modules, working_files }
+        let (terminal_modules, working_files, call_files) = Default::default();
+        let scripts = Scripts::new(sandbox, builder);
+        Self { sandbox, scripts, terminal_modules, working_files, call_files }
     }
 
     /// The process that a case starts: `program`, or else the case's script. `awaited` are the files
@@ -48,6 +51,9 @@ impl<'a> Commands<'a> {
         if let Some(script) = &case.script {
             command = self.scripts.wrap(command, program, script)?;
         }
+        if let Some(call) = case.call() {
+            self.add_call(&mut command, program, call)?;
+        }
         command.argv.extend(case.args.iter().map(OsString::from));
         if let Folder::Fresh { files } = &mut command.folder {
             // A file from an earlier run at home must neither pass for this one's nor get in its way.
@@ -60,6 +66,22 @@ impl<'a> Commands<'a> {
             self.put_on_terminal(&mut command)?;
         }
         Ok(command)
+    }
+
+    /// A compiled program has its calls inside.
+    fn add_call(&self, command: &mut Command, program: &Program, call: &Piece) -> Result<()> {
+        command.argv.push(call.id().into());
+        let is_interpreted = program.language.is_some_and(|it| it.facts().is_interpreted);
+        if let (true, Folder::Fresh { files }) = (is_interpreted, &mut command.folder) {
+            let mut known = self.call_files.lock().unwrap_or_else(PoisonError::into_inner);
+            if !known.contains_key(&call.name) {
+                let path = self.sandbox.private_dir()?.join(CALL_FILE);
+                fs::write(&path, &call.text).map_err(|cause| Error::unwritable(&path, cause))?;
+                known.insert(call.name.clone(), path);
+            }
+            files.extend(known.get(&call.name).map(|path| (path.clone(), CALL_FILE.into())));
+        }
+        Ok(())
     }
 
     /// Every runtime's module is there, since a script or a typed command may start any of them.

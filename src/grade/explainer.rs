@@ -70,17 +70,22 @@ impl Explainer<'_> {
             let mut cases: Vec<usize> = (0..sheet.cases.len()).filter(is_unexplained).collect();
             cases.sort_by_key(|&case| tasks[case].case.secret);
             cases.truncate(MOST_RERUNS);
-            if let Some(project) = submission.project()
-                && !cases.is_empty()
-                && sheet.program.as_ref().is_some_and(|it| it.can_sanitize)
-            {
-                wanted.push((index, project, cases));
+            // Under harnesses a submission has several programs, each from a project of its own.
+            let program = |case: usize| sheet.program_of(case).filter(|it| it.can_sanitize);
+            let is_same = |a: &usize, b: &usize| {
+                program(*a).map(|it| it.identity) == program(*b).map(|it| it.identity)
+            };
+            for cases in cases.chunk_by(is_same) {
+                let project = program(cases[0])
+                    .and_then(|it| it.harnessed.as_deref().or(submission.project()));
+                wanted.extend(project.map(|project| (index, project, cases.to_vec())));
             }
         }
         let found = stages.run("Explaining crashes", &wanted, |(_, project, cases)| {
             self.rerun(project, &cases.iter().map(|&case| &tasks[case]).collect::<Vec<_>>())
         });
-        for ((index, _, cases), hints) in wanted.iter().zip(found) {
+        let wanted: Vec<_> = wanted.into_iter().map(|(index, _, cases)| (index, cases)).collect();
+        for ((index, cases), hints) in wanted.iter().zip(found) {
             for (&case, hint) in cases.iter().zip(hints).filter(|(_, hint)| hint.is_some()) {
                 if let Some(marked) = sheets[*index].cases[case].get_mut() {
                     marked.result.hint = hint;
@@ -100,21 +105,25 @@ impl Explainer<'_> {
         let suspects = submissions.iter().zip(&*sheets).enumerate().filter_map(
             |(index, (submission, sheet))| {
                 let program = sheet.program.as_deref().filter(|it| suspects_unset_value(it))?;
+                let project = program.harnessed.as_deref().or(submission.project())?;
+                let is_its = |case: usize| {
+                    sheet.program_of(case).is_some_and(|it| it.identity == program.identity)
+                };
                 let results = sheet
                     .cases
                     .iter()
                     .zip(tasks)
                     .filter_map(|(slot, task)| Some((&slot.get()?.result, task)));
-                let failures = results
-                    .enumerate()
-                    .filter(|(_, (it, _))| lacks_hint(it.verdict, it.hint.as_ref()));
+                let failures = results.enumerate().filter(|(case, (it, _))| {
+                    is_its(*case) && lacks_hint(it.verdict, it.hint.as_ref())
+                });
                 let failures = failures.take(MOST_TRIED).map(|(case, (it, task))| Unexplained {
                     case,
                     task,
                     verdict: it.verdict,
                     failure: it.failure.as_deref(),
                 });
-                Some((index, submission.project()?, program, failures.collect::<Vec<_>>()))
+                Some((index, project, program, failures.collect::<Vec<_>>()))
             },
         );
         let suspects: Vec<_> = suspects.filter(|it| !it.3.is_empty()).collect();

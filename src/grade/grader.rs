@@ -2,6 +2,7 @@
 
 use super::{
     explainer::Explainer,
+    harnessed::{Fitted, fit_all, judge_misfit},
     judge::CaseJudge,
     parts,
     preparation::Preparation,
@@ -17,7 +18,8 @@ use super::{
     task::Task,
 };
 use crate::assignment::{Assignment, Case, Suite, is_timed};
-use crate::build::{BuildFailure, Builder, Built, Profile};
+use crate::build::{BuildFailure, Builder, Built, Fit, Profile};
+use crate::language::Piece;
 use crate::model::{Error, Event, Events, Result, Results, Status, SubmissionResult, Verdict};
 use crate::project::{Form, Part, Project, Resolved, Role, Source};
 use crate::sandbox::{Sandbox, interrupted};
@@ -62,6 +64,21 @@ impl<'a> Grader<'a> {
         Submission::of_parts(id, self.assignment, |part| {
             resolver.resolve(source, Role::Student, part)
         })
+        .with_libraries(self.assignment, |program| self.library(source, Role::Student, program))
+    }
+
+    /// For the calls and unit tests with this `program`. They are in the reference's language.
+    pub fn library(
+        &self,
+        source: &Source,
+        role: Role,
+        program: &Option<String>,
+    ) -> Resolved<Project> {
+        let reference =
+            self.assignment.reference.as_ref().and_then(|_| self.staff.library(program).ok());
+        let language = reference.as_ref().and_then(|it| Some(&*it.source()?.setup.name));
+        let language = self.assignment.tested_language(program).or(language);
+        self.builder.resolver.resolve_library(source, role, self.assignment.part(program), language)
     }
 
     /// After an interrupt the results are returned all the same, marked incomplete.
@@ -71,25 +88,26 @@ impl<'a> Grader<'a> {
         submissions: &[Submission],
         options: &Options,
     ) -> Result<Results> {
-        let (mut tasks, mut programs) = (self.preparation.tasks(suite)?, suite.parts());
-        if let [program] = programs[..] {
-            return self.grade_part(suite, &tasks, program, submissions, options);
+        let (mut tasks, mut programs) = (self.preparation.tasks(suite)?, Vec::new());
+        for part in suite.cases.iter().map(part_of) {
+            programs.extend((!programs.contains(&part)).then_some(part));
+        }
+        if programs.len() == 1 {
+            return self.grade_part(suite, &tasks, submissions, options);
         }
         let goes_first = |case: &&Case| options.first.iter().any(|name| **name == *case.name);
-        let first: Vec<_> =
-            suite.cases.iter().filter(goes_first).map(|it| &it.rules.program).collect();
+        let first: Vec<_> = suite.cases.iter().filter(goes_first).map(part_of).collect();
         programs.sort_by_key(|program| !first.contains(program));
         let mut graded = Vec::new();
         for program in programs {
-            let keep: Vec<_> = suite.cases.iter().map(|it| it.rules.program == *program).collect();
-            let own: Vec<_> =
-                tasks.extract_if(.., |it| it.case.rules.program == *program).collect();
-            let results =
-                self.grade_part(&suite.only(&keep), &own, program, submissions, options)?;
+            let keep: Vec<_> = suite.cases.iter().map(|it| part_of(it) == program).collect();
+            let own: Vec<_> = tasks.extract_if(.., |it| part_of(it.case) == program).collect();
+            let results = self.grade_part(&suite.only(&keep), &own, submissions, options)?;
             let mut cases = results.submissions.iter().flat_map(|it| &it.cases);
             let stops = options.fail_fast && cases.any(|it| it.verdict.is_failure());
             let places = (0..keep.len()).filter(|&place| keep[place]).collect();
-            graded.push(parts::Graded { program: program.clone(), places, results });
+            let (program, calls_functions) = (program.0.clone(), program.1);
+            graded.push(parts::Graded { program, calls_functions, places, results });
             if stops {
                 break;
             }
@@ -98,23 +116,23 @@ impl<'a> Grader<'a> {
         parts::join(suite, infos, graded).ok_or_else(|| Error::Fault("there are no cases".into()))
     }
 
-    /// For cases that all have this `program`.
+    /// For the cases of one part.
     fn grade_part(
         &self,
         suite: &Suite,
         tasks: &[Task],
-        program: &Option<String>,
         submissions: &[Submission],
         options: &Options,
     ) -> Result<Results> {
-        let parts: Vec<_> = submissions.iter().map(|it| it.part(program)).collect();
+        let (program, calls_functions) = part_of(&suite.cases[0]);
+        let parts: Vec<_> =
+            submissions.iter().map(|it| it.part(program, calls_functions)).collect();
         let submissions: &[&Submission] = &parts.iter().map(|it| &**it).collect::<Vec<_>>();
         let mut results = self.run_and_score(suite, tasks, submissions, options)?;
         if results.complete {
             self.try_as_written(suite, tasks, submissions, options, &mut results)?;
         }
-        let part = self.assignment.part(program);
-        let trial = LazyCell::new(|| self.try_reference(suite, tasks, part, options));
+        let trial = LazyCell::new(|| self.try_reference(suite, tasks, options));
         let reference = || trial.as_ref().ok()?.as_ref();
         for (submission, result) in submissions.iter().zip(&mut results.submissions) {
             if let Some(project) = submission.project().and_then(Project::source) {
@@ -188,9 +206,9 @@ impl<'a> Grader<'a> {
         &self,
         suite: &Suite,
         tasks: &[Task],
-        part: Option<Part>,
         options: &Options,
     ) -> Result<Option<ReferenceTrial>> {
+        let (program, calls_functions) = part_of(&suite.cases[0]);
         let Some(source) = &self.assignment.reference else { return Ok(None) };
         let options = Options { fail_fast: false, verdicts_only: true, ..options.clone() };
         let grade = |project: Resolved<Project>| {
@@ -207,6 +225,11 @@ impl<'a> Grader<'a> {
                 result => Ok(result),
             }
         };
+        if calls_functions {
+            let result = grade(self.library(source, Role::Staff, program))?;
+            return Ok(Some(ReferenceTrial { result, passes_alone: false }));
+        }
+        let part = self.assignment.part(program);
         let (resolver, result) =
             (&self.builder.resolver, grade(self.resolve_like_a_student(source, part))?);
         let passes_alone = !has_passed(&result)
@@ -226,7 +249,10 @@ impl<'a> Grader<'a> {
         options: &Options,
     ) -> Result<Results> {
         let scorer = Scorer::new(suite);
-        let mut sheets = self.build_all(submissions, options.profile, tasks.len())?;
+        let mut sheets = match part_of(&suite.cases[0]) {
+            (_, true) => self.fit_all(submissions, options.profile, suite, &scorer)?,
+            (_, false) => self.build_all(submissions, options.profile, tasks.len())?,
+        };
         let mut order: Vec<usize> = (0..tasks.len()).collect();
         order.sort_by_key(|&case| {
             !options.first.iter().any(|name| **name == *tasks[case].case.name)
@@ -278,6 +304,52 @@ impl<'a> Grader<'a> {
         Ok(())
     }
 
+    /// Builds each submission with the calls and test files of the `suite`.
+    fn fit_all(
+        &self,
+        submissions: &[&Submission],
+        profile: Profile,
+        suite: &Suite,
+        scorer: &Scorer,
+    ) -> Result<Vec<Sheet>> {
+        if let [Submission { work: Work::Unreadable(error @ Error::Invalid(_)), .. }] = submissions
+        {
+            return Err(error.clone());
+        }
+        let (mut pieces, mut piece_of_case) = (Vec::<Piece>::new(), Vec::new());
+        for case in &suite.cases {
+            let name = case.piece.as_ref().map(|it| &it.name);
+            if pieces.last().map(|it| &it.name) != name {
+                pieces.extend(self.staff.piece_of(case));
+            }
+            piece_of_case.push(pieces.len() - 1);
+        }
+        let projects: Vec<_> = submissions.iter().filter_map(|it| it.project()).collect();
+        let mut fitted =
+            fit_all(&self.builder, &projects, &pieces, profile, Some(self.stages)).into_iter();
+        let sheet = |submission: &&Submission| {
+            let (work, project) = (&submission.work, submission.project());
+            let (project, fits) = match project.and_then(|it| Some((it, fitted.next()?))) {
+                Some((project, Ok(Fitted::Pieces(fits)))) => (project, fits),
+                Some((_, Ok(Fitted::Failed(failure)))) => {
+                    return Sheet::new(work, Some(Ok(Built::Failed(failure))), 0);
+                }
+                Some((_, Err(error))) => return Sheet::new(work, Some(Err(error)), 0),
+                None => return Sheet::new(work, None, 0),
+            };
+            let judged = |(fit, piece): (&Fit, _)| match fit {
+                Fit::Ready(program) => Ok(program.clone()),
+                Fit::Misfit(misfit) => Err(judge_misfit(misfit, project, piece)),
+            };
+            let judged: Vec<_> = fits.iter().zip(&pieces).map(judged).collect();
+            let of_case = |(case, &piece): (usize, &usize)| {
+                judged[piece].clone().map_err(|it| scorer.mark(case, it))
+            };
+            Sheet::harnessed(project, piece_of_case.iter().enumerate().map(of_case).collect())
+        };
+        Ok(submissions.iter().map(sheet).collect())
+    }
+
     fn build_all(
         &self,
         submissions: &[&Submission],
@@ -309,4 +381,9 @@ impl<'a> Grader<'a> {
             .map(|(it, built)| Sheet::new(&it.work, built, cases))
             .collect())
     }
+}
+
+/// A part's cases have one `program`, and either all start it or all call its functions.
+fn part_of(case: &Case) -> (&Option<String>, bool) {
+    (&case.rules.program, case.piece.is_some())
 }

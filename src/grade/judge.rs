@@ -1,7 +1,7 @@
 //! Says what one program's run of one case was worth.
 
 use super::{
-    channels,
+    calls, channels,
     checker::{self, Answer},
     doubts::{Doubt, Doubts},
     interactor::{Interaction, interact},
@@ -14,11 +14,12 @@ use super::{
     staff::Staff,
     task::Task,
     typing::{Variant, run_with_pause},
+    unit_tests::TestRun,
     working_files::case_files,
 };
 use crate::assignment::{Case, Checker, CheckerChoice, Credit};
 use crate::build::Program;
-use crate::model::{Ending, Events, HintKind, Limits, MIB, Result, Run, Stop, Verdict};
+use crate::model::{Ending, Error, Events, HintKind, Limits, MIB, Result, Run, Stop, Verdict};
 use crate::{compare, diagnose};
 use std::sync::{
     Arc,
@@ -89,16 +90,32 @@ impl<'a> CaseJudge<'a> {
 
     /// A time-out here may be the fault of a busy machine: judge it again alone before it counts.
     pub fn judge(&self, program: &Program, task: &Task) -> Result<Judged> {
-        self.judge_under(Load::Shared, program, task)
+        self.judge_all(Load::Shared, program, &[task])?.pop().ok_or(Error::Interrupted)
     }
 
-    pub(super) fn judge_under(&self, load: Load, program: &Program, task: &Task) -> Result<Judged> {
+    fn limits_and_key(&self, load: Load, program: &Program, task: &Task) -> Result<(Limits, Key)> {
+        let limits = self.runner.limits_for(program, task);
+        let key = self.runner.records.key(program, task, &limits)?;
+        Ok((limits, if load == Load::Alone { key.and(|| Ok("alone"))? } else { key }))
+    }
+
+    /// For one case, or for unit tests that have one program and the same limits.
+    pub(super) fn judge_all(
+        &self,
+        load: Load,
+        program: &Program,
+        tasks: &[&Task],
+    ) -> Result<Vec<Judged>> {
+        let Some(first) = tasks.first().filter(|it| it.case.test.is_some()) else {
+            return tasks.iter().map(|task| self.judge_under(load, program, task)).collect();
+        };
+        let (limits, key) = self.limits_and_key(load, program, first)?;
+        TestRun { runner: &self.runner, program, tasks, limits, key }.judge()
+    }
+
+    fn judge_under(&self, load: Load, program: &Program, task: &Task) -> Result<Judged> {
         let runner = &*self.runner;
-        let limits = runner.limits_for(program, task);
-        let mut key = runner.records.key(program, task, &limits)?;
-        if load == Load::Alone {
-            key = key.and(|| Ok("alone"))?;
-        }
+        let (limits, key) = self.limits_and_key(load, program, task)?;
         if let Some(interactor) = &self.interactor {
             return self.judge_interaction(interactor, program, task, limits, key);
         }
@@ -156,7 +173,9 @@ impl<'a> CaseJudge<'a> {
                 let output = channels::output_to_check(task, run)?;
                 Judged::ruled(run, self.check_output(program, task, &output)?)
             }
-            None if *is_as_expected => Judged::of(run, Verdict::Passed, None),
+            None if *is_as_expected || calls::has_equal_value(program, task, run)? => {
+                Judged::of(run, Verdict::Passed, None)
+            }
             None => compare_output(program, task, run)?,
         };
         if judged.credit != Credit::Nothing
@@ -168,7 +187,7 @@ impl<'a> CaseJudge<'a> {
             failure.session = channels::screens(task, run);
             failure.stdout.take_if(|_| failure.session.is_some());
         }
-        with_habit(judged, program, task, run)
+        calls::explain(with_habit(judged, program, task, run)?, program, task, run)
     }
 
     /// The first time that the checkers accept another output than the expected one, they are

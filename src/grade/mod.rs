@@ -1,11 +1,13 @@
 //! Schedules, runs, judges and scores. Emits events and never prints.
 
+mod calls;
 mod channels;
 mod checker;
 mod commands;
 mod doubts;
 mod explainer;
 mod grader;
+mod harnessed;
 mod interactor;
 mod judge;
 mod judge_program;
@@ -28,7 +30,10 @@ mod staff_files;
 mod stages;
 mod submission;
 mod task;
+mod test_listing;
+mod test_reports;
 mod typing;
+mod unit_tests;
 mod working_files;
 
 pub use commands::BUILTIN_ARGUMENT;
@@ -38,3 +43,4 @@ pub use solved::Solved;
 pub use stages::in_parallel;
 pub use submission::{Options, Submission, Work};
 pub use task::Task;
+pub use test_listing::list_tests;

@@ -2,11 +2,12 @@
 
 use super::scorer::{credit_of, worths};
 use crate::assignment::Suite;
-use crate::model::{ItemInfo, ItemResult, Results, Status, SubmissionResult};
+use crate::model::{ItemInfo, ItemResult, PartResult, Results, Status, SubmissionResult};
 
 /// The results for the cases of one `program`.
 pub struct Graded {
     pub program: Option<String>,
+    pub calls_functions: bool,
     /// The place of each of its cases in the whole suite.
     pub places: Vec<usize>,
     pub results: Results,
@@ -69,10 +70,22 @@ fn submission(
     };
     let leading = own().map(|(_, result)| result).min_by_key(rank)?;
     let (score, groups) = suite.scoring.score(&cases.iter().map(credit_of).collect::<Vec<_>>());
+    let mut programs: Vec<PartResult> = Vec::new();
+    for (Graded { program, calls_functions, .. }, result) in own() {
+        let part =
+            PartResult { calls_functions: *calls_functions, ..result.as_part(program.clone()) };
+        // A file that does not compile fails as a program and under a harness, and is named once.
+        let error = |it: &PartResult| Some(it.build.as_ref()?.first_error()?.to_string());
+        let is_same = |it: &PartResult| {
+            (&it.program, it.status, &it.reason, error(it))
+                == (&part.program, part.status, &part.reason, error(&part))
+        };
+        programs.extend((!programs.iter().any(is_same)).then(|| part.clone()));
+    }
     Some(SubmissionResult {
         score: leading.score.as_ref().map(|_| score),
         build: leading.build.clone().filter(|_| leading.status != Status::Graded),
-        parts: own().map(|(part, result)| result.as_part(part.program.clone())).collect(),
+        parts: programs,
         guesses,
         groups,
         cases,

@@ -46,6 +46,9 @@ impl<'a> Preparation<'a> {
             bytes <= LARGEST_HELD && held.fetch_add(bytes, Ordering::Relaxed) < TOTAL_HELD
         };
         let cases: Vec<&Case> = suite.cases.iter().chain(&suite.left_out).collect();
+        let asked: Vec<_> =
+            cases.iter().copied().filter(|it| self.is_reference_asked(it)).collect();
+        self.staff.prepare(&asked, Some(self.stages));
         let tasks = self.stages.run("Reading cases", &cases, |case| self.task(case, &may_hold));
         let mut tasks = tasks.into_iter().collect::<Result<Vec<_>>>()?;
         share_answer_lines(&mut tasks)?;
@@ -85,10 +88,20 @@ impl<'a> Preparation<'a> {
             },
             "no line is expected in {}, so any output passes; give such cases a group with another `compare`",
         );
+        let is_silent_call = |task: &Task| {
+            let is_judged =
+                task.expected_bytes > 0 || !task.files.is_empty() || task.case.has_own_exit_code;
+            task.case.call().is_some_and(|it| !is_judged && !it.text.contains("assert"))
+        };
+        warn(
+            &is_silent_call,
+            "nothing is printed by {}, so any function that returns passes; print its result",
+        );
         let has_unjudged_files = |task: &Task| {
             let (case, is_silent) = (task.case, task.expected_bytes == 0 && task.files.is_empty());
             let solve = || self.staff.solve(&task.input().ok()?, case, true).ok()?.ok();
             is_silent
+                && case.test.is_none()
                 && !case.has_expected
                 && self.runner.assignment.reference.is_some()
                 && solve().is_some_and(|it| !it.run.files.is_empty())

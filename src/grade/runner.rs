@@ -1,6 +1,7 @@
 //! Starts programs under the assignment's limits, and records what they did.
 
 use super::{
+    calls,
     commands::Commands,
     left_files::{self, Wanted},
     records::{Key, Records},
@@ -129,9 +130,12 @@ impl<'a> Runner<'a> {
         }
         let input = variant.input(case, task.input()?);
         let Settled { value: (mut run, is_as_expected), is_certain } = self.sandbox.settle(
-            |attempt| match &wanted {
-                Some(wanted) => Ok((self.run_for_files(attempt, &command, &input, wanted)?, false)),
-                None => attempt.run_against(&command, &input, expected.as_ref()),
+            |attempt| {
+                let (run, is_as_expected) = match &wanted {
+                    Some(wanted) => (self.run_for_files(attempt, &command, &input, wanted)?, false),
+                    None => attempt.run_against(&command, &input, expected.as_ref())?,
+                };
+                Ok((calls::settle(case, run), is_as_expected))
             },
             |(run, is_as_expected)| {
                 shortfall(run, &limits, case.exit_code, false).is_none()

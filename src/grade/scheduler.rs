@@ -13,7 +13,10 @@ use super::{
 use crate::build::Program;
 use crate::model::{Ending, Error, Event, Result, Verdict};
 use crate::sandbox::interrupted;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
 
 pub struct Scheduler<'a> {
     pub judge: &'a CaseJudge<'a>,
@@ -53,27 +56,49 @@ impl Scheduler<'_> {
         let horizons: Vec<AtomicUsize> = sheets.iter().map(|it| self.horizon(it).into()).collect();
         let mut pending = Vec::new();
         for (sheet, horizon) in sheets.iter().zip(&horizons) {
-            let Some(program) = &sheet.program else { continue };
-            let open = (0..horizon.load(Ordering::Relaxed))
-                .filter(|&place| sheet.cases[self.order[place]].get().is_none());
-            pending.extend(open.map(|place| (sheet, program, horizon, place)));
+            let jobs = self.jobs(sheet, horizon.load(Ordering::Relaxed));
+            pending.extend(
+                jobs.into_iter().map(|(program, places)| (sheet, program, horizon, places)),
+            );
         }
         if pending.is_empty() || interrupted() {
             return Ok(false);
         }
-        self.stages.run("Running", &pending, |&(sheet, program, horizon, place)| {
-            let case = self.order[place];
-            if place < horizon.load(Ordering::Relaxed)
-                && self.may_go_on().is_ok()
-                && let Some(marked) = self.mark(Load::Shared, program, case)
-            {
+        self.stages.run("Running", &pending, |(sheet, program, horizon, places)| {
+            if places[0] >= horizon.load(Ordering::Relaxed) || self.may_go_on().is_err() {
+                return;
+            }
+            let cases: Vec<_> = places.iter().map(|&place| self.order[place]).collect();
+            for (&place, marked) in places.iter().zip(self.mark(Load::Shared, program, &cases)) {
                 if self.options.fail_fast && marked.result.verdict != Verdict::Passed {
                     horizon.fetch_min(place, Ordering::Relaxed);
                 }
-                sheet.cases[case].get_or_init(|| marked);
+                sheet.cases[self.order[place]].get_or_init(|| marked);
             }
         });
         self.may_go_on().map(|()| true)
+    }
+
+    /// The open cases before the `horizon`, by their places in the order. Each is a job, but unit tests
+    /// with one program and the same limits are one together.
+    fn jobs<'s>(&self, sheet: &'s Sheet, horizon: usize) -> Vec<(&'s Arc<Program>, Vec<usize>)> {
+        let case = |place: usize| self.tasks[self.order[place]].case;
+        let mut jobs: Vec<(&Arc<Program>, Vec<usize>)> = Vec::new();
+        for place in 0..horizon {
+            let Some(program) = sheet.program_of(self.order[place]) else { continue };
+            if sheet.cases[self.order[place]].get().is_some() {
+                continue;
+            }
+            let is_alike = |(other, places): &&mut (&Arc<Program>, Vec<usize>)| {
+                Arc::ptr_eq(program, other)
+                    && case(places[0]).rules.limits == case(place).rules.limits
+            };
+            match case(place).test.as_ref().and_then(|_| jobs.iter_mut().rev().find(is_alike)) {
+                Some((_, places)) => places.push(place),
+                None => jobs.push((program, vec![place])),
+            }
+        }
+        jobs
     }
 
     /// A run that ended by itself, late, always gets a second try. Of those that had to be stopped,
@@ -88,13 +113,13 @@ impl Scheduler<'_> {
         }
         (self.stages.events)(Event::Stage { label: "Rerunning time-outs alone", steps });
         for sheet in sheets {
-            let Some(program) = &sheet.program else { continue };
             let mut confirmed: Vec<Ending> = Vec::new();
             for &case in &self.order {
+                let Some(program) = sheet.program_of(case).cloned() else { continue };
                 let Some(marked) = sheet.cases[case].get_mut() else { continue };
                 if is_doubtful(marked) && self.may_go_on().is_ok() {
                     if marked.ending.is_none_or(|ending| !confirmed.contains(&ending)) {
-                        match self.mark(Load::Alone, program, case) {
+                        match self.mark(Load::Alone, &program, &[case]).pop() {
                             Some(again) => *marked = again,
                             None => continue,
                         }
@@ -113,14 +138,20 @@ impl Scheduler<'_> {
         self.may_go_on()
     }
 
-    /// `None` when interrupted.
-    fn mark(&self, load: Load, program: &Program, case: usize) -> Option<Marked> {
-        let judged = match self.judge.judge_under(load, program, &self.tasks[case]) {
+    /// Nothing when interrupted.
+    fn mark(&self, load: Load, program: &Program, cases: &[usize]) -> Vec<Marked> {
+        let tasks: Vec<_> = cases.iter().map(|&case| &self.tasks[case]).collect();
+        let judged = match self.judge.judge_all(load, program, &tasks) {
             Ok(judged) => judged,
-            Err(Error::Interrupted) => return None,
-            Err(error) => Judged::without_run(Verdict::GraderFault, Some(error.to_string())),
+            Err(Error::Interrupted) => Vec::new(),
+            Err(error) => {
+                vec![
+                    Judged::without_run(Verdict::GraderFault, Some(error.to_string()));
+                    cases.len()
+                ]
+            }
         };
-        Some(self.scorer.mark(case, judged))
+        cases.iter().zip(judged).map(|(&case, judged)| self.scorer.mark(case, judged)).collect()
     }
 
     /// How many cases, in starting order, are to be run.

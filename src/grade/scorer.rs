@@ -46,7 +46,7 @@ impl<'a> Scorer<'a> {
         }
         let result = ItemResult {
             name: self.suite.cases[case].name.clone(),
-            kind: ItemKind::Case,
+            kind: kind_of(&self.suite.cases[case]),
             verdict: judged.verdict,
             // It depends on the rest of its group.
             points: None,
@@ -83,7 +83,8 @@ impl<'a> Scorer<'a> {
                 .then(|| task.input())
                 .transpose()?;
             let input = input.filter(|it| {
-                task.session.is_none() && !(it.is_empty() && task.case.script.is_some())
+                let needs_none = task.case.script.is_some() || task.case.piece.is_some();
+                task.session.is_none() && !(it.is_empty() && needs_none)
             });
             Ok(ItemInfo {
                 max_points: self.worths[index],
@@ -113,8 +114,9 @@ impl<'a> Scorer<'a> {
         sheet: Sheet,
         complete: bool,
     ) -> SubmissionResult {
-        let Sheet { mut status, mut reason, obstacle, build, guesses, program, cases: slots } =
-            sheet;
+        let Sheet {
+            mut status, mut reason, obstacle, build, guesses, program, cases: slots, ..
+        } = sheet;
         let resolved = submission.project().into_iter().flat_map(|it| it.guesses());
         let opened = program.iter().flat_map(|it| alias_guesses(it, &self.suite.cases));
         let guesses = resolved.cloned().chain(guesses).chain(opened).collect();
@@ -172,7 +174,9 @@ pub fn item_info(case: &Case) -> ItemInfo {
     ItemInfo {
         name: case.name.clone(),
         group: case.group.clone(),
-        kind: ItemKind::Case,
+        kind: kind_of(case),
+        call: case.call().map(|it| Excerpt::head(it.text.as_bytes(), INPUT_SHOWN)),
+        calls_functions: case.piece.is_some(),
         secret: case.secret,
         args: case.args.clone(),
         script: case.script.as_ref().map(|it| Excerpt::head(it.text.as_bytes(), INPUT_SHOWN)),
@@ -180,6 +184,10 @@ pub fn item_info(case: &Case) -> ItemInfo {
         advice: case.advice.clone(),
         ..ItemInfo::default()
     }
+}
+
+fn kind_of(case: &Case) -> ItemKind {
+    if case.test.is_some() { ItemKind::UnitTest } else { ItemKind::Case }
 }
 
 pub fn credit_of(result: &ItemResult) -> Credit {

@@ -3,6 +3,7 @@
 use super::submission::Work;
 use crate::build::{BuildFailure, Built, Program};
 use crate::model::{BuildReport, Ending, Guess, ItemResult, Obstacle, Result, Status};
+use crate::project::Project;
 use std::sync::{Arc, OnceLock};
 
 pub struct Sheet {
@@ -12,7 +13,10 @@ pub struct Sheet {
     pub build: Option<BuildReport>,
     /// Those of its build; the project has the others.
     pub guesses: Vec<Guess>,
+    /// Under harnesses, the first of its programs.
     pub program: Option<Arc<Program>>,
+    /// Under harnesses, the program of each case; `None` where that does not compile.
+    pub programs: Vec<Option<Arc<Program>>>,
     /// Empty where there is no program.
     pub cases: Vec<OnceLock<Marked>>,
 }
@@ -35,6 +39,7 @@ impl Sheet {
                 build: Some(program.report.clone()),
                 guesses: program.guesses.clone(),
                 program: Some(program),
+                programs: Vec::new(),
                 cases: std::iter::repeat_with(OnceLock::new).take(cases).collect(),
             },
             (
@@ -56,6 +61,38 @@ impl Sheet {
         }
     }
 
+    /// For calls and unit tests. Each case has its program, or else its mark for not compiling.
+    pub fn harnessed(project: &Project, cases: Vec<Result<Arc<Program>, Marked>>) -> Self {
+        let programs: Vec<_> = cases.iter().map(|it| it.as_ref().ok().cloned()).collect();
+        let mut guesses = Vec::new();
+        for program in programs.iter().flatten() {
+            let of_harness = program.harnessed.iter().flat_map(|it| it.guesses());
+            for guess in
+                of_harness.chain(&program.guesses).filter(|it| !project.guesses().contains(it))
+            {
+                guesses.extend((!guesses.contains(guess)).then(|| guess.clone()));
+            }
+        }
+        let program = programs.iter().flatten().next().cloned();
+        Self {
+            status: Status::Graded,
+            reason: None,
+            obstacle: None,
+            build: program.as_ref().map(|it| it.report.clone()),
+            guesses,
+            program,
+            programs,
+            cases: cases
+                .into_iter()
+                .map(|it| it.err().map_or_else(OnceLock::new, OnceLock::from))
+                .collect(),
+        }
+    }
+
+    pub fn program_of(&self, case: usize) -> Option<&Arc<Program>> {
+        self.programs.get(case).unwrap_or(&self.program).as_ref()
+    }
+
     fn without_program(obstacle: Obstacle, reason: &str) -> Self {
         Self { obstacle: Some(obstacle), ..Self::blank(Status::NoProgram, reason) }
     }
@@ -68,6 +105,7 @@ impl Sheet {
             build: None,
             guesses: Vec::new(),
             program: None,
+            programs: Vec::new(),
             cases: Vec::new(),
         }
     }

@@ -54,6 +54,9 @@ pub fn shortfall(
         Ending::Signalled(signal) => {
             (Verdict::Crashed, format!("crashed: {}", signal_words(signal)))
         }
+        Ending::Exited(code) if run.left_early && exit_code.is_none_or(|it| it == code) => {
+            (Verdict::Crashed, "ended the program before the call had returned".into())
+        }
         Ending::Exited(code) => match exit_code {
             None => return None,
             Some(wanted) if wanted == code => return None,

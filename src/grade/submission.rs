@@ -13,6 +13,8 @@ pub struct Submission {
     pub work: Work,
     /// For the others, by their `program`.
     parts: BTreeMap<String, Work>,
+    /// For calls and unit tests, by their `program`.
+    libraries: BTreeMap<Option<String>, Work>,
 }
 
 #[derive(Debug, Clone)]
@@ -44,7 +46,7 @@ impl From<Resolved<Project>> for Work {
 impl Submission {
     /// With one program for every case.
     pub fn whole(id: &str, work: Work) -> Self {
-        Self { id: id.into(), work, parts: BTreeMap::new() }
+        Self { id: id.into(), work, parts: BTreeMap::new(), libraries: BTreeMap::new() }
     }
 
     /// `resolve` picks one of the assignment's programs.
@@ -56,7 +58,20 @@ impl Submission {
         let (usual, all) = (&assignment.rules.program, &assignment.parts);
         let others = all.iter().filter(|glob| usual.as_ref() != Some(glob));
         let parts = others.map(|glob| (glob.clone(), resolve(Some(Part { glob, all })).into()));
-        Self { id: id.into(), work: resolve(assignment.part(usual)).into(), parts: parts.collect() }
+        Self { parts: parts.collect(), ..Self::whole(id, resolve(assignment.part(usual)).into()) }
+    }
+
+    /// `resolve` picks the files whose functions the cases with one `program` call.
+    pub fn with_libraries(
+        mut self,
+        assignment: &Assignment,
+        resolve: impl Fn(&Option<String>) -> Resolved<Project>,
+    ) -> Self {
+        let named = assignment.parts.iter().cloned().map(Some);
+        let programs = named.chain(assignment.rules.program.is_none().then_some(None));
+        let programs = programs.filter(|_| assignment.calls_functions);
+        self.libraries = programs.map(|it| (it.clone(), resolve(&it).into())).collect();
+        self
     }
 
     /// What the cases with this `program` run.
@@ -64,9 +79,10 @@ impl Submission {
         program.as_ref().and_then(|glob| self.parts.get(glob)).unwrap_or(&self.work)
     }
 
-    /// The same, as a submission of its own.
-    pub fn part(&self, program: &Option<String>) -> Cow<'_, Self> {
-        match program.as_ref().and_then(|glob| self.parts.get(glob)) {
+    /// The same, or else what they call, as a submission of its own.
+    pub fn part(&self, program: &Option<String>, calls_functions: bool) -> Cow<'_, Self> {
+        let library = self.libraries.get(program).filter(|_| calls_functions);
+        match library.or(program.as_ref().and_then(|glob| self.parts.get(glob))) {
             Some(work) => Cow::Owned(Self::whole(&self.id, work.clone())),
             None => Cow::Borrowed(self),
         }

@@ -141,6 +141,9 @@ impl<'a> Task<'a> {
             if let Some(script) = &self.case.script {
                 digest.list(["script", &script.whole]);
             }
+            if let Some(call) = self.case.call() {
+                digest.value((call.id(), self.case.has_own_exit_code));
+            }
             if self.case.is_on_terminal() {
                 digest.value(("terminal", self.case.rules.any_prompts));
             }

@@ -4,6 +4,16 @@ use crate::files::{File, Files};
 use crate::model::{Guess, GuessKind};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Starts the name of every file, class and function that a harness adds.
+pub const GENERATED: &str = "casemark_";
+/// The header of a [`Code::prelude`] that includes the others.
+pub const PRELUDE: &str = "casemark_framework.h";
+
+/// Whether a name or a line of a message is about a harness, which means nothing to a student.
+pub fn is_generated(text: &str) -> bool {
+    text.contains(GENERATED) || text.contains("Casemark_")
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Code {
     pub files: Files,
@@ -21,6 +31,17 @@ pub struct Code {
     pub guesses: Vec<Guess>,
     /// The files before its habits were rewritten, if they might also work so.
     pub unported: Option<Files>,
+
+    // For a program that starts in a harness.
+    pub is_harnessed: bool,
+    /// Jars and folders of classes beside the program's own. They may lie outside its files.
+    pub libraries: Vec<String>,
+    /// The headers with which the entry point begins, and which are the same for everyone.
+    pub prelude: Option<Files>,
+    /// Its working folder has its sources too, as a project's folder would.
+    pub runs_among_its_code: bool,
+    /// The code to try next after a build that failed with these messages.
+    pub mend: Option<fn(&Self, &str) -> Option<Self>>,
 }
 
 impl Code {

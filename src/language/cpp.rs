@@ -3,7 +3,7 @@
 
 use super::{
     c_family::{CFamily, FAMILY_FACTS, PRECOMPILED, Unit, directives, is_for_the_linker, marked},
-    code::Code,
+    code::{Code, PRELUDE},
     facts::Facts,
     outline::Import,
     step::{Commands, SharedStep, Step, words},
@@ -48,22 +48,48 @@ fn is_cpp_with_capital_c(files: &Files, name: &str) -> bool {
 /// headers may come in any order and more than once, so it sees just what it asked for.
 fn precompiled_headers(commands: &Commands, class: &[&Code]) -> Vec<Option<Arc<SharedStep>>> {
     let wanted = |code: &&Code| {
-        if commands.is_stock_build && code.flags.is_empty() {
-            leading(code)
-        } else {
-            HeaderSet::new()
-        }
+        let is_usual =
+            code.flags.iter().all(|it| it == "-ffunction-sections" || is_for_the_linker(it));
+        if commands.is_stock_build && is_usual { leading(code) } else { HeaderSet::new() }
     };
     let leading: Vec<_> = class.iter().map(wanted).collect();
     let chosen = choose(&leading);
-    let steps: BTreeMap<_, _> = chosen.iter().map(|it| (it, precompile(commands, it))).collect();
-    leading.iter().map(|it| steps.get(best_for(&chosen, it)?).cloned()).collect()
+    let of_headers = |headers: &HeaderSet| {
+        let text: String = headers.iter().map(|name| format!("#include <{name}>\n")).collect();
+        precompile(commands, Files::single(PRECOMPILED, File::text(&text)), &[], cost(headers))
+    };
+    let steps: BTreeMap<_, _> = chosen.iter().map(|it| (it, of_headers(it))).collect();
+    let of_preludes = precompiled_preludes(commands, class);
+    let step = |(leading, code): (&HeaderSet, &&Code)| match &code.prelude {
+        Some(prelude) => of_preludes.iter().find(|it| it.0 == prelude).map(|it| it.1.clone()),
+        None => steps.get(best_for(&chosen, leading)?).cloned(),
+    };
+    leading.iter().zip(class).map(step).collect()
 }
 
-fn precompile(commands: &Commands, headers: &HeaderSet) -> Arc<SharedStep> {
-    let text: String = headers.iter().map(|name| format!("#include <{name}>\n")).collect();
+/// Each prelude that enough programs have to pay for it, with its step.
+fn precompiled_preludes<'c>(
+    commands: &Commands,
+    class: &[&'c Code],
+) -> Vec<(&'c Files, Arc<SharedStep>)> {
+    const LEAST_USERS: usize = 4;
+    let preludes = || class.iter().filter_map(|code| Some((code.prelude.as_ref()?, &code.flags)));
+    let mut steps: Vec<(&Files, _)> = Vec::new();
+    for (prelude, flags) in preludes().filter(|_| commands.is_stock_build) {
+        let is_new = steps.iter().all(|it| it.0 != prelude);
+        if is_new && preludes().filter(|it| it.0 == prelude).nth(LEAST_USERS - 1).is_some() {
+            let mut files = prelude.clone();
+            let text = format!("#include \"../{PRELUDE}\"\n");
+            files.by_name.insert(PRECOMPILED.into(), File::text(&text));
+            steps.push((prelude, precompile(commands, files, flags, COSTS[0].2)));
+        }
+    }
+    steps
+}
+
+fn precompile(commands: &Commands, files: Files, flags: &[String], cost: u32) -> Arc<SharedStep> {
     let stock = commands.build.iter().take_while(|word| *word != "{includes}");
-    let own = commands.flags.iter().filter(|it| !is_for_the_linker(it));
+    let own = flags.iter().chain(&commands.flags).filter(|it| !is_for_the_linker(it));
     let mut command: Vec<_> = stock.chain(own).filter(|it| *it != "{standard}").cloned().collect();
     command.extend(commands.standards.first().map(|it| (*it).to_owned()));
     command.extend(words(&format!("-x c++-header {PRECOMPILED} -o {PRECOMPILED}.gch")));
@@ -71,9 +97,9 @@ fn precompile(commands: &Commands, headers: &HeaderSet) -> Arc<SharedStep> {
         // Writing the header out is mostly look-ups in one huge table.
         env: vec![("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1".into())],
         is_product: |name| name.ends_with(".gch"),
-        ..Step::new(Files::single(PRECOMPILED, File::text(&text)), vec![command])
+        ..Step::new(files, vec![command])
     };
-    Arc::new(SharedStep { step, is_required: false, cost: cost(headers) })
+    Arc::new(SharedStep { step, is_required: false, cost })
 }
 
 type HeaderSet = BTreeSet<&'static str>;

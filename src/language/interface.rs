@@ -10,7 +10,7 @@ use super::{
     step::{BuildRequest, Commands, CourseBuilds, SharedStep, Step, WantedHelper},
 };
 use crate::files::{Files, is_among, stem};
-use crate::model::{Diagnostic, Guess};
+use crate::model::{Diagnostic, Guess, Location};
 use std::{
     collections::BTreeSet,
     ffi::OsString,
@@ -218,6 +218,11 @@ pub trait Language: Sync {
 
     fn read_crash(&self, _stderr: &str, _names: &SourceNames) -> Option<Crash> {
         None
+    }
+
+    /// The crash for an exception that a test framework has caught.
+    fn crash_at(&self, location: Option<Location>, message: &str) -> Crash {
+        Crash::traced(location, message, &[])
     }
 
     /// Whether this line of standard error is its runtime giving up for want of memory.

@@ -13,7 +13,7 @@ use super::{
     test_files::is_test,
 };
 use crate::files::{Files, base_name, extension, is_among, joined, parent, stem};
-use crate::model::{Guess, GuessKind};
+use crate::model::{Guess, GuessKind, Location};
 use std::{collections::BTreeMap, sync::Arc};
 
 static FACTS: Facts = Facts {
@@ -89,6 +89,15 @@ const CAUSES: Causes = &[
 
 pub struct Java;
 
+impl Java {
+    pub(super) fn rename_for_classes(code: &mut Code) {
+        code.rename_sources("which Java requires for its class", |name, text| {
+            let unit = Unit::of(text);
+            joined(parent(name), &format!("{}.java", unit.file_stem(stem(name))))
+        });
+    }
+}
+
 impl Language for Java {
     fn facts(&self) -> &Facts {
         &FACTS
@@ -113,10 +122,7 @@ impl Language for Java {
     }
 
     fn adapt(&self, code: &mut Code) -> Result<(), Vec<String>> {
-        code.rename_sources("which Java requires for its class", |name, text| {
-            let unit = Unit::of(text);
-            joined(parent(name), &format!("{}.java", unit.file_stem(stem(name))))
-        });
+        Self::rename_for_classes(code);
         let unit = Unit::of(&code.files.text(&code.entry));
         code.class = unit.main_class(stem(&code.entry))?;
         if !unit.is_one_class && unit.startable().len() > 1 {
@@ -140,7 +146,7 @@ impl Language for Java {
     /// Only where that is sure: `main` may also be inherited.
     fn nothing_to_start(&self, code: &Code) -> Option<&'static str> {
         let words = &Unit::of(&code.files.text(&code.entry)).outline.words;
-        (!words.contains("main") && !words.contains("extends"))
+        (!code.is_harnessed && !words.contains("main") && !words.contains("extends"))
             .then_some("no class has a `public static void main(String[] args)`")
     }
 
@@ -152,7 +158,8 @@ impl Language for Java {
     fn resource_place(&self, name: &str) -> Option<String> {
         let roots =
             ["src/main/resources/", "src/main/java/", "main/resources/", "resources/", "src/"];
-        let below = roots.iter().find_map(|root| name.strip_prefix(root)).unwrap_or(name);
+        let of_tests = name.split_once("test/resources/").map(|it| it.1);
+        let below = of_tests.or(roots.iter().find_map(|it| name.strip_prefix(it))).unwrap_or(name);
         Some(format!("{OUT}/{below}"))
     }
 
@@ -185,13 +192,15 @@ impl Language for Java {
         let (_, trace) = stderr.split_once("Exception in thread \"")?;
         let (_, trace) = trace.rsplit_once("\nCaused by: ").or(trace.split_once("\" "))?;
         let message = trace.lines().next()?;
-        let message = ["java.lang.", "java.util.", "java.io."]
-            .iter()
-            .find_map(|it| message.strip_prefix(it))
-            .unwrap_or(message);
         let mut frames =
             trace.lines().filter(|it| it.starts_with("\tat ") && !it.contains("java.base/"));
-        Some(Crash::traced(frames.find_map(|line| names.place(line)), message, CAUSES))
+        Some(self.crash_at(frames.find_map(|line| names.place(line)), message))
+    }
+
+    fn crash_at(&self, location: Option<Location>, message: &str) -> Crash {
+        let packages = ["java.lang.", "java.util.", "java.io."];
+        let message = packages.iter().find_map(|it| message.strip_prefix(it)).unwrap_or(message);
+        Crash::traced(location, message, CAUSES)
     }
 
     fn is_out_of_memory(&self, line: &str) -> bool {
@@ -217,7 +226,7 @@ fn libraries(code: &Code) -> Vec<String> {
     let jars = code.files.names().filter(|it| is_given(it) || is_library(it));
     let mut jars: Vec<_> = jars.map(str::to_owned).collect();
     jars.sort_by_key(|it| !is_given(it));
-    jars
+    [code.libraries.clone(), jars].concat()
 }
 
 /// A Java class that another one uses often has a `main` only to try itself out.
@@ -240,7 +249,7 @@ fn without_helpers(files: &Files, sources: &[String], starts: Vec<String>) -> Ve
 
 /// `entry` and the files whose types it names, directly or not. Unit tests and abandoned
 /// drafts, which often do not compile, are thus left out.
-fn needed(files: &Files, entry: &str, sources: &[String]) -> Vec<String> {
+pub(super) fn needed(files: &Files, entry: &str, sources: &[String]) -> Vec<String> {
     let mut unused: BTreeMap<_, _> =
         sources.iter().map(|name| (name.as_str(), Unit::of(&files.text(name)))).collect();
     let mut found: Vec<_> = unused.remove_entry(entry).into_iter().collect();
@@ -274,11 +283,11 @@ fn needed(files: &Files, entry: &str, sources: &[String]) -> Vec<String> {
 
 /// One file, as it was read.
 #[derive(Default)]
-struct Unit {
-    outline: Arc<Outline>,
-    package: String,
+pub(super) struct Unit {
+    pub outline: Arc<Outline>,
+    pub package: String,
     public_type: Option<String>,
-    top_types: Vec<String>,
+    pub top_types: Vec<String>,
     /// The classes with a `static main(String[])`, as the launcher spells them: `Outer$Inner`.
     with_main: Vec<String>,
     /// Those with a `main` that is not static or has no parameter, which Java 25 starts too.
@@ -288,7 +297,7 @@ struct Unit {
 }
 
 impl Unit {
-    fn of(text: &str) -> Arc<Self> {
+    pub fn of(text: &str) -> Arc<Self> {
         static READ: ReadFiles<Unit> = ReadFiles::new();
         READ.get(text, |text| {
             let syntax = Syntax::parse(tree_sitter_java::LANGUAGE, text);

@@ -13,6 +13,7 @@ mod file_kind;
 mod file_roles;
 mod go;
 mod habits;
+mod harness;
 mod imports;
 mod interface;
 mod java;
@@ -36,7 +37,7 @@ pub use built_in::{
     BUILT_IN, bundle_of, is_interpreter, language_of_program, name_for_icpc_code, starter_of,
 };
 pub use c_family::{DIAGNOSIS_ENV, SANITIZER_ENV};
-pub use code::{Code, SourceChoice};
+pub use code::{Code, SourceChoice, is_generated};
 pub use crash::{Crash, Suspicion};
 pub use custom::Custom;
 pub use facts::Bundle;
@@ -47,6 +48,10 @@ pub use file_roles::{is_backup, is_shelf, is_shelved};
 pub use habits::{
     Cause, Clues, Deed, Mishap, Sign, Takes, build_hint, is_absolute, is_same_on_windows,
 };
+pub use harness::{
+    CALL_FILE, Definition, DefinitionKind, FRAMEWORKS, Framework, Harness, Installation, Machine,
+    Piece, RUNNER, definitions_in, framework_of, harness_of, lacked_name, names_to_define,
+};
 pub use imports::{reachable, unimported, wanted_by};
 pub use interface::{Argument, Environment, Language, RunNeeds};
 pub use missing_import::missing_import;
@@ -56,4 +61,5 @@ pub use source_names::SourceNames;
 pub use step::{
     BuildRequest, FOLDER, Helper, OUT, PROGRAM, SharedStep, Step, WantedHelper, substitute, words,
 };
+pub use syntax::words_in;
 pub use test_files::is_test;

@@ -202,7 +202,11 @@ impl Language for Python {
         (first.starts_with("#!") && first.contains("python2")).then_some("Python 2")
     }
 
-    fn run_needs(&self, Code { files, entry, .. }: &Code) -> RunNeeds {
+    fn run_needs(&self, Code { files, entry, is_harnessed, .. }: &Code) -> RunNeeds {
+        if *is_harnessed {
+            // The harness finds the student's modules itself, once it has loaded its own.
+            return RunNeeds::default();
+        }
         let is_nested = !parent(entry).is_empty();
         let module = entry.rsplit_once('.').map_or(&**entry, |it| it.0).replace('/', ".");
         let is_in_package = is_nested && imports_relatively(&files.text(entry));
@@ -256,7 +260,11 @@ impl Language for Python {
         let frames = trace.lines().take_while(|line| line.starts_with(' '));
         let location = frames.filter_map(|line| frame(line, names)).last();
         let message = trace.lines().find(|line| !line.starts_with(' '))?;
-        Some(Crash::traced(location, message, CAUSES))
+        Some(self.crash_at(location, message))
+    }
+
+    fn crash_at(&self, location: Option<Location>, message: &str) -> Crash {
+        Crash::traced(location, message, CAUSES)
     }
 
     fn is_out_of_memory(&self, line: &str) -> bool {

@@ -56,6 +56,16 @@ pub enum HintKind {
     NewerStandard,
     /// Its Makefile lacks a tab, or names a command or a file that is not there.
     Makefile,
+    /// A call or a unit test uses a function or class that is not there.
+    MissingFunction,
+    /// It is there, but cannot be used as the call or the test uses it.
+    WrongSignature,
+    /// What one call or test file needs of the student's code does not compile.
+    CompileError,
+    /// A function prints the value that it should return.
+    PrintsResult,
+    /// Only says where the function is that a failed test calls.
+    TestedFunction,
 
     // Habits, each a cause that is worth counting in a class.
     /// C or C++ uses a standard name without including its header.

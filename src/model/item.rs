@@ -10,6 +10,8 @@ pub enum ItemKind {
     /// One run of the program, judged by what it printed.
     #[default]
     Case,
+    /// One test of a framework, which judges it.
+    UnitTest,
 }
 
 /// What holds of an item for every submission.
@@ -30,6 +32,12 @@ pub struct ItemInfo {
     /// The start of its `X.run`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub script: Option<Excerpt>,
+    /// The start of its `X.call`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<Excerpt>,
+    /// It calls the submission's functions, and does not start its program.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub calls_functions: bool,
     /// The glob that picks its program from a submission.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub program: Option<String>,

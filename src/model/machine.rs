@@ -20,6 +20,8 @@ pub struct Machine {
     /// What must be closed to other users for the answers to be hidden.
     pub exposed: Vec<PathBuf>,
     pub toolchains: Vec<ToolchainStatus>,
+    /// Each test framework, under `language`, with the place where it was found.
+    pub frameworks: Vec<ToolchainStatus>,
     pub cores: usize,
     pub build_cache: Option<PathBuf>,
     /// What it lacks of what a run is promised, each with what to do.

@@ -114,6 +114,9 @@ pub struct SubmissionResult {
 pub struct PartResult {
     /// The `program` of its cases; `None` for those that name none.
     pub program: Option<String>,
+    /// It is for the calls and unit tests with that `program`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub calls_functions: bool,
     pub status: Status,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -141,7 +144,8 @@ impl SubmissionResult {
 
     pub fn as_part(&self, program: Option<String>) -> PartResult {
         let (reason, build) = (self.reason.clone(), self.build.clone());
-        PartResult { program, status: self.status, reason, obstacle: self.obstacle, build }
+        let (status, obstacle) = (self.status, self.obstacle);
+        PartResult { program, calls_functions: false, status, reason, obstacle, build }
     }
 
     pub fn build_hint(&self) -> Option<&Hint> {

@@ -66,6 +66,9 @@ pub struct Run {
     /// What it left in its working folder, where that was looked at.
     #[serde(rename = "files", default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<LeftFile>,
+    /// It was a call, and the process exited before that had returned.
+    #[serde(rename = "left_early", default, skip_serializing_if = "std::ops::Not::not")]
+    pub left_early: bool,
 }
 
 impl Run {
@@ -81,6 +84,7 @@ impl Run {
             stderr: Vec::new(),
             typing: None,
             files: Vec::new(),
+            left_early: false,
         }
     }
 

@@ -76,11 +76,13 @@ fn item_info(item: &ItemInfo, is_failed: bool) -> ItemInfo {
         secret: item.secret,
         max_points: item.max_points,
         program: item.program.clone(),
+        calls_functions: item.calls_functions,
         ..ItemInfo::default()
     };
     if !item.secret {
         shown.input = item.input.clone().filter(|_| is_failed);
         shown.script = item.script.clone();
+        shown.call = item.call.clone();
         shown.args = item.args.clone();
         shown.advice = item.advice.clone();
     }
@@ -113,6 +115,7 @@ fn submission(whole: &SubmissionResult, open: &HashSet<&str>) -> SubmissionResul
 fn part(whole: &PartResult) -> PartResult {
     PartResult {
         program: whole.program.clone(),
+        calls_functions: whole.calls_functions,
         status: whole.status,
         // The submission has the reason for a fault, as far as it may be told.
         reason: whole.reason.clone().filter(|_| whole.status != Status::GraderFault),

@@ -3,8 +3,10 @@
 use super::{
     entry_point::{ambiguous, is_doubtful, pick, starting_points},
     error::{ResolveError, Resolved, no_program},
+    library,
     overlay::{Overlay, awaited_name, lay_over, likely_module},
     part::Part,
+    shape::Purpose,
 };
 use crate::files::{Files, common_folder, extension, is_among, parent, relative_to, stem};
 use crate::language::{
@@ -24,11 +26,15 @@ pub struct Arranger<'a> {
     pub is_staff: bool,
     /// The program to pick, until it has been found.
     pub part: Option<Part<'a>>,
+    pub purpose: Purpose<'a>,
 }
 
 impl<'a> Arranger<'a> {
     /// `named` is the file that the user named, if they named one.
     pub fn arrange(&self, files: Files, named: Option<&str>) -> Resolved<(Setup, Code)> {
+        if let Purpose::Library(wanted) = self.purpose {
+            return self.arrange_library(files, named, wanted);
+        }
         let mut code = Code::default();
         let (mut setup, project_file) = match self.build_tool(&files).filter(|_| named.is_none()) {
             Some((tool, file)) => (tool, Some(file)),
@@ -73,6 +79,27 @@ impl<'a> Arranger<'a> {
         code.given = given;
         recode(setup.language, &mut code);
         setup.language.adapt(&mut code).map_err(|candidates| ambiguous(&candidates))?;
+        if self.may_port(setup) {
+            port(setup.language, &mut code);
+        }
+        Ok((setup.clone(), code))
+    }
+
+    /// A harness chooses among its files later, so it has no entry point unless one is `named`.
+    fn arrange_library(
+        &self,
+        files: Files,
+        named: Option<&str>,
+        wanted: Option<&str>,
+    ) -> Resolved<(Setup, Code)> {
+        let allowed: Vec<_> = self.languages.iter().filter(|it| self.allows(it)).collect();
+        let setup = library::language(self.languages, &allowed, &files, wanted)?;
+        let root = common_folder(files.names()).to_owned();
+        let entry = named.and_then(|name| relative_to(&root, name)).unwrap_or_default().to_owned();
+        let mut code = Code { files: files.inside(&root), entry, ..Code::default() };
+        code.given = lay_over(&self.overlays_for(&code.files, setup), &mut code);
+        code.sources = self.sources(&code.files, |it| setup.mixes_with(it));
+        recode(setup.language, &mut code);
         if self.may_port(setup) {
             port(setup.language, &mut code);
         }

@@ -5,6 +5,7 @@ mod arrange;
 mod bundles;
 mod entry_point;
 mod error;
+mod library;
 mod listing;
 mod neighbours;
 mod overlay;

@@ -8,7 +8,7 @@ use super::{
     neighbours::{with_neighbours, with_own_modules},
     overlay::Overlay,
     part::{Part, Place},
-    shape::{Form, Project, Role, SourceProject},
+    shape::{Form, Project, Purpose, Role, SourceProject},
     source::Source,
 };
 use crate::archive::{self, Rules, UnpackError};
@@ -35,7 +35,7 @@ pub struct Resolver<'a> {
     pub languages: Languages,
     overlays: Vec<Overlay>,
     overlay_folders: Vec<PathBuf>,
-    libraries: Files,
+    pub libraries: Files,
     keeps_all_files: bool,
     /// A whole class is held at once, and everyone may have handed in the same large word list.
     large_files: Mutex<HashSet<Arc<[u8]>>>,
@@ -82,12 +82,28 @@ impl<'a> Resolver<'a> {
                 !(part.is_some_and(|it| it.is_foreign(name)) && is_driver(name, file))
             });
         }
-        self.resolve_with(source, role, &overlays, part)
+        self.resolve_with(source, role, &overlays, part, Purpose::Program)
+    }
+
+    /// For calls and unit tests, in the `language` that they are written in, if that is known.
+    pub fn resolve_library(
+        &self,
+        source: &Source,
+        role: Role,
+        part: Option<Part>,
+        language: Option<&str>,
+    ) -> Resolved<Project> {
+        let purpose = Purpose::Library(language);
+        let project = self.resolve_with(source, role, &self.overlays, part, purpose)?;
+        match project.source().filter(|it| it.setup.is_built_in()) {
+            Some(_) => Ok(project),
+            None => no_program("its functions are called, so name its source file or its folder"),
+        }
     }
 
     /// For a staff program, which may well be whole without the overlays.
     pub fn resolve_bare(&self, source: &Source, part: Option<Part>) -> Resolved<Project> {
-        self.resolve_with(source, Role::Staff, &[], part)
+        self.resolve_with(source, Role::Staff, &[], part, Purpose::Program)
     }
 
     /// An empty file under the overlays, for each kind of source that they have.
@@ -104,15 +120,25 @@ impl<'a> Resolver<'a> {
         Ok(projects)
     }
 
+    /// An empty file in the language of the file `like`, whose functions are to be called.
+    pub fn empty_library(&self, like: &str) -> Result<Project> {
+        let path =
+            self.sandbox.scratch_dir()?.join(format!("casemark_nothing.{}", extension(like)));
+        fs::write(&path, "").map_err(|cause| Error::unwritable(&path, cause))?;
+        let source = Source::Path(path.clone());
+        self.resolve_library(&source, Role::Staff, None, None).map_err(|error| error.about(&path))
+    }
+
     fn resolve_with(
         &self,
         source: &Source,
         role: Role,
         overlays: &[Overlay],
         part: Option<Part>,
+        purpose: Purpose,
     ) -> Resolved<Project> {
-        let arranger =
-            Arranger { languages: &self.languages, overlays, is_staff: role == Role::Staff, part };
+        let (languages, is_staff) = (&self.languages, role == Role::Staff);
+        let arranger = Arranger { languages, overlays, is_staff, part, purpose };
         let mut form = match source.clone() {
             Source::Builtin(builtin) => Form::Builtin(builtin),
             Source::Command { argv, folder } => Form::Command { argv, folder },
@@ -151,7 +177,9 @@ impl<'a> Resolver<'a> {
                 with_own_modules(&real, &name, setup.language, &self.languages, self.sandbox)?,
                 &name,
             );
-        } else if FileKind::of(&name) == FileKind::Header && !arranger.overlays.is_empty() {
+        } else if FileKind::of(&name) == FileKind::Header
+            && (!arranger.overlays.is_empty() || arranger.purpose != Purpose::Program)
+        {
             return alone(Files::single(&name, listing::read_source(&real)?), &name);
         } else if let Some(proper) = self.behind_txt(&name) {
             let files = Files::single(proper, listing::read_source(&real)?);
@@ -198,7 +226,8 @@ impl<'a> Resolver<'a> {
 
     /// A list of languages would mean nothing if any executable got past it.
     fn takes_executables(&self, arranger: &Arranger) -> bool {
-        arranger.is_staff || self.languages.iter().all(|it| it.allowed) && self.overlays.is_empty()
+        let takes_any = self.languages.iter().all(|it| it.allowed) && self.overlays.is_empty();
+        arranger.purpose == Purpose::Program && (arranger.is_staff || takes_any)
     }
 
     fn in_archive(&self, path: &Path, arranger: &Arranger) -> Resolved<Form> {
@@ -270,7 +299,10 @@ impl<'a> Resolver<'a> {
             true => Listing::following_links(root)?,
             false => Listing::of(root, &hidden)?,
         };
-        if arranger.is_staff && listing.files.iter().any(|it| is_among("build run", &it.name)) {
+        if arranger.is_staff
+            && arranger.purpose == Purpose::Program
+            && listing.files.iter().any(|it| is_among("build run", &it.name))
+        {
             return listing.load(|_| true, |_| false).map(with_own_scripts);
         }
         // An upload's archives are opened as `grade` opens them. Where someone works beside the

@@ -13,6 +13,14 @@ pub enum Role {
     Staff,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose<'a> {
+    /// To be started.
+    Program,
+    /// To have its functions called, in this language if one is known.
+    Library(Option<&'a str>),
+}
+
 #[derive(Debug, Clone)]
 pub struct Project {
     pub role: Role,

@@ -45,6 +45,8 @@ pub fn expect(found: &Expectations, console: &Console) -> Result<()> {
     ];
     let parts: Vec<String> =
         tallies.iter().filter(|it| it.0 > 0).map(|(n, what)| format!("{n} {what}")).collect();
+    let parts =
+        if parts.is_empty() { vec!["none, since a unit test needs none".into()] } else { parts };
     let advice = if found.are_behind() { "; `casemark expect` writes them" } else { "" };
     console.say(&format!("Expected outputs: {}{advice}", parts.join(", ")))
 }

@@ -60,6 +60,9 @@ pub fn failure_lines(
     if let Some(script) = &info.script {
         lines.extend(labelled("script", head(script, style, most), style));
     }
+    if let Some(call) = &info.call {
+        lines.extend(labelled("call", head(call, style, most), style));
+    }
     if !info.args.is_empty() {
         let quoter = shlex::Quoter::new().allow_nul(true);
         let args = quoter.join(info.args.iter().map(String::as_str)).unwrap_or_default();

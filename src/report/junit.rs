@@ -87,6 +87,7 @@ fn obstacles(results: &Results, submission: &SubmissionResult) -> Vec<TestCase> 
         };
         let about =
             part.program.as_ref().map(|glob| format!(" {}", visible(glob))).unwrap_or_default();
+        let about = if part.calls_functions { about + " functions" } else { about };
         let text = obstacle_lines(&part).join("\n");
         Some(failing(format!("({name}{about})"), kind, status_words(part.status), text))
     };

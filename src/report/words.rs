@@ -15,8 +15,13 @@ pub fn status_words(status: Status) -> &'static str {
 
 /// "build failed", or for one program of several "ex2.*: build failed".
 pub(super) fn part_words(part: &PartResult) -> String {
-    let name = part.program.as_ref().map(|glob| format!("{}: ", visible(glob)));
-    name.unwrap_or_default() + status_words(part.status)
+    let name = match (&part.program, part.calls_functions) {
+        (Some(glob), true) => format!("the functions of {}: ", visible(glob)),
+        (Some(glob), false) => format!("{}: ", visible(glob)),
+        (None, true) => "the functions: ".into(),
+        (None, false) => String::new(),
+    };
+    name + status_words(part.status)
 }
 
 /// The student's name and id, or the id alone.

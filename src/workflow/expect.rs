@@ -45,8 +45,12 @@ pub fn refresh_all(
     }
     let grader = setup.grader()?;
     setup.assignment.reference_source()?;
+    // A unit test has no stored expectation.
     let suite = setup.suite()?.select(patterns)?;
-    suite.cases.iter().try_for_each(|case| grader.staff.reference(case).map(drop))?;
+    let suite = suite.only(&suite.cases.iter().map(|it| it.test.is_none()).collect::<Vec<_>>());
+    grader.staff.prepare(&Vec::from_iter(&suite.cases), Some(grader.stages));
+    let mut started = suite.cases.iter().filter(|it| it.piece.is_none());
+    started.try_for_each(|case| grader.staff.reference(case).map(drop))?;
     // The validator states what the assignment's cases promise; other inputs need not keep to that.
     let validates = own_cases || flags.validator.is_some();
     let all =
@@ -73,7 +77,10 @@ fn refresh(grader: &Grader, case: &Case, validates: bool, writes: bool) -> Resul
         Error::Invalid(format!("{} ({}): {cause}", case.name, case.main_file().display()))
     };
     grader.preparation.check_runnable(case)?;
-    if validates && let Some(objection) = grader.staff.validate(&input, case)? {
+    if validates
+        && case.piece.is_none()
+        && let Some(objection) = grader.staff.validate(&input, case)?
+    {
         return Err(refused(format!("the validator rejects it: {objection}")));
     }
     let solved = grader.staff.solve(&input, case, true)?;

@@ -21,7 +21,10 @@ pub fn student(original: &Original, folder: &Path, console: &Console) -> Result<
     if kit.cases == all {
         console.note("no case lies under secret/, so the kit holds them all");
     }
-    let now = Assignment::open(original.flags).and_then(|assignment| assignment.suite());
+    let now = Assignment::open(original.flags).and_then(|mut assignment| {
+        assignment.test_lists = original.grader.assignment.test_lists.clone();
+        assignment.suite()
+    });
     if !now.is_ok_and(|suite| suite.cases.len() == all) {
         console.warn(&format!("{out} lies where the assignment's cases are sought; move it away"));
     }

@@ -1,7 +1,7 @@
 //! What a command that runs programs sets up first: the assignment, the workers and the sandbox.
 
 use crate::assignment::{Assignment, Overrides, Suite};
-use crate::grade::Grader;
+use crate::grade::{Grader, list_tests};
 use crate::model::{Error, Event, Result};
 use crate::report::Console;
 use crate::sandbox::{Sandbox, lift_soft_limits};
@@ -43,8 +43,9 @@ impl<'a> Setup<'a> {
         also_hidden: &[PathBuf],
         console: &'a Console,
     ) -> Result<(Self, Suite)> {
-        let (setup, suite) = Self::open_while(options, also_hidden, console, Assignment::suite)?;
-        let suite = setup.with_warnings(suite?);
+        let early = |it: &Assignment| it.test_files.is_empty().then(|| it.suite());
+        let (setup, suite) = Self::open_while(options, also_hidden, console, early)?;
+        let suite = suite.map_or_else(|| setup.suite(), |it| Ok(setup.with_warnings(it?)))?;
         Ok((setup, suite))
     }
 
@@ -70,6 +71,10 @@ impl<'a> Setup<'a> {
     }
 
     pub fn suite(&self) -> Result<Suite> {
+        let Assignment { test_files, test_lists, .. } = &self.assignment;
+        if !test_files.is_empty() && test_lists.get().is_none() {
+            test_lists.set(list_tests(&self.grader()?)?).ok();
+        }
         Ok(self.with_warnings(self.assignment.suite()?))
     }
 

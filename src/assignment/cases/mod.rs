@@ -11,6 +11,7 @@ mod sidecars;
 mod tests;
 
 pub use listing::Listing;
+pub use names::is_secret;
 pub use sidecars::{advice, working_files};
 
 use super::{
@@ -35,6 +36,8 @@ pub struct CaseFolder {
     kind: Kind,
     /// What looks like cases, but lies outside the folder that was chosen.
     passed_over: Vec<String>,
+    /// The unit tests and their files, which may lie here and are no cases.
+    tests: BTreeSet<PathBuf>,
 }
 
 /// What is known of a case folder before its cases are read.
@@ -42,6 +45,7 @@ pub struct Survey {
     /// What must be hidden so that no case can be read. A shared folder may hold the submission.
     pub secrets: Vec<PathBuf>,
     pub has_scripts: bool,
+    pub has_calls: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -67,11 +71,21 @@ impl CaseFolder {
                 .flatten()
                 .any(|entry| is_source(&entry.file_name().to_string_lossy()));
         let kind = if shared { Kind::Shared } else { Kind::Dedicated };
-        Ok(Self { path, kind, passed_over: Vec::new() })
+        Ok(Self { kind, ..Self::only_for_cases(path) })
     }
 
     pub fn only_for_cases(path: PathBuf) -> Self {
-        Self { path, kind: Kind::Dedicated, passed_over: Vec::new() }
+        Self { path, kind: Kind::Dedicated, passed_over: Vec::new(), tests: BTreeSet::new() }
+    }
+
+    /// Beside unit tests, a folder that was only guessed must have whole cases to count.
+    pub fn beside_tests(mut self, tests: BTreeSet<PathBuf>, root: &Path, is_guessed: bool) -> Self {
+        self.tests = tests;
+        let is_named = name_of(&self.path).eq_ignore_ascii_case("cases");
+        if is_guessed && !self.tests.is_empty() && !is_named && !self.has_pairs() {
+            return Self { tests: self.tests, ..Self::only_for_cases(root.join("cases")) };
+        }
+        self
     }
 
     /// `cases/`, else the one folder with a name like `tests/`, else wherever cases lie in `root`.
@@ -83,7 +97,7 @@ impl CaseFolder {
         {
             return dedicated(cases.clone());
         }
-        let whole = Self { path: root.to_owned(), kind: Kind::Root, passed_over: Vec::new() };
+        let whole = Self { kind: Kind::Root, ..dedicated(root.to_owned()) };
         let mut usual = folders;
         usual.retain(|path| is_one_of(&name_of(path).replace(['_', '-', ' '], ""), USUAL));
         let mut holders = whole.holders();
@@ -117,7 +131,7 @@ impl CaseFolder {
     }
 
     pub fn survey(&self) -> Survey {
-        let mut has_scripts = false;
+        let (mut has_scripts, mut has_calls) = (false, false);
         let mut secrets = self.dedicated().map_or_else(|| self.holders(), |path| vec![path.into()]);
         secrets.extend(
             self.passed_over
@@ -127,6 +141,7 @@ impl CaseFolder {
         );
         if let Ok(listing) = self.list() {
             has_scripts = listing.files.iter().any(|path| scripted::is_script(path));
+            has_calls = listing.files.iter().any(|path| scripted::is_call(path));
             let shared = self.dedicated().is_none();
             secrets.extend(
                 listing
@@ -135,7 +150,7 @@ impl CaseFolder {
                     .filter(|target| !(shared && is_source(&target.to_string_lossy()))),
             );
         }
-        Survey { secrets, has_scripts }
+        Survey { secrets, has_scripts, has_calls }
     }
 
     /// The files and folders directly in this one that are, or hold, parts of cases.
@@ -157,7 +172,11 @@ impl CaseFolder {
     }
 
     fn list(&self) -> Result<Listing> {
-        Listing::of(&self.path, self.kind != Kind::Dedicated)
+        let mut listing = Listing::of(&self.path, self.kind != Kind::Dedicated)?;
+        if !self.tests.is_empty() {
+            listing.files.retain(|it| !self.tests.contains(&self.path.join(it)));
+        }
+        Ok(listing)
     }
 
     fn unmarked(&self) -> Unmarked {
@@ -184,7 +203,9 @@ impl CaseFolder {
 
     /// The cases in their order, each a copy of `blank`, and warnings about the other files.
     pub fn cases(&self, blank: &Case, outputs_optional: bool) -> Result<(Vec<Case>, Vec<String>)> {
-        if !self.path.exists() {
+        if !self.path.exists() && !self.tests.is_empty() {
+            return Ok(Default::default());
+        } else if !self.path.exists() {
             let cause =
                 "there are no cases; put them here, or name them with --cases DIR or -a DIR";
             return Err(Error::in_file(&self.path, cause));
@@ -205,7 +226,8 @@ impl CaseFolder {
             self.case(blank, &Side { path: &format!("{name}.run"), markers: Vec::new() }, "")
         };
         let mut cases = scripted::cases(&scripted, &folder, &mut plan, &named, &mut warnings)?;
-        warnings.extend(self.check(&plan, outputs_optional, !cases.is_empty())?);
+        let has_others = !cases.is_empty() || !self.tests.is_empty();
+        warnings.extend(self.check(&plan, outputs_optional, has_others)?);
         let holds_input = |name: &&String| {
             let role = |path: &Path| names::role_of_extension(split_extension(&name_of(path)).1);
             children(&self.path.join(name)).iter().any(|path| role(path) == Some(Role::Input))

@@ -1,4 +1,4 @@
-//! The cases that an `X.session` or an `X.run` makes, with the other files of their name.
+//! The cases that an `X.session`, an `X.run` or an `X.call` makes, with the other files of their name.
 
 use super::{
     named_files::Folder,
@@ -11,6 +11,7 @@ use crate::assignment::{
     files::{clean_text, read_at_most, read_text, without_lone_returns},
 };
 use crate::compare::session;
+use crate::language::Piece;
 use crate::model::{Error, HOLDS_NUL, MIB, Result, pasted_character, some_of};
 use std::{
     collections::{BTreeMap, HashSet},
@@ -35,10 +36,14 @@ pub fn is_script(path: &str) -> bool {
     split_extension(path).1.eq_ignore_ascii_case("run")
 }
 
+pub fn is_call(path: &str) -> bool {
+    split_extension(path).1.eq_ignore_ascii_case("call")
+}
+
 /// Takes their files out of `files`.
 pub fn take<'a>(files: &mut Vec<&'a str>) -> Vec<Scripted<'a>> {
     let leads = files.iter().map(|path| split_extension(path));
-    let leads = leads.filter(|(_, extension)| is_one_of(extension, &["run", "session"]));
+    let leads = leads.filter(|(_, extension)| is_one_of(extension, &["run", "session", "call"]));
     let mut cases: BTreeMap<_, _> = leads
         .map(|(name, _)| (name.to_lowercase(), Scripted { name, files: Vec::new() }))
         .collect();
@@ -95,6 +100,7 @@ pub fn cases(
         case.files =
             given.into_iter().map(|(place, it)| (folder.path.join(it), place.into())).collect();
         case.script = script.map(Arc::new);
+        own.add_call(&mut case, folder.path)?;
         own.fill(&mut case, folder.path, warnings)?;
         cases.push(case);
     }
@@ -173,6 +179,23 @@ impl<'a> Scripted<'a> {
         let sources =
             ["run", "pre", "post"].into_iter().filter_map(|it| Some(root.join(self.file(it)?)));
         Ok(Some(Script { path, sources: sources.collect(), text, whole, has_rc }))
+    }
+
+    fn add_call(&self, case: &mut Case, root: &Path) -> Result<()> {
+        let Some(name) = self.file("call") else { return Ok(()) };
+        let path = root.join(name);
+        let text = read_text(&path)?;
+        if let Some(script) = self.file("run") {
+            let cause = format!("cannot be run by a script; rename or remove {script}");
+            return Err(Error::in_file(&path, cause));
+        } else if text.trim().is_empty() {
+            return Err(Error::in_file(&path, "is empty; write a call, such as `mean([1, 2])`"));
+        } else if text.contains('\0') {
+            return Err(Error::in_file(&path, HOLDS_NUL));
+        }
+        case.piece = Some(Arc::new(Piece::call(name.into(), text, case.secret)));
+        case.call_path = Some(path);
+        Ok(())
     }
 
     /// `case` has its name, its group, its script and the files that the script names.

@@ -37,6 +37,10 @@ impl Cause {
             Self::Hint(HintKind::MissingModule, Some(name)) => {
                 format!("import {name}, which was neither handed in nor installed")
             }
+            Self::Hint(HintKind::MissingFunction, Some(name)) => format!("have no `{name}`"),
+            Self::Hint(HintKind::WrongSignature, Some(name)) => {
+                format!("declare `{name}` in another way than it is called")
+            }
             Self::Hint(HintKind::Crash, Some(does)) => format!("crash where the program {does}"),
             other => other.wording().0.into(),
         }
@@ -108,7 +112,7 @@ fn of_obstacle(obstacle: Obstacle) -> (&'static str, &'static str) {
             "If it has another name, rename a copy in exceptions/repaired/.",
         ),
         Obstacle::NoMain => {
-            ("have no `main`", "If the task is only functions, give a driver as the `overlay`.")
+            ("have no `main`", "If the task is only functions, test them with X.call cases.")
         }
         Obstacle::CompileError => ("fail to build", REPAIR),
         Obstacle::BuildLimit => {
@@ -135,7 +139,7 @@ fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
     use HintKind::*;
     match kind {
         NoOutput => {
-            ("print nothing", "If they wrote only functions, give a driver as the `overlay`.")
+            ("print nothing", "If they wrote only functions, test those with X.call cases.")
         }
         WrongStream => ("print the right answers to standard error", REPAIR),
         ExtraPrompt => (
@@ -166,9 +170,8 @@ fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
             "have the right answers and an exit code that is not 0",
             "To accept it, set `ignore_exit_code = true`.",
         ),
-        StopsEarly | MissingLines | ExtraValue | MissingValue | CompilerWarning => {
-            of_verdict(Verdict::WrongAnswer)
-        }
+        StopsEarly | MissingLines | ExtraValue | MissingValue | CompilerWarning
+        | TestedFunction => of_verdict(Verdict::WrongAnswer),
         Crash => of_verdict(Verdict::Crashed),
         Computing => of_verdict(Verdict::TimeLimit),
         Waiting => ("wait until the time is up", REPAIR),
@@ -189,6 +192,13 @@ fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
             "have a Makefile that fails",
             "To forgive it, put a copy without the Makefile in exceptions/repaired/.",
         ),
+        MissingFunction => (
+            "lack a function that is called",
+            "If it has another name, mend a copy in exceptions/repaired/.",
+        ),
+        WrongSignature => ("declare a function in another way than it is called", REPAIR),
+        CompileError => ("have code that does not compile", REPAIR),
+        PrintsResult => ("print the right values and do not return them", REPAIR),
         MissingInclude => ("use a standard name without its #include", REPAIR),
         CppInC => {
             ("have C++ in a .c file", "To accept it, rename it to .cpp in exceptions/repaired/.")
@@ -216,7 +226,7 @@ fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
 
 /// Whether the hint only describes a failure, and names no cause beyond the verdict's own.
 pub fn adds_nothing(kind: HintKind, verdict: Verdict) -> bool {
-    kind == HintKind::CompilerWarning
+    matches!(kind, HintKind::CompilerWarning | HintKind::TestedFunction)
         || kind != HintKind::Crash && of_hint(kind) == of_verdict(verdict)
 }
 

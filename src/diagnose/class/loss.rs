@@ -52,8 +52,10 @@ pub fn losses(results: &Results, student: &SubmissionResult) -> Vec<Loss> {
 
 /// The groups that a part's cases are in; none where that part is all that there is.
 fn groups_of(results: &Results, student: &SubmissionResult, part: &PartResult) -> Vec<String> {
-    let cases =
-        results.cases.iter().filter(|it| !student.parts.is_empty() && it.program == part.program);
+    let cases = results.cases.iter().filter(|it| {
+        !student.parts.is_empty()
+            && (&it.program, it.calls_functions) == (&part.program, part.calls_functions)
+    });
     let names: BTreeSet<_> =
         cases.map(|it| if it.group.is_empty() { "cases" } else { &it.group }).collect();
     names.into_iter().map(str::to_owned).collect()

@@ -19,6 +19,7 @@ pub fn is_header(name: &str) -> bool {
 }
 
 pub fn whole(request: &BuildRequest) -> Step {
+    let request = &for_sources(request, &request.code.sources);
     let mut step = step(request, &arguments(request, &request.code.files, &request.code.sources));
     add_precompiled(request, &mut step);
     step
@@ -44,6 +45,12 @@ pub fn in_steps(request: &BuildRequest) -> Option<Step> {
     Some(Step { needs, ..step(request, &link) })
 }
 
+/// A precompiled prelude is for the entry point alone.
+fn for_sources<'a>(request: &BuildRequest<'a>, sources: &[String]) -> BuildRequest<'a> {
+    let is_shared = request.code.prelude.is_none() || *sources == [request.code.entry.clone()];
+    BuildRequest { shared: request.shared.filter(|_| is_shared), ..*request }
+}
+
 fn step(request: &BuildRequest, arguments: &Arguments) -> Step {
     match request.commands.is_stock_build {
         true => Step::new(request.code.files.clone(), vec![command(request, arguments)]),
@@ -66,7 +73,10 @@ fn command(request: &BuildRequest, arguments: &Arguments) -> Vec<String> {
 }
 
 fn object(request: &BuildRequest, source: &String) -> Step {
-    let files = possibly_included(&request.code.files, source, &request.arguments().flags);
+    let request = &for_sources(request, std::slice::from_ref(source));
+    let mut flags = request.arguments().flags;
+    flags.retain(|it| !is_for_the_linker(it));
+    let files = possibly_included(&request.code.files, source, &flags);
     let arguments = arguments(request, &files, std::slice::from_ref(source));
     let mut command = command(request, &arguments);
     command.retain(|word| !is_for_the_linker(word));

@@ -16,10 +16,10 @@ mod rewrites;
 mod sanitizer;
 mod warning;
 
-pub use building::{PRECOMPILED, is_for_the_linker, reports_no_main, tidy_messages};
+pub use building::{PRECOMPILED, is_for_the_linker, is_header, reports_no_main, tidy_messages};
 pub use diagnostics::diagnostics;
 pub use directives::{directives, marked};
 pub use language::{CFamily, FAMILY_FACTS, answer_includes_in_any_case};
-pub use reading::Unit;
+pub use reading::{Unit, grammar};
 pub use sanitizer::{DIAGNOSIS_ENV, SANITIZER_ENV, read_crash};
 pub use warning::suspicion;

@@ -36,6 +36,8 @@ struct Case {
     input: Option<Quote>,
     args: String,
     script: Option<Quote>,
+    call: Option<Quote>,
+    calls_functions: bool,
     program: Option<String>,
     advice: Option<String>,
 }
@@ -76,6 +78,7 @@ struct Student<'a> {
 #[derive(Serialize)]
 struct Part {
     program: Option<String>,
+    calls_functions: bool,
     status: Status,
     status_words: String,
     reason: Option<String>,
@@ -131,6 +134,8 @@ fn case(info: &ItemInfo) -> Case {
         input: info.input.as_ref().map(Quote::new),
         args: line(quoter.join(info.args.iter().map(String::as_str)).unwrap_or_default()),
         script: info.script.as_ref().map(Quote::new),
+        call: info.call.as_ref().map(Quote::new),
+        calls_functions: info.calls_functions,
         program: info.program.as_ref().map(line),
         advice: info.advice.as_ref().map(block),
     }
@@ -164,6 +169,7 @@ fn part(it: &PartResult) -> Part {
     let build = it.build.as_ref();
     Part {
         program: it.program.as_ref().map(line),
+        calls_functions: it.calls_functions,
         status: it.status,
         status_words: part_words(it),
         reason: it.reason.as_ref().map(block),

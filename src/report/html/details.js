@@ -92,6 +92,7 @@ function outcomeParts(outcome) {
 
 const inputParts = (item) => [
   quote("Script", item.script),
+  quote("Call", item.call),
   quote("Arguments", item.args && { text: item.args }),
   quote("Input", item.input),
   prose("The author's advice", item.advice),
@@ -116,7 +117,8 @@ function showCell(student, item, followsCursor) {
   const outcome = outcomeOf(student, item);
   const alike = item.ways.find((way) => way.includes(student)) ?? [];
   const others = alike.filter((other) => other !== student);
-  const program = student.parts.find((it) => it.program === item.program) ?? student.parts[0];
+  const isItsPart = (it) => it.program === item.program && it.calls_functions === item.calls_functions;
+  const program = student.parts.find(isItsPart) ?? student.parts[0];
   const stopped = outcome.verdict === "skipped" && program.status !== "graded";
   const body = [
     stopped ? [obstacle(program), compilerPart(program)] : outcomeParts(outcome),

@@ -30,6 +30,9 @@ pub fn inputs(grader: &Grader, suite: &Suite) -> Result<Check> {
         return Ok(skipped("inputs", "there is no validator"));
     }
     let faults = grader.stages.run("Validating", &suite.cases, |case| {
+        if case.piece.is_some() {
+            return Ok(None);
+        }
         let refusal = grader.staff.validate(&case.read_input()?, case)?;
         Ok(refusal.map(|said| format!("the validator rejects it: {said}")))
     });
@@ -42,6 +45,7 @@ pub fn reference(grader: &Grader, suite: &Suite) -> Result<(Vec<Check>, bool)> {
         let names = ["outputs", "deterministic", "limits"];
         return Ok((names.map(|name| skipped(name, "there is no reference")).into(), true));
     }
+    grader.staff.prepare(&Vec::from_iter(&suite.cases), Some(grader.stages));
     let programs = suite.cases.iter().map(|case| grader.staff.reference(case));
     let programs = programs.collect::<Result<Vec<_>>>()?;
     let deterministic = if matches!(grader.assignment.judge, Judge::Interactor(_)) {
@@ -65,7 +69,7 @@ pub fn reference(grader: &Grader, suite: &Suite) -> Result<(Vec<Check>, bool)> {
         )
     };
     let tasks = grader.preparation.tasks(suite)?;
-    let judge = |&case: &usize| grader.judge.judge(programs[case], &tasks[case]);
+    let judge = |&case: &usize| grader.judge.judge(&programs[case], &tasks[case]);
     let judged = grader.stages.run("Judging the reference", &Vec::from_iter(0..tasks.len()), judge);
     let mut judged = judged.into_iter().collect::<Result<Vec<_>>>()?;
     let strain = |case: usize, run: &Judged| {
@@ -96,6 +100,10 @@ pub fn reference(grader: &Grader, suite: &Suite) -> Result<(Vec<Check>, bool)> {
 
 /// Whether both runs printed the same, or why one gave no answer.
 fn run_twice(grader: &Grader, case: &Case) -> Result<Result<bool, String>> {
+    if case.test.is_some() {
+        // It has passed or failed once with the others, and is judged alone below.
+        return Ok(Ok(true));
+    }
     let input = case.read_input()?;
     let judged_part = |solved: Solved| {
         let stderr = case.judges_stderr().then_some(solved.run.stderr);

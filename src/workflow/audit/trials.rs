@@ -7,7 +7,7 @@ use crate::model::{
     Error, Result, Status, SubmissionResult, Verdict,
     audit::{Check, Finding, NOTHING},
 };
-use crate::project::{Part, Source};
+use crate::project::{Part, Role, Source};
 
 const OVERLAY: &str = "overlay";
 
@@ -18,7 +18,9 @@ pub fn overlay(grader: &Grader, suite: &Suite) -> Result<Option<Check>> {
         return Ok(None);
     };
     let resolve = |part: Option<Part>| grader.resolve_like_a_student(reference, part);
-    let result = graded(grader, suite, Submission::of_parts("", grader.assignment, resolve))?;
+    let library = |program: &_| grader.library(reference, Role::Staff, program);
+    let submission = Submission::of_parts("", grader.assignment, resolve);
+    let result = graded(grader, suite, submission.with_libraries(grader.assignment, library))?;
     let total = suite.cases.len();
     let passed = result.cases.iter().filter(|it| it.verdict == Verdict::Passed).count();
     let summary = format!("{passed} of {total} pass when the reference is graded like a student");
@@ -40,11 +42,19 @@ pub fn nothing(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Check> 
     let source =
         Source::Command { argv: vec!["true".into()], folder: grader.assignment.root.clone() };
     let resolver = &grader.builder.resolver;
-    let mut result =
-        graded(grader, suite, Submission::whole("", resolver.resolve_bare(&source, None).into()))?;
+    // Where functions are called, doing nothing is handing in an empty file of the right language.
+    let empty_library = |program: &Option<String>| {
+        let reference = grader.staff.library(program).ok();
+        let of_reference = reference.as_ref().and_then(|it| it.source()?.setup.extensions.first());
+        let test = grader.assignment.test_files.first().map(|it| it.piece.name.clone());
+        let like = test.or(of_reference.map(|it| format!(".{it}")));
+        Ok(resolver.empty_library(like.as_deref().unwrap_or(".py"))?)
+    };
+    let idle = |work| Submission::whole("", work).with_libraries(grader.assignment, empty_library);
+    let mut result = graded(grader, suite, idle(resolver.resolve_bare(&source, None).into()))?;
     // Where the assignment has a driver, doing nothing is handing in an empty file.
     for project in resolver.empty_submissions()? {
-        let driven = graded(grader, suite, Submission::whole("", Work::Project(project)))?;
+        let driven = graded(grader, suite, idle(Work::Project(project)))?;
         if driven.score > result.score {
             result = driven;
         }
@@ -77,8 +87,10 @@ pub fn nothing(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Check> 
 fn judges_only_exit_codes(grader: &Grader, suite: &Suite) -> Result<bool> {
     for task in grader.preparation.tasks(suite)? {
         let expects_output = task.case.judges_stdout() && !task.expected()?.trim_ascii().is_empty();
-        let expects_more =
-            !task.files.is_empty() || task.stderr.is_some() || task.case.script.is_some();
+        let expects_more = !task.files.is_empty()
+            || task.stderr.is_some()
+            || task.case.script.is_some()
+            || task.case.piece.is_some();
         if expects_output || expects_more || !grader.assignment.is_compared(task.case) {
             return Ok(false);
         }

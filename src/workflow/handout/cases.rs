@@ -1,7 +1,8 @@
 //! The cases of a copy, each with a stored expected output, so that it needs no reference.
 
 use super::{bundle::Bundle, original::Original};
-use crate::assignment::{Case, Judge, Suite};
+use crate::assignment::{Case, Judge, Suite, TestFile, TestList};
+use crate::language::Piece;
 use crate::model::{CompareMode, Error, Result};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -12,12 +13,15 @@ pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Res
     let place = |path: &Path| Some(folder.join(path.strip_prefix(&assignment.cases_dir).ok()?));
     for task in original.grader.preparation.tasks(suite)? {
         let case = task.case;
+        if case.test.is_some() {
+            continue;
+        }
         let beside = |extension: &str| folder.join(format!("{}.{extension}", case.name));
         let expected = place(&case.expected).unwrap_or_else(|| beside("out"));
         match place(&case.input) {
             _ if case.session.is_some() => {}
             Some(name) => bundle.copy(name, &case.input)?,
-            None if case.script.is_some() => {}
+            None if case.script.is_some() || case.piece.is_some() => {}
             None => bundle.write(beside("in"), ""),
         }
         let is_judged = case.judges_stdout() || !assignment.is_compared(case);
@@ -38,6 +42,9 @@ pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Res
             bundle
                 .copy(beside(&source.extension().unwrap_or_default().to_string_lossy()), source)?;
         }
+        if let Some(call) = original.grader.staff.piece_of(case) {
+            bundle.write(beside("call"), with_needs(original, case, call));
+        }
         if !case.args.is_empty() {
             let line = shlex::try_join(case.args.iter().map(String::as_str));
             let line = line.map_err(|cause| Error::in_file(&case.input, cause))?;
@@ -53,7 +60,38 @@ pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Res
         }
         add_working_files(bundle, &beside("files"), case)?;
     }
+    add_tests(original, bundle, suite);
     Ok(())
+}
+
+/// The call, with the names that the reference defines for it.
+fn with_needs(original: &Original, case: &Case, Piece { text, mut needs, .. }: Piece) -> String {
+    needs.retain(|it| case.call().is_none_or(|stated| !stated.needs.contains(it)));
+    let reference = original.grader.staff.library(&case.rules.program).ok();
+    let language = reference.as_ref().and_then(|it| it.source()).map(|it| it.setup.language);
+    match language
+        .filter(|_| !needs.is_empty())
+        .and_then(|it| it.facts().habits.comment_marks().first())
+    {
+        Some(mark) => format!("{}\n{mark} needs: {}\n", text.trim_end(), needs.join(", ")),
+        None => text,
+    }
+}
+
+/// The test files of the suite's groups, each with its helpers and its list of tests.
+fn add_tests(original: &Original, bundle: &mut Bundle, suite: &Suite) {
+    let assignment = original.grader.assignment;
+    let lists = assignment.test_lists.get().into_iter().flatten();
+    for (TestFile { group, piece }, list) in assignment.test_files.iter().zip(lists) {
+        if suite.cases.iter().any(|case| {
+            case.test.is_some()
+                && case.name.starts_with(&format!("{group}/"))
+                && case.secret == piece.is_secret
+        }) {
+            piece.files.by_name.iter().for_each(|(name, file)| bundle.write(name, &*file.bytes));
+            bundle.write(TestList::file_for(&piece.name), list.clone().written());
+        }
+    }
 }
 
 /// A pass-fail package of these cases alone. Each carries the settings that it inherited.

@@ -70,7 +70,11 @@ impl Autograder {
         let programs: Vec<_> = files.executables().map(Path::to_string_lossy).collect();
         let run = fill(RUN, "@PROGRAMS@", programs.iter().map(|name| &**name))?;
         let run = fill(&run, "@ARGUMENTS@", options.arguments.iter().map(String::as_str))?;
-        let packages = needed.packages.into_iter().chain(options.packages.iter().map(|it| &**it));
+        let frameworks =
+            original.grader.assignment.test_files.iter().filter_map(|it| it.piece.framework);
+        let mut packages = needed.packages;
+        packages.extend(frameworks.flat_map(|it| it.install().1));
+        let packages = packages.into_iter().chain(options.packages.iter().map(|it| &**it));
         files.write_program("setup.sh", fill(SETUP, "@PACKAGES@", packages)?);
         files.write_program("run_autograder", run);
         files.write("unfinished.json", UNFINISHED);

@@ -1,7 +1,7 @@
 //! The `[groups]` of a copy.
 
 use super::{bundle::Bundle, original::Original, programs::add_group_checker, settings::number};
-use crate::assignment::{Pattern, Protocol, SCORING_KEYS, Suite};
+use crate::assignment::{Case, Pattern, Protocol, SCORING_KEYS, Suite, TestFile};
 use crate::model::{Points, Result};
 use toml::{Table, Value};
 
@@ -32,6 +32,13 @@ pub fn tables(
     for (name, table) in groups.iter_mut().filter_map(|(name, it)| Some((name, it.as_table_mut()?)))
     {
         table.retain(|key, _| !is_replaced(key));
+        let is_copied = |file: &TestFile| {
+            let is_its = |it: &Case| it.piece.as_ref().is_some_and(|it| it.name == file.piece.name);
+            file.group == Pattern::tidy(name) && suite.cases.iter().any(is_its)
+        };
+        if !original.grader.assignment.test_files.iter().any(is_copied) {
+            table.remove("tests");
+        }
         if let Some(checker) = table.get_mut("checker") {
             *checker = add_group_checker(original, bundle, settings, name)?.into();
         }

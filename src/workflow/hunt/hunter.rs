@@ -29,7 +29,7 @@ impl Hunter<'_> {
             // A new input has no points, so the measure of a checker's score is the reference's.
             Credit::Reported(score) if self.supply.grader.assignment.reference.is_some() => {
                 match self
-                    .judge(self.supply.grader.staff.reference(&self.supply.case)?, example)?
+                    .judge(&*self.supply.grader.staff.reference(&self.supply.case)?, example)?
                     .credit
                 {
                     Credit::Reported(best) => *score < best,

@@ -8,7 +8,8 @@ use std::sync::Arc;
 pub fn model_case(assignment: &Assignment, suite: Option<&Suite>) -> Result<Case> {
     let refuse = |cause: &str| Err(Error::in_file(&assignment.root, cause));
     let all = suite.map_or(&[][..], |suite| &suite.cases);
-    let cases: Vec<_> = all.iter().filter(|case| case.script.is_none()).collect();
+    let cases: Vec<_> =
+        all.iter().filter(|case| case.script.is_none() && case.piece.is_none()).collect();
     let mut case = Case { name: "generated".into(), has_expected: true, ..assignment.blank_case() };
     if suite.is_some_and(|it| it.parts().len() > 1) {
         let globs = assignment.parts.join(", ");
@@ -17,7 +18,7 @@ pub fn model_case(assignment: &Assignment, suite: Option<&Suite>) -> Result<Case
         ));
     } else if cases.is_empty() && !all.is_empty() {
         return refuse(
-            "has only X.run cases, and a generator cannot make a script; add a case with X.in",
+            "has only scripts, calls or unit tests, and a generator makes none of those; add a case with X.in",
         );
     }
     let Some(last) = cases.last() else { return Ok(case) };

@@ -130,7 +130,7 @@ fn require_fair(hunter: &Hunter, draw: &Draw, example: &Example) -> Result<()> {
     if grader.assignment.is_compared(&hunter.supply.case) || grader.assignment.reference.is_none() {
         return Ok(());
     }
-    let judged = hunter.judge(grader.staff.reference(&hunter.supply.case)?, example)?;
+    let judged = hunter.judge(&*grader.staff.reference(&hunter.supply.case)?, example)?;
     if judged.verdict != Verdict::WrongAnswer || judged.credit != Credit::Nothing {
         return Ok(());
     }

@@ -45,7 +45,14 @@ pub fn places_in(assignment: &Assignment) -> Vec<Place> {
     let given = overlays.chain(&assignment.languages.libraries);
     let settings = assignment.root.join("casemark.toml");
     let known: Vec<_> = assignment.known.iter().flat_map(|it| files_of(&it.source)).collect();
-    let paths = assignment.secrets.iter().chain(given).chain([&assignment.cases_dir, &settings]);
+    let tests = assignment.test_files.iter().flat_map(|it| it.piece.files.names());
+    let tests: Vec<_> = tests.map(|it| assignment.root.join(it)).collect();
+    let paths = assignment
+        .secrets
+        .iter()
+        .chain(given)
+        .chain(&tests)
+        .chain([&assignment.cases_dir, &settings]);
     let is_unpacked =
         |path: &Path| assignment.origin.is_temporary() && path.starts_with(&assignment.root);
     paths
