@@ -112,6 +112,11 @@ impl<'a> Compiler<'a> {
         let shortcut = setup.language.shortcut(&request);
         let mut outcome = match shortcut.map(|it| self.attempt(setup, &request, &it)).transpose()? {
             Some(outcome) if outcome.failure != Some(StepFailure::Rejected) => outcome,
+            Some(outcome)
+                if request.code.prelude.is_some() && lacks_a_function(&request, &outcome) =>
+            {
+                outcome
+            }
             // Only the whole command says what is wrong, so a shortcut can never fail a program.
             _ => self.with_mends(setup, request)?,
         };
@@ -164,7 +169,7 @@ impl<'a> Compiler<'a> {
             diagnostics.iter().filter(|it| it.severity == Severity::Error).count()
         };
         for standard in setup.commands.standards.iter().skip(1) {
-            if best.failure != Some(StepFailure::Rejected) {
+            if best.failure != Some(StepFailure::Rejected) || lacks_a_function(&request, &best) {
                 break;
             }
             let mut other =
@@ -238,6 +243,11 @@ impl<'a> Compiler<'a> {
             trial.failure.map_or(Ok(()), |_| Err(broken_toolchain(setup, &trial, limits)))
         })
     }
+}
+
+/// Unfinished work often fails to link with a harness, and no other way to build it would help.
+fn lacks_a_function(request: &BuildRequest, outcome: &Outcome) -> bool {
+    request.code.is_harnessed && outcome.says("undefined reference to")
 }
 
 /// Whether this line is the compiler itself, and no line of source, refusing one of the `flags`.

@@ -58,7 +58,7 @@ pub fn link_sources(language: &dyn Language, code: &mut Code) {
     let mut next = Some(code.entry.clone());
     while let Some(source) = next {
         for name in reachable(language, &code.files, &source) {
-            words.extend(language.outline(&name, &code.files.text(&name)).words.iter().cloned());
+            words.extend(used_words(language, code, &name));
             defined.extend(linkable(code, &name));
             seen.insert(name);
         }
@@ -74,6 +74,25 @@ pub fn link_sources(language: &dyn Language, code: &mut Code) {
         next = candidates.iter().find(is_needed).cloned();
     }
     code.sources = sources;
+}
+
+/// A header that only declares a function does not use it.
+fn used_words(language: &dyn Language, code: &Code, name: &str) -> BTreeSet<String> {
+    let text = code.files.text(name);
+    let (mut words, found) =
+        (language.outline(name, &text).words.clone(), definitions(name, &text));
+    let has_code = |it: &Definition| {
+        it.kind == Kind::Function || it.kind == Kind::Other && it.head.contains('(')
+    };
+    if is_header(name) && !found.all.iter().any(has_code) {
+        words.retain(|word| {
+            found
+                .all
+                .iter()
+                .all(|it| it.kind != Kind::Prototype || it.name != *word || it.owner.is_some())
+        });
+    }
+    words
 }
 
 /// What other sources can use of a file, each as its owner, its name and its number of parameters.

@@ -21,8 +21,10 @@ class AsksForInput(BaseException):
     """Ends a top-level statement that reads standard input."""
 
 
-def give_up(*_: object) -> NoReturn:
-    raise AsksForInput
+def give_up(_frame: FrameType, event: str, _value: object) -> Any:
+    if event == "line":
+        raise AsksForInput
+    return give_up
 
 
 class GuardedInput:
