@@ -9,6 +9,7 @@ use std::{env, fs, io, path::Path};
 const BUNDLED: &[(&str, &str, &[&str])] = &[
     ("tictactoe-tree", ".", &["casemark.toml", "statement.md", "cases", "examples/class"]),
     ("first-lab", "examples/first-lab", &[""]),
+    ("first-functions", "examples/first-functions", &[""]),
     ("four-by-four-referee", "examples/four-by-four-referee", &[""]),
     ("four-by-four-player", "examples/four-by-four-player", &[""]),
 ];
