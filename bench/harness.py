@@ -1,6 +1,7 @@
 """Timing, memory and reporting for the benchmark."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -59,6 +60,12 @@ class Bench:
         if code != expected_code:
             sys.exit(f"{command[:4]} exited with {code}:\n{log.read_text()[-2000:]}")
         return Usage(seconds, int(peak.read_text()) / 1024)
+
+    def run_cold(self, *args: str) -> Usage:
+        """Runs casemark with an empty cache and no earlier grading."""
+        for folder in ["cache", "graded"]:
+            shutil.rmtree(self.folder / folder, ignore_errors=True)
+        return self.run(self.casemark(*args))
 
     def report(self, work: str, figure: str, target: str, met: bool) -> None:
         print(f"| {work} | {figure} | {target} | {'met' if met else 'MISSED'} |", flush=True)

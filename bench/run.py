@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import functions
 import workloads
 from harness import JOBS, REPOSITORY, Bench, Command, Usage, medians
 
@@ -67,9 +68,7 @@ def cold_class(bench: Bench) -> None:
 
 
 def cold_grade(bench: Bench, students: str, cases: str) -> Usage:
-    for folder in ["cache", "graded"]:
-        shutil.rmtree(bench.folder / folder, ignore_errors=True)
-    return bench.run(bench.casemark("grade", students, "--cases", cases))
+    return bench.run_cold("grade", students, "--cases", cases)
 
 
 def large_output(bench: Bench) -> None:
@@ -222,6 +221,11 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         sessions,
         sessions_under_load,
         under_load,
+        functions.calls,
+        functions.pytest_class,
+        functions.junit_class,
+        functions.googletest_class,
+        functions.catch2_class,
     ]
 }
 

@@ -33,19 +33,19 @@ pub struct TestReader<'a> {
 impl TestReader<'_> {
     /// `stated` are the files that its group names and that hold no tests.
     pub fn with_helpers(&self, name: &str, stated: &[String], is_secret: bool) -> Result<Files> {
-        let mut unused = self.neighbours(name, is_secret);
+        let mut unused = self.allowed(name, is_secret, self.neighbours(name));
         let mut open: Vec<_> = stated.iter().cloned().chain([name.to_owned()]).collect();
         let (mut files, mut room) = (Files::default(), MOST_BYTES);
         while let Some(next) = open.pop() {
+            if files.has(&next) {
+                continue;
+            }
             let file = read(&self.root.join(&next), &mut room)?;
-            let text = if is_source(&next) { file.as_text().into_owned() } else { String::new() };
-            let is_used = |it: &mut String| {
-                is_among(IMPLIED, base_name(it))
-                    && relative_to(parent(it), &next).is_some()
-                    && extension(&next) == "py"
-                    || names(&next, &text, it)
-            };
-            open.extend(unused.extract_if(.., is_used).filter(|it| *it != name));
+            if is_source(&next) {
+                let text = file.as_text();
+                open.extend(self.allowed(name, is_secret, self.data_in_named_folders(name, &text)));
+                open.extend(unused.extract_if(.., |it| uses(&next, &text, it)));
+            }
             files.by_name.insert(next, file);
             if files.by_name.len() > MOST_FILES {
                 let cause = format!("uses more files than the limit of {MOST_FILES}");
@@ -60,15 +60,45 @@ impl TestReader<'_> {
     }
 
     /// What the test may use. Source counts only in a folder for tests: elsewhere it may be a solution.
-    fn neighbours(&self, name: &str, is_for_secret: bool) -> Vec<String> {
+    fn neighbours(&self, name: &str) -> Vec<String> {
         let folders =
             || std::iter::successors(Some(parent(name)), |it| (!it.is_empty()).then(|| parent(it)));
-        let of_tests = folders().filter(|it| is_folder_of_tests(base_name(it))).last();
-        let mut found =
-            of_tests.map_or_else(|| self.data_beside(name), |it| files_under(self.root, it));
-        let implied =
-            folders().map(|it| format!("{it}/conftest.py").trim_start_matches('/').to_owned());
+        let mut found = match folders().filter(|it| is_folder_of_tests(base_name(it))).last() {
+            Some(folder) => files_under(self.root, folder),
+            None => {
+                let is_wanted = |it: &Path| it.is_file() || is_among(DATA_FOLDERS, &name_of(it));
+                let mut found = self.under_children(parent(name), is_wanted);
+                found.retain(|it| !is_source(it) || base_name(it).starts_with("catch"));
+                found
+            }
+        };
+        let implied = folders().filter_map(|it| joined(it, "conftest.py"));
         found.extend(implied.filter(|it| self.root.join(it).is_file()));
+        found
+    }
+
+    /// Of the folders beside the test or at the top, those that the `text` has in a string.
+    fn data_in_named_folders(&self, name: &str, text: &str) -> Vec<String> {
+        let is_named = |it: &Path| {
+            let holds_test = self.root.join(name).starts_with(it);
+            it.is_dir() && !holds_test && is_quoted(text, &name_of(it))
+        };
+        let found = [parent(name), ""].into_iter().flat_map(|it| self.under_children(it, is_named));
+        found.filter(|it| !is_source(it)).collect()
+    }
+
+    /// The files among or below those entries of the `folder` that are wanted.
+    fn under_children(&self, folder: &str, is_wanted: impl Fn(&Path) -> bool) -> Vec<String> {
+        let wanted = children(&self.root.join(folder)).into_iter().filter(|it| is_wanted(it));
+        let names = wanted.filter_map(|it| joined(folder, &name_of(&it)));
+        names.flat_map(|it| files_under(self.root, &it)).collect()
+    }
+
+    /// Leaves out the solutions, the settings and, for an open test, all that is secret.
+    fn allowed(&self, name: &str, is_for_secret: bool, mut found: Vec<String>) -> Vec<String> {
+        if found.is_empty() {
+            return found;
+        }
         let of_solutions: BTreeSet<_> = (self.solutions.iter())
             .flat_map(|it| WalkDir::new(it).into_iter().flatten().take(MOST_LISTED))
             .map(|it| name_of(it.path()))
@@ -88,19 +118,6 @@ impl TestReader<'_> {
         found.dedup();
         found
     }
-
-    /// Other folders may hold anything, such as the class.
-    fn data_beside(&self, name: &str) -> Vec<String> {
-        let mut found = Vec::new();
-        for path in children(&self.root.join(parent(name))) {
-            let Some(own) = joined(parent(name), &name_of(&path)) else { continue };
-            if path.is_file() || is_among(DATA_FOLDERS, &name_of(&path)) {
-                found.extend(files_under(self.root, &own));
-            }
-        }
-        found.retain(|it| !is_source(it) || base_name(it).starts_with("catch"));
-        found
-    }
 }
 
 fn is_folder_of_tests(name: &str) -> bool {
@@ -109,19 +126,23 @@ fn is_folder_of_tests(name: &str) -> bool {
     words.any(|it| is_among("test tests testing unit unittest unittests spec specs cases", it))
 }
 
+/// Whether `name` is a string of the text, or a part of a path in one.
+fn is_quoted(text: &str, name: &str) -> bool {
+    const EDGES: [char; 3] = ['"', '\'', '/'];
+    let is_whole =
+        |at: usize| text[..at].ends_with(EDGES) && text[at + name.len()..].starts_with(EDGES);
+    !name.is_empty() && text.match_indices(name).any(|(at, _)| is_whole(at))
+}
+
 /// Whether the source `user` imports the file `other`, or has its name or its folder's in a string.
-fn names(user: &str, text: &str, other: &str) -> bool {
+fn uses(user: &str, text: &str, other: &str) -> bool {
+    let is_above = relative_to(parent(other), user).is_some();
+    if is_among(IMPLIED, base_name(other)) && is_above && extension(user) == "py" {
+        return true;
+    }
     if !is_source(other) {
-        let folder = base_name(parent(other));
-        let is_quoted = |name: &str| {
-            ['"', '\'', '/'].iter().any(|before| {
-                ['"', '\'', '/']
-                    .iter()
-                    .any(|after| text.contains(&format!("{before}{name}{after}")))
-            })
-        };
-        return is_quoted(base_name(other))
-            || parent(other) != parent(user) && !folder.is_empty() && is_quoted(folder);
+        return is_quoted(text, base_name(other))
+            || !is_above && is_quoted(text, base_name(parent(other)));
     }
     let is_its_language = |list: &str| is_among(list, &extension(user));
     let language = BUILT_IN.iter().rev().find(|it| {

@@ -43,6 +43,13 @@ pub struct BuildFailure {
     pub hit_time_limit: bool,
 }
 
+impl BuildFailure {
+    /// Its first error, or else its reason.
+    pub fn first_cause(&self) -> String {
+        self.report.first_error().map_or(self.reason.clone(), ToString::to_string)
+    }
+}
+
 /// One build of a class.
 pub struct Scheduled<'p> {
     /// Its place among the projects that were scheduled.

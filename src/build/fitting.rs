@@ -55,6 +55,13 @@ pub struct Batch {
     code: Code,
 }
 
+pub struct Plan {
+    /// The first builds to try.
+    pub batches: Vec<Batch>,
+    /// The pieces that need no build to fail, by their indices.
+    pub misfits: Vec<(usize, Fit)>,
+}
+
 /// For one submission, which was resolved as a library.
 pub struct Fitter<'a> {
     builder: &'a Builder<'a>,
@@ -76,8 +83,7 @@ impl<'a> Fitter<'a> {
         Ok(Self { builder, project, library, harness, pieces })
     }
 
-    /// The first builds to try, and the pieces that need none to fail.
-    pub fn plan(&self) -> Result<(Vec<Batch>, Vec<(usize, Fit)>)> {
+    pub fn plan(&self) -> Result<Plan> {
         let (code, mut misfits) = (&self.library.code, Vec::new());
         let mut batches = BTreeMap::<_, Vec<usize>>::new();
         for (index, piece) in self.pieces.iter().enumerate() {
@@ -96,7 +102,7 @@ impl<'a> Fitter<'a> {
             batches.entry(key).or_default().push(index);
         }
         let batches = batches.into_values().map(|it| self.batch(it)).collect::<Result<_>>()?;
-        Ok((batches, misfits))
+        Ok(Plan { batches, misfits })
     }
 
     fn batch(&self, indices: Vec<usize>) -> Result<Batch> {

@@ -52,6 +52,14 @@ impl Functions {
         })
     }
 
+    /// The same for an error of a run, which may also be about something else.
+    pub fn of_error(&self, message: &str, line: &str) -> Option<Hint> {
+        match is_about_a_signature(message) {
+            true => self.hint(message, line),
+            false => self.hint(message, "").filter(|it| it.kind == HintKind::MissingFunction),
+        }
+    }
+
     pub fn missing(&self, name: &str) -> Hint {
         let declared = self.defined.iter().find(|it| it.1.name == name).map(|it| &it.0);
         let others = self.defined.iter().filter(|it| is_code(&it.1) && it.1.name != "main");
@@ -95,6 +103,14 @@ impl Functions {
         let is_function = |word: &&str| is_kind(word, DefinitionKind::Function) && *word != "main";
         words_in(text).filter(is_function).min_by_key(is_type).or(words_in(text).find(is_type))
     }
+}
+
+/// As Python says that a function takes other arguments.
+fn is_about_a_signature(message: &str) -> bool {
+    let words = ["takes ", "missing ", "got an unexpected", "got multiple"];
+    message.starts_with("TypeError")
+        && message.contains(" argument")
+        && words.iter().any(|it| message.contains(it))
 }
 
 fn is_code(definition: &Definition) -> bool {

@@ -6,7 +6,7 @@ use crate::build::Program;
 use crate::compare::differ_only_in_order;
 use crate::diagnose::{Functions, prints_result};
 use crate::language::is_generated;
-use crate::model::{CompareMode, Ending, Hint, HintKind, MIB, Result, Run, Verdict};
+use crate::model::{CompareMode, Ending, HintKind, MIB, Result, Run, Verdict};
 use memchr::memmem;
 
 /// Notes whether the call returned, and takes the harness's traces out of standard error.
@@ -17,7 +17,9 @@ pub fn settle(case: &Case, mut run: Run) -> Run {
     // With X.exit, ending the program is what the function is to do.
     run.left_early =
         at.is_none() && matches!(run.ending, Ending::Exited(_)) && !case.has_own_exit_code;
-    at.inspect(|&at| drop(run.stderr.drain(at..at + returned.len())));
+    if let Some(at) = at {
+        run.stderr.drain(at..at + returned.len());
+    }
     run.stderr = without_harness(&run.stderr, &call.id());
     run
 }
@@ -64,10 +66,8 @@ pub fn explain(mut judged: Judged, program: &Program, task: &Task, run: &Run) ->
             let reason = format!("the assignment's own {} does not compile: {detail}", call.name);
             return Ok(Judged::without_run(Verdict::GraderFault, Some(reason)));
         }
-        let line = if is_about_a_signature(detail) { &*call.text } else { "" };
-        let hint = Functions::of_program(program).and_then(|it| it.hint(detail, line));
-        let is_apt = |it: &Hint| it.kind == HintKind::MissingFunction || !line.is_empty();
-        judged.hint = hint.filter(is_apt).or(judged.hint);
+        let hint = Functions::of_program(program).and_then(|it| it.of_error(detail, &call.text));
+        judged.hint = hint.or(judged.hint);
     } else if judged.verdict == Verdict::WrongAnswer
         && judged.crash.is_none()
         && prints_values(program)
@@ -82,13 +82,4 @@ pub fn explain(mut judged: Judged, program: &Program, task: &Task, run: &Run) ->
     }
     judged.hint.take_if(|it| it.kind == HintKind::ExitCode);
     Ok(judged)
-}
-
-/// As Python says that a function takes other arguments.
-pub fn is_about_a_signature(message: &str) -> bool {
-    message.starts_with("TypeError")
-        && message.contains(" argument")
-        && ["takes ", "missing ", "got an unexpected", "got multiple"]
-            .iter()
-            .any(|it| message.contains(it))
 }

@@ -2,8 +2,9 @@
 
 use super::{
     explainer::Explainer,
-    harnessed::{Fitted, fit_all, judge_misfit},
+    harnessed::{Fitted, fit_all},
     judge::CaseJudge,
+    misfits::judge_misfit,
     parts,
     preparation::Preparation,
     reference_trial::{ReferenceTrial, has_passed},
@@ -74,8 +75,11 @@ impl<'a> Grader<'a> {
         role: Role,
         program: &Option<String>,
     ) -> Resolved<Project> {
-        let reference =
-            self.assignment.reference.as_ref().and_then(|_| self.staff.library(program).ok());
+        let reference = self
+            .assignment
+            .reference
+            .as_ref()
+            .and_then(|_| self.staff.functions.library(program).ok());
         let language = reference.as_ref().and_then(|it| Some(&*it.source()?.setup.name));
         let language = self.assignment.tested_language(program).or(language);
         self.builder.resolver.resolve_library(source, role, self.assignment.part(program), language)
@@ -320,7 +324,7 @@ impl<'a> Grader<'a> {
         for case in &suite.cases {
             let name = case.piece.as_ref().map(|it| &it.name);
             if pieces.last().map(|it| &it.name) != name {
-                pieces.extend(self.staff.piece_of(case));
+                pieces.extend(self.staff.functions.piece_of(case));
             }
             piece_of_case.push(pieces.len() - 1);
         }

@@ -1,15 +1,10 @@
-//! Builds submissions for calls and unit tests, and puts what does not compile into words.
+//! Builds submissions for calls and unit tests.
 
-use super::{judged::Judged, stages::Stages};
+use super::stages::Stages;
 use crate::build::{BuildFailure, Builder, Fit, Fitter, Misfit, Profile, Scheduled};
-use crate::diagnose::Functions;
-use crate::language::{Piece, harness_of, is_generated};
-use crate::model::{Error, Failure, Hint, HintKind, Obstacle, Result, Verdict};
+use crate::language::Piece;
+use crate::model::{Error, Obstacle, Result};
 use crate::project::Project;
-
-const MOST_DETAILS: usize = 4;
-/// The starts of the lines in which Java's compiler says what it wanted and what it got.
-const DETAILS: [&str; 4] = ["required:", "found:", "reason:", "symbol:"];
 
 /// One submission, built.
 pub enum Fitted {
@@ -17,6 +12,16 @@ pub enum Fitted {
     Pieces(Vec<Fit>),
     /// Nothing could be built, for an error in the student's own code.
     Failed(BuildFailure),
+}
+
+pub fn fit_one(
+    builder: &Builder,
+    project: &Project,
+    pieces: &[Piece],
+    stages: Option<Stages>,
+) -> Result<Fitted> {
+    let mut fitted = fit_all(builder, &[project], pieces, Profile::Ordinary, stages);
+    fitted.pop().unwrap_or(Err(Error::Interrupted))
 }
 
 /// For each project. Without `stages` one build follows another, so a job of a stage may ask.
@@ -29,48 +34,59 @@ pub fn fit_all(
 ) -> Vec<Result<Fitted>> {
     let plans = each(stages, "Preparing", projects, |project| {
         let fitter = Fitter::new(builder, project, pieces)?;
-        Ok::<_, Error>((fitter.plan()?, fitter))
+        Ok((fitter.plan()?, fitter))
     });
+    // The batches of all projects are scheduled together, so that they can share their headers.
     let mut batches = Vec::new();
     let mut fits: Vec<Result<Vec<(usize, Fit)>>> = Vec::new();
-    for (place, plan) in plans.iter().enumerate() {
-        batches.extend(
-            plan.iter()
-                .flat_map(|((own, _), fitter)| own.iter().map(move |it| (place, fitter, it))),
-        );
-        fits.push(plan.as_ref().map(|it| it.0.1.clone()).map_err(Error::clone));
+    for (place, planned) in plans.iter().enumerate() {
+        match planned {
+            Ok((plan, fitter)) => {
+                batches.extend(plan.batches.iter().map(|batch| (place, fitter, batch)));
+                fits.push(Ok(plan.misfits.clone()));
+            }
+            Err(error) => fits.push(Err(Error::clone(error))),
+        }
     }
-    let builds =
-        builder.schedule(&batches.iter().map(|it| &it.2.project).collect::<Vec<_>>(), profile);
-    let settle = |build: &Scheduled| batches[build.index].1.settle(batches[build.index].2, build);
+    let to_build: Vec<_> = batches.iter().map(|(_, _, batch)| &batch.project).collect();
+    let builds = builder.schedule(&to_build, profile);
+    let settle = |build: &Scheduled| {
+        let (_, fitter, batch) = batches[build.index];
+        fitter.settle(batch, build)
+    };
     for (build, mut settled) in builds.iter().zip(each(stages, "Building", &builds, settle)) {
         // A busy machine must not turn into a compile error.
-        let is_doubtful =
-            |(_, fit): &(usize, Fit)| matches!(fit, Fit::Misfit(it) if it.hit_time_limit);
-        if builds.len() > 1 && settled.iter().flatten().any(is_doubtful) {
+        let mut misfits = settled.iter().flatten().filter_map(|(_, fit)| fit.misfit());
+        if builds.len() > 1 && misfits.any(|it| it.hit_time_limit) {
             settled = settle(build);
         }
-        match (&mut fits[batches[build.index].0], settled) {
+        let (place, ..) = batches[build.index];
+        match (&mut fits[place], settled) {
             (Ok(known), Ok(more)) => known.extend(more),
             (known, Err(error)) => *known = Err(error),
             _ => {}
         }
     }
     let all: Vec<_> = plans.iter().zip(fits).collect();
-    each(stages, "Explaining builds", &all, |(plan, fits)| {
-        let (mut fits, (_, fitter)) = (fits.clone()?, plan.as_ref().map_err(Error::clone)?);
-        fits.sort_by_key(|it| it.0);
-        let misfits: Option<Vec<_>> = fits.iter().map(|it| it.1.misfit()).collect();
-        let may_be_own = misfits.is_some_and(|all| {
-            all.iter().any(|it| it.is_own_error || it.lacks.is_some() || it.error.is_none())
-        });
-        let failure = may_be_own.then(|| fitter.own_failure(profile)).transpose()?.flatten();
-        let failure = failure.filter(|it| it.obstacle != Obstacle::NoMain);
-        Ok(failure.map_or_else(
-            || Fitted::Pieces(fits.into_iter().map(|it| it.1).collect()),
-            Fitted::Failed,
-        ))
+    each(stages, "Explaining builds", &all, |(planned, fits)| {
+        let (_, fitter) = planned.as_ref().map_err(Error::clone)?;
+        conclude(fitter, fits.clone()?, profile)
     })
+}
+
+/// Where no piece could be built, the student's own code may be what does not compile.
+fn conclude(fitter: &Fitter, mut fits: Vec<(usize, Fit)>, profile: Profile) -> Result<Fitted> {
+    fits.sort_by_key(|(piece, _)| *piece);
+    let fits: Vec<_> = fits.into_iter().map(|(_, fit)| fit).collect();
+    let may_be_own = |it: &Misfit| it.is_own_error || it.error.is_none();
+    if fits.iter().all(|it| it.misfit().is_some())
+        && fits.iter().filter_map(Fit::misfit).any(may_be_own)
+        && let Some(failure) = fitter.own_failure(profile)?
+        && failure.obstacle != Obstacle::NoMain
+    {
+        return Ok(Fitted::Failed(failure));
+    }
+    Ok(Fitted::Pieces(fits))
 }
 
 fn each<T: Sync, R: Send>(
@@ -83,51 +99,4 @@ fn each<T: Sync, R: Send>(
         Some(stages) => stages.run(label, items, work),
         None => items.iter().map(work).collect(),
     }
-}
-
-/// The failure of every item of a piece that does not compile with this project.
-pub fn judge_misfit(misfit: &Misfit, project: &Project, piece: &Piece) -> Judged {
-    let source = project.source();
-    let functions =
-        source.and_then(|it| Some(Functions::of(harness_of(it.setup.language)?, &it.code)));
-    let what = if piece.framework.is_some() { &piece.name } else { "this call" };
-    let (reason, hint) = match (&misfit.lacks, &misfit.error) {
-        (Some(name), _) => (format!("`{name}` is missing"), functions.map(|it| it.missing(name))),
-        (None, None) => (misfit.reason.clone(), None),
-        (None, Some(error)) => {
-            let message = error.message.replace(['‘', '’'], "'");
-            let message = message.split(" [-W").next().unwrap_or_default();
-            let is_detail = |line: &&str| DETAILS.iter().any(|it| line.starts_with(it));
-            let details =
-                misfit.lines.iter().map(|it| it.trim()).filter(is_detail).take(MOST_DETAILS);
-            let said: Vec<_> =
-                [message].into_iter().chain(details).filter(|it| !is_generated(it)).collect();
-            let (said, place) = (said.join("\n"), error.location.as_ref());
-            let in_call = misfit.lines.get(1).filter(|_| place.is_none());
-            let given = source.zip(place).and_then(|(_, at)| {
-                piece.files.text(&at.file).lines().nth(at.line.checked_sub(1)?).map(str::to_owned)
-            });
-            let line = given.as_deref().or(in_call.map(|_| &*piece.text)).unwrap_or_default();
-            let hint = match (misfit.is_own_error, place) {
-                (true, Some(at)) => misfit.hint.clone().or_else(|| {
-                    let text = format!("{at} does not compile: {message}");
-                    Some(Hint {
-                        location: Some(at.clone()),
-                        ..Hint::new(HintKind::CompileError, text)
-                    })
-                }),
-                _ => functions.and_then(|it| it.hint(&said, line)),
-            };
-            let heading = match hint.as_ref().and_then(|it| Some((it.kind, it.topic.as_ref()?))) {
-                Some((HintKind::MissingFunction, name)) => {
-                    format!("does not compile with {what}: `{name}` is missing")
-                }
-                _ => format!("does not compile with {what}"),
-            };
-            let place = place.map(|at| format!("{at}: ")).unwrap_or_default();
-            (format!("{heading}\n{place}{said}"), hint)
-        }
-    };
-    let failure = Some(Failure { reason, ..Failure::default() });
-    Judged { hint, failure, ..Judged::without_run(Verdict::WrongAnswer, None) }
 }

@@ -48,7 +48,7 @@ impl<'a> Preparation<'a> {
         let cases: Vec<&Case> = suite.cases.iter().chain(&suite.left_out).collect();
         let asked: Vec<_> =
             cases.iter().copied().filter(|it| self.is_reference_asked(it)).collect();
-        self.staff.prepare(&asked, Some(self.stages));
+        self.staff.functions.prepare(&asked, Some(self.stages));
         let tasks = self.stages.run("Reading cases", &cases, |case| self.task(case, &may_hold));
         let mut tasks = tasks.into_iter().collect::<Result<Vec<_>>>()?;
         share_answer_lines(&mut tasks)?;

@@ -2,27 +2,25 @@
 
 use super::{
     calls,
-    harnessed::{Fitted, fit_all, judge_misfit},
     interactor::{Interaction, interact},
     judge_program::JudgeProgram,
     left_files::Wanted,
+    reference_functions::ReferenceFunctions,
     runner::Runner,
     shortfall::{complaint, last_words},
     solved::Solved,
-    stages::Stages,
     task::Task,
     typing::{Variant, line_count, run_with_pause},
 };
 use crate::assignment::{Case, Credit, MAX_EXPECTED_FILES_BYTES, Origin};
-use crate::build::{BuildFailure, Builder, Built, Fit, Profile, Program};
-use crate::language::{Piece, harness_of, names_to_define};
+use crate::build::{BuildFailure, Builder, Built, Program};
 use crate::model::{Ending, Error, Limits, MIB, Obstacle, Result, Run, Verdict};
-use crate::project::{Part, Project, ResolveError, Role, Source};
+use crate::project::{Part, Source};
 use crate::reference::{Builtin, Streams};
 use crate::sandbox::{Attempt, interrupted};
 use std::{
-    collections::{BTreeMap, HashMap},
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    collections::HashMap,
+    sync::{Arc, OnceLock},
     time::Instant,
 };
 
@@ -34,10 +32,7 @@ pub struct Staff<'a> {
     runner: Arc<Runner<'a>>,
     // Built on first use: a `check` with stored outputs needs neither.
     references: HashMap<Option<String>, OnceLock<Result<Arc<Program>>>>,
-    /// The reference as its functions are called, by `program`.
-    libraries: HashMap<Option<String>, OnceLock<Result<Arc<Project>>>>,
-    /// The reference with each piece, by the piece's name.
-    harnessed: Mutex<HashMap<String, Result<Arc<Program>>>>,
+    pub functions: ReferenceFunctions<'a>,
     validators: OnceLock<Result<Vec<Arc<Program>>>>,
     interactor: OnceLock<Result<Option<Arc<JudgeProgram>>>>,
 }
@@ -46,9 +41,8 @@ impl<'a> Staff<'a> {
     pub fn new(builder: Arc<Builder<'a>>, runner: Arc<Runner<'a>>) -> Self {
         let parts = runner.assignment.parts.iter().cloned().map(Some).chain([None]);
         Self {
-            references: parts.clone().map(|program| (program, OnceLock::new())).collect(),
-            libraries: parts.map(|program| (program, OnceLock::new())).collect(),
-            harnessed: Mutex::default(),
+            references: parts.map(|program| (program, OnceLock::new())).collect(),
+            functions: ReferenceFunctions::new(builder.clone(), runner.assignment),
             builder,
             runner,
             validators: OnceLock::new(),
@@ -89,8 +83,7 @@ impl<'a> Staff<'a> {
     /// The part of the reference that `case` runs.
     pub fn reference(&self, case: &Case) -> Result<Arc<Program>> {
         if let Some(piece) = &case.piece {
-            self.prepare(&[case], None);
-            return self.harnessed().get(&piece.name).cloned().unwrap_or(Err(Error::Interrupted));
+            return self.functions.program(case, piece);
         }
         let (assignment, program) = (self.runner.assignment, &case.rules.program);
         let build = || {
@@ -99,107 +92,6 @@ impl<'a> Staff<'a> {
         let unknown = || Error::Fault(format!("the case {} belongs to no part", case.name));
         let built = self.references.get(program).ok_or_else(unknown)?.get_or_init(build);
         built.clone()
-    }
-
-    /// The part of the reference whose functions the cases with this `program` call.
-    pub fn library(&self, program: &Option<String>) -> Result<Arc<Project>> {
-        let assignment = self.runner.assignment;
-        let resolve = || {
-            let (source, language) =
-                (assignment.reference_source()?, assignment.tested_language(program));
-            let found = self.builder.resolver.resolve_library(
-                source,
-                Role::Staff,
-                assignment.part(program),
-                language,
-            );
-            found.map(Arc::new).map_err(|error| match error {
-                ResolveError::NoProgram(_, cause) => {
-                    Error::Invalid(format!("the reference {source} cannot be used: {cause}"))
-                }
-                ResolveError::Error(error) => error,
-            })
-        };
-        self.libraries.get(program).map_or_else(resolve, |it| it.get_or_init(resolve).clone())
-    }
-
-    /// A case's piece, with the names that the reference defines for a call among its `needs`.
-    pub fn piece_of(&self, case: &Case) -> Option<Piece> {
-        let mut piece = case.piece.as_deref()?.clone();
-        let reference = case.call().and_then(|_| self.library(&case.rules.program).ok());
-        if let Some(source) = reference.as_ref().and_then(|it| it.source()) {
-            piece.needs.extend(names_to_define(
-                harness_of(source.setup.language)?,
-                &source.code,
-                &piece.text,
-            ));
-        }
-        Some(piece)
-    }
-
-    /// Builds the reference for all of these calls and tests at once. [`Staff::reference`] tells what went wrong.
-    pub fn prepare(&self, cases: &[&Case], stages: Option<Stages>) {
-        let mut by_program = BTreeMap::<_, BTreeMap<_, _>>::new();
-        for (case, piece) in cases.iter().filter_map(|it| Some((it, it.piece.as_deref()?))) {
-            if !self.harnessed().contains_key(&piece.name) {
-                by_program.entry(&case.rules.program).or_default().insert(&piece.name, piece);
-            }
-        }
-        for (program, pieces) in by_program {
-            let pieces: Vec<Piece> = pieces.into_values().cloned().collect();
-            let fitted = self.library(program).and_then(|project| {
-                let fitted =
-                    fit_all(&self.builder, &[&project], &pieces, Profile::Ordinary, stages).pop();
-                Ok((fitted.ok_or(Error::Interrupted)??, project))
-            });
-            for (index, piece) in pieces.iter().enumerate() {
-                let built = fitted
-                    .as_ref()
-                    .map_err(Error::clone)
-                    .and_then(|(fitted, project)| self.built(fitted, project, index, piece));
-                self.harnessed().insert(piece.name.clone(), built);
-            }
-        }
-    }
-
-    fn built(
-        &self,
-        fitted: &Fitted,
-        project: &Project,
-        index: usize,
-        piece: &Piece,
-    ) -> Result<Arc<Program>> {
-        let assignment = self.runner.assignment;
-        let cause = match fitted {
-            Fitted::Pieces(fits) => match &fits[index] {
-                Fit::Ready(program) => return Ok(program.clone()),
-                Fit::Misfit(_) if piece.is_secret && assignment.hide_secret => {
-                    "run without --hide-secret to see why".into()
-                }
-                Fit::Misfit(misfit) => judge_misfit(misfit, project, piece)
-                    .failure
-                    .unwrap_or_default()
-                    .reason
-                    .replace('\n', "\n  "),
-            },
-            Fitted::Failed(failure) => {
-                let cause = failure
-                    .report
-                    .first_error()
-                    .map_or(failure.reason.clone(), ToString::to_string);
-                return Err(Error::Invalid(format!(
-                    "the reference {} cannot be used: {cause}",
-                    assignment.reference_source()?
-                )));
-            }
-        };
-        let folder =
-            if piece.framework.is_some() { &assignment.root } else { &assignment.cases_dir };
-        Err(Error::in_file(&folder.join(&piece.name), format!("the reference {cause}")))
-    }
-
-    fn harnessed(&self) -> MutexGuard<'_, HashMap<String, Result<Arc<Program>>>> {
-        self.harnessed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn interactor(&self) -> Result<Option<Arc<JudgeProgram>>> {

@@ -1,6 +1,6 @@
 //! Finds the student's own files in what a compiler or a program printed.
 
-use crate::files::base_name;
+use crate::files::{base_name, joined};
 use crate::model::Location;
 use memchr::memmem;
 use std::{collections::BTreeMap, path::PathBuf};
@@ -52,6 +52,9 @@ impl SourceNames {
         // A shell's command starts the copies in its working folder.
         let in_work = path.rsplit_once("/work/").filter(|_| path.starts_with('/'));
         let path = in_work.map_or(path, |it| it.1).trim_start_matches("./");
+        // A compiler names a header as it was included: `tests/../stack.h`.
+        let direct = joined("", path).filter(|_| !path.starts_with('/'));
+        let path = direct.as_deref().unwrap_or(path);
         let both = || self.sources.iter().map(|it| (it, self.renamed.get(it).unwrap_or(it)));
         let ends = |name: &str| name.strip_suffix(path).is_some_and(|it| it.ends_with('/'));
         let exact = both().find(|(staged, shown)| *shown == path || *staged == path);

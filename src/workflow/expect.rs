@@ -48,7 +48,7 @@ pub fn refresh_all(
     // A unit test has no stored expectation.
     let suite = setup.suite()?.select(patterns)?;
     let suite = suite.only(&suite.cases.iter().map(|it| it.test.is_none()).collect::<Vec<_>>());
-    grader.staff.prepare(&Vec::from_iter(&suite.cases), Some(grader.stages));
+    grader.staff.functions.prepare(&Vec::from_iter(&suite.cases), Some(grader.stages));
     let mut started = suite.cases.iter().filter(|it| it.piece.is_none());
     started.try_for_each(|case| grader.staff.reference(case).map(drop))?;
     // The validator states what the assignment's cases promise; other inputs need not keep to that.

@@ -82,6 +82,19 @@ fn a_bundled_assignment_scores_as_check_does() {
 }
 
 #[test]
+fn calls_and_unit_tests_score_as_check_does() {
+    let workspace = Workspace::new();
+    let Some(container) = Container::of(&workspace, &["-a", "first-functions"]) else { return };
+    for name in ["right.py", "unfinished.py"] {
+        let path = repository().join("examples/first-functions/solutions").join(name);
+        let results = container.grade(name, fs::read(&path).unwrap());
+        let checked = workspace.check(&["-a", "first-functions", path.to_str().unwrap()]);
+        assert_eq!(results["score"], checked["score"]);
+        assert_eq!(results["score"] == 10, name == "right.py");
+    }
+}
+
+#[test]
 fn a_built_in_interactor_runs_from_the_closed_folder() {
     let Some(container) = Container::of(&Workspace::new(), &["-a", "four-by-four-player"]) else {
         return;

@@ -81,7 +81,7 @@ fn source_files() -> BTreeMap<Module, SourceFile> {
             let parts = top.into_iter().chain(path.split('/')).filter(|it| *it != "mod");
             let module: Module = parts.map(str::to_owned).collect();
             let is_root = ["lib", "main", "bin"].contains(&&*module[0]);
-            if !is_root && !path.ends_with("tests") {
+            if !is_root && !path.ends_with("/tests") && path != "compare/loose_tests" {
                 files.insert(module, SourceFile::of(&fs::read_to_string(entry.path()).unwrap()));
             }
         }

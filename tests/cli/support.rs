@@ -69,6 +69,16 @@ impl Workspace {
         fs::read_to_string(self.path(relative)).unwrap()
     }
 
+    /// The names and the contents of all files in a folder.
+    pub fn text_under(&self, folder: &str) -> String {
+        let entries = walkdir::WalkDir::new(self.path(folder)).into_iter().map(Result::unwrap);
+        let text = |it: walkdir::DirEntry| {
+            let bytes = fs::read(it.path()).unwrap_or_default();
+            format!("{}\n{}\n", it.file_name().display(), String::from_utf8_lossy(&bytes))
+        };
+        entries.map(text).collect()
+    }
+
     pub fn json(&self, relative: &str) -> Value {
         serde_json::from_str(&self.read(relative)).unwrap()
     }

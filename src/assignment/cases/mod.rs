@@ -85,6 +85,11 @@ impl CaseFolder {
         if is_guessed && !self.tests.is_empty() && !is_named && !self.has_pairs() {
             return Self { tests: self.tests, ..Self::only_for_cases(root.join("cases")) };
         }
+        // A test elsewhere may read the cases, which stay cases.
+        let is_code = |it: &PathBuf| it.starts_with(&self.path) && is_source(&name_of(it));
+        if (is_named || !is_guessed) && !self.tests.iter().any(is_code) {
+            self.tests.retain(|it| !it.starts_with(&self.path));
+        }
         self
     }
 

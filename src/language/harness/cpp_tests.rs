@@ -1,13 +1,13 @@
-//! GoogleTest and Catch2. Each test file is a program, linked with a runner that is built once.
+//! What the frameworks of C++ share. Each test file is a program, linked with a runner that is built once.
 
 use super::{
     c_files::{DROP_UNUSED, link_sources, remove_mains, without_misdeclared},
-    interface::{Framework, Installation, Machine, Piece, RUNNER},
+    interface::{Installation, Machine, Piece, RUNNER},
     own_files::{give, lay_tests, ranked, stand_in},
 };
 use crate::files::{File, Files, base_name, extension, is_among, joined, parent};
 use crate::language::{
-    c_family::is_header,
+    c_family::{is_header, marked},
     code::{Code, PRELUDE},
     cpp::CPP,
     interface::Language,
@@ -20,161 +20,10 @@ use std::{collections::BTreeSet, sync::LazyLock};
 
 const START: &str = "casemark_tests.cpp";
 /// Of the headers that bring all of Catch2, and that courses keep beside their tests.
-const CATCH_COPIES: &str = "catch.hpp catch.h catch_amalgamated.hpp";
-/// Tests for either version then build with the one that is installed.
-const INSTALLED_CATCH: &str = "#if __has_include(<catch2/catch_all.hpp>)\n\
-    #include <catch2/catch_all.hpp>\nusing Catch::Approx;\n#else\n\
-    #include <catch2/catch.hpp>\nnamespace Catch { using Detail::Approx; }\n#endif";
-
-pub struct GoogleTest;
-pub struct Catch2;
-
-impl Framework for GoogleTest {
-    fn name(&self) -> &'static str {
-        "GoogleTest"
-    }
-
-    fn language(&self) -> &'static dyn Language {
-        &CPP
-    }
-
-    fn install(&self) -> (&'static str, &'static [&'static str]) {
-        ("it", &["libgtest-dev", "libgmock-dev"])
-    }
-
-    fn has_tests(&self, name: &str, files: &Files) -> bool {
-        let words = &CPP.outline(name, &files.text(name)).words;
-        includes(files, &["gtest.h", "gmock.h"]) && words.iter().any(|it| is_google_test(it))
-    }
-
-    fn declared_tests(&self, text: &str) -> Option<Vec<(String, String)>> {
-        let tests = uses_of(text, is_google_test).into_iter().filter_map(|arguments| {
-            let (suite, name) = arguments.split_once(',')?;
-            Some(format!("{}.{}", suite.trim(), name.split(')').next()?.trim()))
-        });
-        Some(tests.filter(|it| !it.contains("DISABLED_")).map(|it| (String::new(), it)).collect())
-    }
-
-    fn prelude(&self, tests: &Files) -> Files {
-        let header = if includes(tests, &["gmock.h"]) { "gmock/gmock.h" } else { "gtest/gtest.h" };
-        prelude(&format!("#include <{header}>"))
-    }
-
-    fn locate(
-        &self,
-        machine: &dyn Machine,
-        commands: &Commands,
-        given: &Files,
-    ) -> Option<Installation> {
-        let mut found = installed_header(machine, commands, given, "gtest.h")?;
-        found.flags.extend(given.text(PRELUDE).contains("gmock").then(|| "-lgmock".into()));
-        found.flags.push("-lgtest".into());
-        Some(found)
-    }
-
-    fn runner(&self, prelude: &Files) -> Option<Code> {
-        Some(runner(prelude, include_str!("runners/casemark_googletest.cpp")))
-    }
-
-    fn joins_files(&self) -> bool {
-        false
-    }
-
-    fn add_tests(&self, code: &mut Code, tests: &[&Piece]) {
-        add_tests(code, tests[0], self.prelude(&tests[0].files));
-    }
-}
-
-impl Framework for Catch2 {
-    fn name(&self) -> &'static str {
-        "Catch2"
-    }
-
-    fn language(&self) -> &'static dyn Language {
-        &CPP
-    }
-
-    fn install(&self) -> (&'static str, &'static [&'static str]) {
-        ("it, or put catch.hpp beside the tests", &["catch2"])
-    }
-
-    fn has_tests(&self, name: &str, files: &Files) -> bool {
-        let words = &CPP.outline(name, &files.text(name)).words;
-        includes(files, &["catch"])
-            && !base_name(name).starts_with("catch_amalgamated")
-            && words.iter().any(|it| is_catch_test(it))
-    }
-
-    fn declared_tests(&self, text: &str) -> Option<Vec<(String, String)>> {
-        let tests = |mark: &'static str, start: &'static str| {
-            uses_of(text, move |it| it.starts_with(mark)).into_iter().map(move |it| (start, it))
-        };
-        let mut declared = Vec::new();
-        for (start, arguments) in tests("TEST_CASE", "").chain(tests("SCENARIO", "Scenario: ")) {
-            let head = arguments.split_once('"')?.1;
-            let mut strings =
-                serde_json::Deserializer::from_str(&arguments[arguments.len() - head.len() - 1..])
-                    .into_iter::<String>();
-            let name = strings.next()?.ok()?;
-            let tags = arguments[arguments.len() - head.len()..].split('{').next()?;
-            let is_run =
-                !["[.", "[!hide", "[!mayfail", "[!shouldfail"].iter().any(|it| tags.contains(it));
-            declared.extend(is_run.then(|| (String::new(), format!("{start}{name}"))));
-        }
-        (!text.contains("TEMPLATE_")).then_some(declared)
-    }
-
-    fn prelude(&self, tests: &Files) -> Files {
-        let Some(copy) = tests.names().find(|it| is_among(CATCH_COPIES, base_name(it))) else {
-            return prelude(INSTALLED_CATCH);
-        };
-        let source = copy.replace("amalgamated.hpp", "amalgamated.cpp");
-        let whole = (source != copy).then(|| {
-            format!("\n#ifdef CATCH_CONFIG_RUNNER\n#define CATCH_AMALGAMATED_CUSTOM_MAIN\n#include \"{source}\"\n#endif")
-        });
-        let mut files = prelude(&format!("#include \"{copy}\"{}", whole.unwrap_or_default()));
-        let copies = tests.by_name.iter().filter(|it| [copy, &source].contains(&&**it.0));
-        files.by_name.extend(copies.map(|(name, file)| (name.clone(), file.clone())));
-        files
-    }
-
-    fn locate(
-        &self,
-        machine: &dyn Machine,
-        commands: &Commands,
-        given: &Files,
-    ) -> Option<Installation> {
-        if let Some(copy) = given.names().find(|it| is_among(CATCH_COPIES, base_name(it))) {
-            return Some(Installation { place: copy.into(), ..Installation::default() });
-        }
-        let mut found = installed_header(machine, commands, given, "catch_all.hpp catch.hpp")?;
-        found.flags.extend(found.place.ends_with("catch_all.hpp").then(|| "-lCatch2".into()));
-        Some(found)
-    }
-
-    fn runner(&self, prelude: &Files) -> Option<Code> {
-        Some(runner(prelude, include_str!("runners/casemark_catch.cpp")))
-    }
-
-    fn joins_files(&self) -> bool {
-        false
-    }
-
-    fn add_tests(&self, code: &mut Code, tests: &[&Piece]) {
-        add_tests(code, tests[0], self.prelude(&tests[0].files));
-    }
-}
-
-fn is_google_test(word: &str) -> bool {
-    is_among("TEST TEST_F TEST_P TYPED_TEST TYPED_TEST_P", word)
-}
-
-fn is_catch_test(word: &str) -> bool {
-    word.contains("TEST_CASE") || word.starts_with("SCENARIO")
-}
+pub const CATCH_COPIES: &str = "catch.hpp catch.h catch_amalgamated.hpp";
 
 /// Whether one of the files includes a header whose name starts so.
-fn includes(files: &Files, starts: &[&str]) -> bool {
+pub fn includes(files: &Files, starts: &[&str]) -> bool {
     let mut code =
         files.names().filter(|it| is_header(it) || is_among(CPP.facts.extensions, &extension(it)));
     code.any(|name| {
@@ -187,22 +36,22 @@ fn includes(files: &Files, starts: &[&str]) -> bool {
 }
 
 /// The text after the bracket of each macro that `is_meant`, outside comments and directives.
-fn uses_of(text: &str, is_meant: impl Fn(&str) -> bool) -> Vec<String> {
-    let parsed = crate::language::c_family::marked(text);
+pub fn uses_of(text: &str, is_meant: impl Fn(&str) -> bool) -> Vec<String> {
+    let parsed = marked(text);
     let syntax = Syntax::parse(tree_sitter_cpp::LANGUAGE, &parsed);
     let tokens = syntax.tokens();
     let uses = tokens.windows(2).filter(|it| is_meant(it[0].text) && it[1].text == "(");
     uses.map(|it| parsed[it[1].node.end_byte()..].chars().take(1000).collect()).collect()
 }
 
-fn prelude(includes: &str) -> Files {
+pub fn prelude(includes: &str) -> Files {
     let text =
         format!("#ifndef CASEMARK_FRAMEWORK\n#define CASEMARK_FRAMEWORK\n{includes}\n#endif\n");
     Files::single(PRELUDE, File::text(&text))
 }
 
 /// Asks the compiler where the prelude finds a header with one of the `names`.
-fn installed_header(
+pub fn installed_header(
     machine: &dyn Machine,
     commands: &Commands,
     prelude: &Files,
@@ -214,14 +63,14 @@ fn installed_header(
     headers.split_whitespace().find(|it| is_among(names, base_name(it))).map(Installation::at)
 }
 
-fn runner(prelude: &Files, text: &str) -> Code {
+pub fn runner(prelude: &Files, text: &str) -> Code {
     let mut code = Code::of_one_file("casemark_runner.cpp", text);
     give(&mut code, "casemark_reporter.h", include_str!("runners/casemark_reporter.h"));
     code.files.by_name.extend(prelude.by_name.clone());
     Code { flags: vec!["-O0".into(), "-c".into()], ..code }
 }
 
-fn add_tests(code: &mut Code, tests: &Piece, prelude: Files) {
+pub fn add_tests(code: &mut Code, tests: &Piece, prelude: Files) {
     lay_tests(code, &[tests], |name, file| {
         let files = Files::single(name, file.clone());
         let is_framework = name.split('/').any(|it| {
@@ -316,10 +165,13 @@ fn keep_macros(code: &mut Code) {
         };
         taken.extend(macros.filter(is_frameworks));
     }
-    let words = Regex::new(&format!(r"\b({})\b", Vec::from_iter(taken.clone()).join("|")));
-    for (name, words) in
-        own.iter().filter(|it| is_code(it) && !taken.is_empty()).zip(words.iter().cycle())
-    {
+    if taken.is_empty() {
+        return;
+    }
+    let Ok(words) = Regex::new(&format!(r"\b({})\b", Vec::from_iter(taken).join("|"))) else {
+        return;
+    };
+    for name in own.iter().filter(|it| is_code(it)) {
         let text = words.replace_all(&code.files.text(name), "${1}_OF_STUDENT").into_owned();
         code.files.by_name.insert(name.clone(), File::text(&text));
     }

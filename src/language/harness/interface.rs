@@ -45,6 +45,11 @@ impl Piece {
         Self { name, text, is_secret, needs, files: Files::default(), framework: None }
     }
 
+    /// What its framework's runner calls a test file.
+    pub fn handle(&self) -> String {
+        self.framework.map(|it| it.handle(self)).unwrap_or_default()
+    }
+
     /// Names a call's function or class. The harness gets it as its first argument, and writes it to
     /// standard error once the call has returned.
     pub fn id(&self) -> String {

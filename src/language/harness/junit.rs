@@ -4,7 +4,8 @@ use super::{
     definitions::Kind,
     interface::{Framework, Installation, Machine, Piece, RUNNER},
     java_files::{build_from, definitions},
-    own_files::{lay_tests, own},
+    java_packages::{FRAMEWORK_PACKAGES, follow_package},
+    own_files::lay_tests,
 };
 use crate::files::{File, Files, base_name, extension, is_among};
 use crate::language::{
@@ -13,11 +14,8 @@ use crate::language::{
     interface::Language,
     java::{Java, Unit},
     step::Commands,
-    syntax::words_in,
 };
-use crate::model::{Guess, GuessKind};
 use memchr::memmem;
-use regex_lite::Regex;
 use std::path::Path;
 
 /// Where Debian and Ubuntu install jars.
@@ -28,7 +26,6 @@ const JARS_OF_5: &str = "junit-platform-launcher junit-jupiter-api junit-jupiter
     univocity-parsers";
 /// A class of the student's with such a name would win over the framework's, under `import org.junit.*`.
 const RESERVED_CLASSES: &str = "Assert Assertions Assume Assumptions Test TestCase MatcherAssert";
-const RESERVED_PACKAGES: [&str; 4] = ["org.junit", "junit", "org.hamcrest", "org.opentest4j"];
 const TEST_MARKS: &str = "@Test @ParameterizedTest @RepeatedTest @TestFactory @TestTemplate";
 const SKIP_MARKS: &str = "@Disabled @Ignore";
 
@@ -184,7 +181,7 @@ fn gives_way(name: &str, file: &File, staffs: &[String]) -> bool {
                     || is_generated(it)
             };
             unit.top_types.iter().any(is_taken)
-                || RESERVED_PACKAGES.iter().any(|it| unit.package.starts_with(it))
+                || FRAMEWORK_PACKAGES.iter().any(|it| unit.package.starts_with(it))
                 || is_named_like_a_test(name) && text.contains("junit")
         }
         "jar" => memmem::find(&file.bytes, b"org.junit")
@@ -192,53 +189,4 @@ fn gives_way(name: &str, file: &File, staffs: &[String]) -> bool {
             .is_some(),
         _ => name.contains("META-INF/") || base_name(name) == "junit-platform.properties",
     }
-}
-
-/// Puts the student's classes into the package where a test seeks them, if they are all in one other.
-fn follow_package(code: &mut Code, test: &str) {
-    let files = own(&Java, code);
-    let units: Vec<_> = files.iter().map(|it| Unit::of(&code.files.text(it))).collect();
-    let Some(package) = units.first().map(|it| &it.package) else { return };
-    let of_test = Unit::of(test);
-    let imports = test.lines().filter_map(|it| it.trim().strip_prefix("import "));
-    let imports: Vec<_> = imports.map(|it| it.trim_start_matches("static ")).collect();
-    let is_library = |name: &&str| {
-        name.starts_with("java") || RESERVED_PACKAGES.iter().any(|it| name.starts_with(it))
-    };
-    let types = units.iter().flat_map(|it| &it.top_types);
-    let used: Vec<_> = types.filter(|it| of_test.outline.words.contains(*it)).collect();
-    let stated = imports.iter().filter(|it| !is_library(it)).find_map(|import| {
-        let class = words_in(import).find(|word| used.iter().any(|it| it == word))?;
-        Some(import.split_once(&format!(".{class}"))?.0)
-    });
-    let by_wildcard = || {
-        let packages = imports.iter().filter_map(|it| it.split_once(".*")).map(|it| it.0);
-        packages.filter(|it| !is_library(it)).find(|it| !it.contains(char::is_uppercase))
-    };
-    let is_found = stated.is_none()
-        && (*package == of_test.package
-            || !package.is_empty() && test.contains(&format!("{package}.")));
-    let wanted = stated.or_else(by_wildcard).unwrap_or(&of_test.package);
-    if used.is_empty()
-        || is_found
-        || wanted == package
-        || units.iter().any(|it| it.package != *package)
-    {
-        return;
-    }
-    let own_name = regex_lite::escape(package);
-    let Ok(lines) =
-        Regex::new(&format!(r"(?m)^[ \t]*(package +{own_name}|import +{own_name}\.[\w*]+) *;"))
-    else {
-        return;
-    };
-    let declaration = if wanted.is_empty() { String::new() } else { format!("package {wanted}; ") };
-    for name in &files {
-        let text = format!("{declaration}{}", lines.replace_all(&code.files.text(name), ""));
-        code.files.by_name.insert(name.clone(), File::text(&text));
-    }
-    let place =
-        if wanted.is_empty() { "no package".into() } else { format!("the package {wanted}") };
-    let text = format!("The classes were put into {place}, where the tests seek them.");
-    code.guesses.push(Guess::new(GuessKind::Renamed, files.iter().map(String::as_str), text));
 }

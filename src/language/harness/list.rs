@@ -2,7 +2,8 @@
 
 use super::{
     c_calls::{C_CALLS, CPP_CALLS},
-    cpp_tests::{Catch2, GoogleTest},
+    catch2::Catch2,
+    googletest::GoogleTest,
     interface::{Framework, Harness},
     java_calls::JavaCalls,
     junit::JUnit,

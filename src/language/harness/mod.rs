@@ -4,11 +4,14 @@
 mod c_calls;
 mod c_definitions;
 mod c_files;
+mod catch2;
 mod cpp_tests;
 mod definitions;
+mod googletest;
 mod interface;
 mod java_calls;
 mod java_files;
+mod java_packages;
 mod junit;
 mod list;
 mod own_files;

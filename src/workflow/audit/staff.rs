@@ -45,7 +45,7 @@ pub fn reference(grader: &Grader, suite: &Suite) -> Result<(Vec<Check>, bool)> {
         let names = ["outputs", "deterministic", "limits"];
         return Ok((names.map(|name| skipped(name, "there is no reference")).into(), true));
     }
-    grader.staff.prepare(&Vec::from_iter(&suite.cases), Some(grader.stages));
+    grader.staff.functions.prepare(&Vec::from_iter(&suite.cases), Some(grader.stages));
     let programs = suite.cases.iter().map(|case| grader.staff.reference(case));
     let programs = programs.collect::<Result<Vec<_>>>()?;
     let deterministic = if matches!(grader.assignment.judge, Judge::Interactor(_)) {

@@ -44,7 +44,7 @@ pub fn nothing(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Check> 
     let resolver = &grader.builder.resolver;
     // Where functions are called, doing nothing is handing in an empty file of the right language.
     let empty_library = |program: &Option<String>| {
-        let reference = grader.staff.library(program).ok();
+        let reference = grader.staff.functions.library(program).ok();
         let of_reference = reference.as_ref().and_then(|it| it.source()?.setup.extensions.first());
         let test = grader.assignment.test_files.first().map(|it| it.piece.name.clone());
         let like = test.or(of_reference.map(|it| format!(".{it}")));

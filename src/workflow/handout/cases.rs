@@ -42,7 +42,7 @@ pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Res
             bundle
                 .copy(beside(&source.extension().unwrap_or_default().to_string_lossy()), source)?;
         }
-        if let Some(call) = original.grader.staff.piece_of(case) {
+        if let Some(call) = original.grader.staff.functions.piece_of(case) {
             bundle.write(beside("call"), with_needs(original, case, call));
         }
         if !case.args.is_empty() {
@@ -67,7 +67,7 @@ pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Res
 /// The call, with the names that the reference defines for it.
 fn with_needs(original: &Original, case: &Case, Piece { text, mut needs, .. }: Piece) -> String {
     needs.retain(|it| case.call().is_none_or(|stated| !stated.needs.contains(it)));
-    let reference = original.grader.staff.library(&case.rules.program).ok();
+    let reference = original.grader.staff.functions.library(&case.rules.program).ok();
     let language = reference.as_ref().and_then(|it| it.source()).map(|it| it.setup.language);
     match language
         .filter(|_| !needs.is_empty())
