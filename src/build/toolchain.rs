@@ -16,6 +16,7 @@ use std::{
     os::unix::{ffi::OsStringExt, fs::MetadataExt},
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::LazyLock,
 };
 
 const SYSTEM_FOLDERS: [&str; 5] = ["/usr", "/bin", "/sbin", "/lib", "/lib64"];
@@ -157,7 +158,12 @@ fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
 }
 
 fn resolve(found: &Path) -> Option<Tool> {
-    let found = if is_shim(found) { ask_shim(found)? } else { found.to_owned() };
+    // A shim takes up to half a second, and listing unit tests needs the same tools as grading them.
+    static BEHIND_SHIM: LazyLock<Memo<Option<PathBuf>>> = LazyLock::new(Memo::default);
+    let found = match is_shim(found) {
+        true => BEHIND_SHIM.get(&found.to_string_lossy(), || ask_shim(found))?,
+        false => found.to_owned(),
+    };
     let target = found.canonicalize().ok().filter(|it| is_runnable(it))?;
     let environment = language_of_program(&found).and_then(|it| it.environment(&found));
     let target = environment.as_ref().map_or(target, |it| it.program.clone());

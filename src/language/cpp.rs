@@ -2,7 +2,10 @@
 //! in `c_family`.
 
 use super::{
-    c_family::{CFamily, FAMILY_FACTS, PRECOMPILED, Unit, directives, is_for_the_linker, marked},
+    c_family::{
+        CFamily, FAMILY_FACTS, PRECOMPILED, Unit, directives, is_for_the_linker, marked,
+        possibly_included,
+    },
     code::{Code, PRELUDE},
     facts::Facts,
     outline::Import,
@@ -72,12 +75,14 @@ fn precompiled_preludes<'c>(
     commands: &Commands,
     class: &[&'c Code],
 ) -> Vec<(&'c Files, Arc<SharedStep>)> {
-    const LEAST_USERS: usize = 4;
-    let preludes = || class.iter().filter_map(|code| Some((code.prelude.as_ref()?, &code.flags)));
-    let mut steps: Vec<(&Files, _)> = Vec::new();
-    for (prelude, flags) in preludes().filter(|_| commands.is_stock_build) {
-        let is_new = steps.iter().all(|it| it.0 != prelude);
-        if is_new && preludes().filter(|it| it.0 == prelude).nth(LEAST_USERS - 1).is_some() {
+    let preludes = class.iter().filter_map(|code| Some((code.prelude.as_ref()?, &code.flags)));
+    let (mut seen, mut steps) = (Vec::new(), Vec::new());
+    for (prelude, flags) in preludes.filter(|_| commands.is_stock_build) {
+        if seen.contains(&prelude) {
+            continue;
+        }
+        seen.push(prelude);
+        if is_compiled_often(prelude, class) {
             let mut files = prelude.clone();
             let text = format!("#include \"../{PRELUDE}\"\n");
             files.by_name.insert(PRECOMPILED.into(), File::text(&text));
@@ -85,6 +90,19 @@ fn precompiled_preludes<'c>(
         }
     }
     steps
+}
+
+/// Students who keep the course's header all share one object of the tests.
+fn is_compiled_often(prelude: &Files, class: &[&Code]) -> bool {
+    const OFTEN: usize = 4;
+    let mut distinct = Vec::new();
+    class.iter().filter(|it| it.prelude.as_ref() == Some(prelude)).any(|code| {
+        let read = possibly_included(&code.files, &code.entry, &code.flags);
+        if !distinct.contains(&read) {
+            distinct.push(read);
+        }
+        distinct.len() == OFTEN
+    })
 }
 
 fn precompile(commands: &Commands, files: Files, flags: &[String], cost: u32) -> Arc<SharedStep> {

@@ -12,6 +12,7 @@ use super::{
     outline::{Import, Outline, ReadFiles},
     python_habits::PythonHabits,
     source_names::SourceNames,
+    step::{BuildRequest, Step},
     syntax::{Syntax, Token, has_any, starts_with, words_of},
     test_files::is_test,
 };
@@ -177,6 +178,19 @@ impl Language for Python {
 
     fn declares_encoding(&self, text: &str) -> bool {
         text.lines().take(2).any(|it| it.contains("coding"))
+    }
+
+    /// `py_compile` spends most of its time on its own imports.
+    fn shortcut(&self, request: &BuildRequest) -> Option<Step> {
+        let check =
+            "import sys\nfor it in sys.argv[1:]: compile(open(it, 'rb').read(), it, 'exec')";
+        let (interpreter, _) = request.commands.build.split_first()?;
+        let mut command = [interpreter, "-I", "-S", "-c", check].map(String::from).to_vec();
+        command.extend(request.arguments().sources);
+        request
+            .commands
+            .is_stock_build
+            .then(|| Step::new(request.code.files.clone(), vec![command]))
     }
 
     /// An error is `  File "FILE", line LINE`, the source, and then `SyntaxError: MESSAGE`.

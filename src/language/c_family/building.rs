@@ -88,7 +88,7 @@ fn object(request: &BuildRequest, source: &String) -> Step {
 
 /// `source`, and every file whose name stands anywhere in one of these or in the `flags`. That is
 /// more than it includes, but misses no name that a macro holds.
-fn possibly_included(all: &Files, source: &str, flags: &[String]) -> Files {
+pub fn possibly_included(all: &Files, source: &str, flags: &[String]) -> Files {
     let mut files = Files::default();
     let mut texts = vec![flags.join(" ").to_lowercase()];
     while let Some(text) = texts.pop() {

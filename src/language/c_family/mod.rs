@@ -16,7 +16,9 @@ mod rewrites;
 mod sanitizer;
 mod warning;
 
-pub use building::{PRECOMPILED, is_for_the_linker, is_header, reports_no_main, tidy_messages};
+pub use building::{
+    PRECOMPILED, is_for_the_linker, is_header, possibly_included, reports_no_main, tidy_messages,
+};
 pub use diagnostics::diagnostics;
 pub use directives::{directives, marked};
 pub use language::{CFamily, FAMILY_FACTS, answer_includes_in_any_case};
