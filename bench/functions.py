@@ -45,22 +45,23 @@ def time_calls(bench: Bench, name: str, header: str, lines: list[str]) -> None:
 
 def time_class(
     bench: Bench,
-    framework: str,
+    tests: str,
     students: int,
-    work_of: Callable[[int], str],
-    file: str,
+    work_of: Callable[[int], dict[str, str]],
     command: str,
     target: int,
 ) -> None:
     """`command` tests the student whose folder is `$1`, in a folder of its own, `$out`.
 
-    `work_of` gives the text of a student's `file`. Every other student fails one test.
+    `work_of` gives a student's files. Every other student fails one test.
     """
     bench.write("casemark.toml", 'reference = "reference"\n[groups.unit]\ntests = "tests"\n')
-    bench.write(f"reference/{file}", work_of(-1))
-    for student in range(students):
-        bench.write(f"class/{student}/{file}", work_of(student))
-    one = bench.write("one.sh", f'out=built/$1\nmkdir -p "$out"\n{command}\necho $? > "$out/code"\n')
+    for student in range(-1, students):
+        folder = "reference" if student < 0 else f"class/{student}"
+        for name, text in work_of(student).items():
+            bench.write(f"{folder}/{name}", text)
+    lines = f'out=built/$1\nmkdir -p "$out"\n{command}\necho $? > "$out/code"\n'
+    one = bench.write("one.sh", lines)
     script = f"rm -rf built; ls -d class/* | xargs -P{JOBS} -n1 sh {one}"
     ours, shell = medians(
         3, lambda: bench.run_cold("grade", "class"), lambda: bench.run(["sh", "-c", script])
@@ -71,7 +72,7 @@ def time_class(
         failed = sum(case["verdict"] != "passed" for case in result["cases"])
         if (code, failed, len(result["cases"])) != (int(result["id"]) % 2, code, COUNT):
             raise SystemExit(f"casemark and the script disagree on student {result['id']}")
-    work = f"cold `grade`, {students} students × {COUNT} {framework} tests ({ours:.1f} s)"
+    work = f"cold `grade`, {students} students × {COUNT} {tests} ({ours:.1f} s)"
     figure = f"{shell / ours:.2f}× as fast as a script"
     bench.report(work, figure, f"≥ {target}×", shell >= target * ours)
 
@@ -91,10 +92,9 @@ def pytest_class(bench: Bench) -> None:
     bench.write("tests/test_work.py", f"import work\n{tests}")
     time_class(
         bench,
-        "pytest",
+        "pytest tests",
         40,
-        lambda student: each(lambda n: f"def f{n}(x):\n    return {body(student, n)}"),
-        "work.py",
+        lambda student: {"work.py": each(lambda n: f"def f{n}(x): return {body(student, n)}")},
         'PYTHONPATH=$1 timeout 60 pytest -q --junitxml "$out/results.xml" tests',
         1,
     )
@@ -108,37 +108,50 @@ def junit_class(bench: Bench) -> None:
     names += ["apiguardian-api.jar", "picocli.jar"]
     jars = ":".join(str(jar) for name in names for jar in Path(JARS).glob(name))
 
-    def work_of(student: int) -> str:
+    def work_of(student: int) -> dict[str, str]:
         methods = each(lambda n: f"static int f{n}(int x) {{ return {body(student, n)}; }}")
-        return f"class Work {{\n{methods}}}\n"
+        return {"Work.java": f"class Work {{\n{methods}}}\n"}
 
     command = (
         f'javac -cp {jars} -d "$out" "$1"/*.java tests/*.java && timeout 60 java -cp "{jars}:$out" '
         "org.junit.platform.console.ConsoleLauncher -c WorkTest"
     )
-    time_class(bench, "JUnit 5", 24, work_of, "Work.java", command, 1)
+    time_class(bench, "JUnit 5 tests", 24, work_of, command, 1)
 
 
-def time_cpp_class(bench: Bench, framework: str, students: int, tests: str, flags: str) -> None:
-    bench.write("tests/work_test.cpp", tests)
-    time_class(
-        bench,
-        framework,
-        students,
-        lambda student: each(lambda n: f"inline int f{n}(int x) {{ return {body(student, n)}; }}"),
-        "work.h",
-        f'g++ -I "$1" tests/*.cpp {flags} -o "$out/tests" && timeout 60 "$out/tests"',
-        2,
-    )
+def all_in_header(student: int) -> dict[str, str]:
+    """The worst case: the tests must be compiled anew for each student."""
+    return {"work.h": each(lambda n: f"inline int f{n}(int x) {{ return {body(student, n)}; }}")}
+
+
+def behind_given_header(student: int) -> dict[str, str]:
+    functions = each(lambda n: f"int f{n}(int x) {{ return {body(student, n)}; }}")
+    header = each(lambda n: f"int f{n}(int x);")
+    return {"work.h": header, "work.cpp": f'#include "work.h"\n{functions}'}
+
+
+def cpp_command(flags: str) -> str:
+    sources = 'tests/*.cpp $(find "$1" -name "*.cpp")'
+    return f'g++ -I "$1" {sources} {flags} -o "$out/tests" && timeout 60 "$out/tests"'
+
+
+def time_googletest(bench: Bench, work: str, work_of: Callable[[int], dict[str, str]]) -> None:
+    tests = each(lambda n: f"TEST(Work, F{n}) {{ EXPECT_EQ(f{n}(2), {n + 2}); }}")
+    bench.write("tests/work_test.cpp", f'#include <gtest/gtest.h>\n#include "work.h"\n{tests}')
+    command = cpp_command("-lgtest_main -lgtest")
+    time_class(bench, f"GoogleTest tests of {work}", 36, work_of, command, 2)
 
 
 def googletest_class(bench: Bench) -> None:
-    tests = each(lambda n: f"TEST(Work, F{n}) {{ EXPECT_EQ(f{n}(2), {n + 2}); }}")
-    head = '#include <gtest/gtest.h>\n#include "work.h"\n'
-    time_cpp_class(bench, "GoogleTest", 36, head + tests, "-lgtest_main -lgtest")
+    time_googletest(bench, "a source file", behind_given_header)
+
+
+def googletest_headers(bench: Bench) -> None:
+    time_googletest(bench, "a header", all_in_header)
 
 
 def catch2_class(bench: Bench) -> None:
     tests = each(lambda n: f'TEST_CASE("f{n}") {{ REQUIRE(f{n}(2) == {n + 2}); }}')
     head = '#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n#include "work.h"\n'
-    time_cpp_class(bench, "Catch2", 12, head + tests, "")
+    bench.write("tests/work_test.cpp", head + tests)
+    time_class(bench, "Catch2 tests of a header", 12, all_in_header, cpp_command(""), 2)

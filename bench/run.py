@@ -225,6 +225,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         functions.pytest_class,
         functions.junit_class,
         functions.googletest_class,
+        functions.googletest_headers,
         functions.catch2_class,
     ]
 }

@@ -7,7 +7,9 @@ use super::{
 use crate::files::{
     File, Files, base_name, extension, is_among, joined, parent, relative_to, stem,
 };
-use crate::language::{BUILT_IN, FileKind, framework_of, is_ignored, is_source};
+use crate::language::{
+    BUILT_IN, FileKind, framework_of, is_ignored, is_named_like_a_test, is_source,
+};
 use crate::model::{Error, MIB, Result};
 use std::{
     collections::BTreeSet,
@@ -59,7 +61,7 @@ impl TestReader<'_> {
         Ok(framework_of(name, &self.with_helpers(name, &[], true)?).is_some())
     }
 
-    /// What the test may use. Source counts only in a folder for tests: elsewhere it may be a solution.
+    /// What the test may use. Source may be a solution, unless its folder or its name is a test's.
     fn neighbours(&self, name: &str) -> Vec<String> {
         let folders =
             || std::iter::successors(Some(parent(name)), |it| (!it.is_empty()).then(|| parent(it)));
@@ -68,7 +70,9 @@ impl TestReader<'_> {
             None => {
                 let is_wanted = |it: &Path| it.is_file() || is_among(DATA_FOLDERS, &name_of(it));
                 let mut found = self.under_children(parent(name), is_wanted);
-                found.retain(|it| !is_source(it) || base_name(it).starts_with("catch"));
+                let is_helper =
+                    |name: &str| is_named_like_a_test(name) || name.starts_with("catch");
+                found.retain(|it| !is_source(it) || is_helper(base_name(it)));
                 found
             }
         };
@@ -81,7 +85,7 @@ impl TestReader<'_> {
     fn data_in_named_folders(&self, name: &str, text: &str) -> Vec<String> {
         let is_named = |it: &Path| {
             let holds_test = self.root.join(name).starts_with(it);
-            it.is_dir() && !holds_test && is_quoted(text, &name_of(it))
+            it.is_dir() && !holds_test && is_quoted(text, &name_of(it)) && !may_hold_work(it)
         };
         let found = [parent(name), ""].into_iter().flat_map(|it| self.under_children(it, is_named));
         found.filter(|it| !is_source(it)).collect()
@@ -124,6 +128,14 @@ fn is_folder_of_tests(name: &str) -> bool {
     let name = name.to_lowercase();
     let mut words = name.split(['_', '-', ' ']);
     words.any(|it| is_among("test tests testing unit unittest unittests spec specs cases", it))
+}
+
+/// A test that has the word "class" or "graded" must not bring submissions or grades into a kit.
+fn may_hold_work(folder: &Path) -> bool {
+    let is_work = |it: &String| {
+        is_source(it) || FileKind::of(it) == FileKind::Archive || base_name(it) == "results.json"
+    };
+    !is_folder_of_tests(&name_of(folder)) && files_under(folder, "").iter().any(is_work)
 }
 
 /// Whether `name` is a string of the text, or a part of a path in one.

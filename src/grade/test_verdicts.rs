@@ -59,6 +59,8 @@ pub fn reported(program: &Program, report: &Report, process: &Run) -> Judged {
         _ if diagnose::ran_out_of_memory(report.message.trim().as_bytes()) => {
             (Verdict::MemoryLimit, "runs out of memory")
         }
+        // The words of JUnit's own time-outs.
+        _ if report.message.contains("timed out after") => (Verdict::TimeLimit, "takes too long"),
         Event::Broken => (Verdict::Crashed, "cannot start: there is an error"),
         _ => (Verdict::Crashed, "stops with an error"),
     };

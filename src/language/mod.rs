@@ -44,7 +44,7 @@ pub use facts::Bundle;
 pub use file_kind::{
     FileKind, is_generated_folder, is_ignored, is_litter, is_paperwork, is_source,
 };
-pub use file_roles::{is_backup, is_shelf, is_shelved};
+pub use file_roles::{is_backup, is_named_like_a_test, is_shelf, is_shelved};
 pub use habits::{
     Cause, Clues, Deed, Mishap, Sign, Takes, build_hint, is_absolute, is_same_on_windows,
 };

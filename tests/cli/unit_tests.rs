@@ -365,9 +365,55 @@ fn python_a_test_gets_the_folders_that_it_names_but_nothing_secret() {
     workspace
         .write("casemark.toml", "[groups.unit]\ntests = \"test_*.py\"\n")
         .write("test_a.py", test);
-    workspace.write("grids/a.txt", "").write("grids/b.txt", "").write("grids/maths.py", PYTHON);
+    workspace.write("grids/a.txt", "").write("grids/b.txt", "").write("cases/maths.py", PYTHON);
     workspace.case("secret/3", "1 1\n", "2\n").case("secret/4", "2 2\n", "4\n");
     let program = format!("{PYTHON}print(sum(map(int, input().split())))\n");
     let result = check(&workspace, &[("maths.py", &program)]);
     assert_eq!((names(&result).len(), failures(&result).len()), (5, 0));
+}
+
+#[test]
+fn python_a_helper_beside_a_test_reaches_the_kit_and_the_class_does_not() {
+    if !have("pytest") {
+        return;
+    }
+    let test = "import maths, test_helpers\n\ndef test_half():\n    \
+                assert maths.half(len(['class', 'zips', 'graded'])) == test_helpers.ONE\n";
+    let workspace = assignment(("maths.py", PYTHON), &[("test_a.py", test)]);
+    workspace.write("test_helpers.py", "ONE = 1\n");
+    workspace.write("class/1/maths.py", PYTHON).write("class/1/notes.txt", "private");
+    workspace.write("zips/1.zip", "private");
+    workspace.run(&["grade", "class"]).exits(0);
+    let wrong = check(&workspace, &[("maths.py", &PYTHON.replace("// 2", "// 1"))]);
+    let reason = wrong["cases"][0]["failure"]["reason"].as_str().unwrap();
+    assert!(reason.contains("where 3 = half(3)") && !reason.contains(" at 0x"), "{reason}");
+    workspace.run(&["export", "student", "--out", "kit"]).exits(0);
+    let kit = workspace.text_under("kit");
+    assert!(kit.contains("ONE = 1") && !kit.contains("private") && !kit.contains("submissions\""));
+}
+
+#[test]
+fn java_a_test_that_junit_timed_out_leaves_no_thread_for_the_next() {
+    if junit().is_none() {
+        return;
+    }
+    let workspace = Workspace::new();
+    let test = r#"package maths;
+import org.junit.*;
+@FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)
+public class TimedTest {
+    @Test(timeout = 1000) public void first() { Maths.count(); }
+    @Test public void second() {
+        Assert.assertFalse(Maths.isCounting);
+    }
+}
+"#;
+    let work = "package maths;\nclass Maths {\n    static volatile boolean isCounting;\n    \
+                static void count() { isCounting = true; for (long n = 0; n < 2e10 && isCounting; n++) {} }\n}\n";
+    let settings = "time_limit = 5\n[groups.unit]\ntests = \"TimedTest.java\"\n";
+    workspace.write("casemark.toml", settings).write("TimedTest.java", test);
+    let result = check(&workspace, &[("Maths.java", work)]);
+    let verdicts: Vec<_> =
+        result["cases"].as_array().unwrap().iter().map(|it| &it["verdict"]).collect();
+    assert_eq!(verdicts, ["time_limit", "passed"]);
 }

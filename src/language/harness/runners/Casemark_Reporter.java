@@ -93,6 +93,10 @@ final class Casemark_Reporter {
         line.append('\t').append(error == null ? "" : escaped(describe(error)));
         line.append('\t').append(error == null ? "" : escaped(places(error)));
         channel.print(line.append('\n'));
+        // JUnit cannot stop a test that timed out, and its thread would take the time of the next.
+        if (error != null && describe(error).contains("timed out after")) {
+            Runtime.getRuntime().halt(1);
+        }
     }
 
     void end() {

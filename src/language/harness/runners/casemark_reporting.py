@@ -87,7 +87,8 @@ class Reporter:
     def __init__(self, own: Sequence[str], framework: Sequence[object]) -> None:
         """`framework` has the classes and modules whose checks no student may replace."""
         head, *lines = sys.stdin.read().rstrip("\n").split("\n")
-        self.token, seconds, mode = head.split("\t")
+        token, seconds, mode = head.split("\t")
+        self.token: str = token
         self.seconds, self.only_lists = float(seconds), mode == "list"
         self.wanted = {tuple(line.split("\t")) for line in lines}
         self.files = list(dict.fromkeys(line.split("\t")[0] for line in lines))
@@ -182,8 +183,18 @@ def describe(error: BaseException) -> str:
     except Exception:
         text = ""
     if isinstance(error, AssertionError):
-        return text
+        return without_addresses(text)
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def without_addresses(text: str) -> str:
+    """pytest explains `work.f(2)` in two lines, and by where `f` lies in memory."""
+    if " at 0x" not in text:
+        return text
+    import re
+
+    text = re.sub(r"\n \+ +(where|and) +<function \S+ at 0x\w+> = \S+", "", text)
+    return re.sub(r"<function (\S+) at 0x\w+>", r"\1", text)
 
 
 def places(error: BaseException) -> str:
