@@ -343,11 +343,11 @@ impl<'a> Grader<'a> {
             };
             let judged = |(fit, piece): (&Fit, _)| match fit {
                 Fit::Ready(program) => Ok(program.clone()),
-                Fit::Misfit(misfit) => Err(judge_misfit(misfit, project, piece)),
+                Fit::Misfit(misfit) => Err(Box::new(judge_misfit(misfit, project, piece))),
             };
             let judged: Vec<_> = fits.iter().zip(&pieces).map(judged).collect();
             let of_case = |(case, &piece): (usize, &usize)| {
-                judged[piece].clone().map_err(|it| scorer.mark(case, it))
+                judged[piece].clone().map_err(|it| Box::new(scorer.mark(case, *it)))
             };
             Sheet::harnessed(project, piece_of_case.iter().enumerate().map(of_case).collect())
         };

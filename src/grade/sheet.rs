@@ -62,7 +62,7 @@ impl Sheet {
     }
 
     /// For calls and unit tests. Each case has its program, or else its mark for not compiling.
-    pub fn harnessed(project: &Project, cases: Vec<Result<Arc<Program>, Marked>>) -> Self {
+    pub fn harnessed(project: &Project, cases: Vec<Result<Arc<Program>, Box<Marked>>>) -> Self {
         let programs: Vec<_> = cases.iter().map(|it| it.as_ref().ok().cloned()).collect();
         let mut guesses = Vec::new();
         for program in programs.iter().flatten() {
@@ -84,7 +84,7 @@ impl Sheet {
             programs,
             cases: cases
                 .into_iter()
-                .map(|it| it.err().map_or_else(OnceLock::new, OnceLock::from))
+                .map(|it| it.err().map_or_else(OnceLock::new, |marked| OnceLock::from(*marked)))
                 .collect(),
         }
     }

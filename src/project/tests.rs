@@ -1,6 +1,6 @@
 //! Tables of files, and the entry point that is chosen among them.
 
-use super::{arrange::Arranger, error::ResolveError};
+use super::{arrange::Arranger, error::ResolveError, shape::Purpose};
 use crate::files::{File, Files};
 use crate::language::{BUILT_IN, Code, LanguageSettings, Languages};
 use crate::model::GuessKind;
@@ -15,7 +15,13 @@ fn files_of(named: &[Named]) -> Files {
 
 fn arrange(named: &[Named]) -> Result<Code, String> {
     let languages = Languages::new(&LanguageSettings::default()).unwrap();
-    let arranger = Arranger { languages: &languages, overlays: &[], is_staff: false, part: None };
+    let arranger = Arranger {
+        languages: &languages,
+        overlays: &[],
+        is_staff: false,
+        part: None,
+        purpose: Purpose::Program,
+    };
     match arranger.arrange(files_of(named), None) {
         Ok((_, code)) => Ok(code),
         Err(ResolveError::NoProgram(_, reason)) => Err(reason),
