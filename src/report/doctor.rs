@@ -58,7 +58,7 @@ pub fn doctor(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {
     lines.extend([String::new(), "Test frameworks, each needed only for its own tests".into()]);
     for status in &machine.frameworks {
         lines.push(match &status.found {
-            Ok((path, _)) => format!("  ✓ {:<11} {}", status.language, path.display()),
+            Ok((path, _)) => format!("  ✓ {:<11} in {}", status.language, path.display()),
             Err(advice) => format!("  ✗ {:<11} {advice}", status.language),
         });
     }
