@@ -127,3 +127,13 @@ pub fn prints_result(expected: &[u8], actual: &[u8]) -> Option<Hint> {
         "Your function prints the right value, but returns None. Use `return` instead of `print`.";
     (bare(printed) == bare(expected)).then(|| Hint::new(HintKind::PrintsResult, text))
 }
+
+/// For a Python call that only asks for a value, and had the right one after printing more.
+pub fn prints_besides(call: &str, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    let value = expected.trim_ascii_end();
+    let printed = actual.trim_ascii_end().strip_suffix(value)?;
+    let asks_for_value = !call.contains("print") && !value.is_empty() && !value.contains(&b'\n');
+    let text = "The value is right, but your code also prints, and that counts as output. \
+                Remove the `print`, or add `file=sys.stderr` to it.";
+    (asks_for_value && printed.ends_with(b"\n")).then(|| Hint::new(HintKind::ExtraOutput, text))
+}

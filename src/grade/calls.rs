@@ -4,7 +4,7 @@ use super::{judged::Judged, task::Task};
 use crate::assignment::Case;
 use crate::build::Program;
 use crate::compare::differ_only_in_order;
-use crate::diagnose::{Functions, prints_result};
+use crate::diagnose::{Functions, prints_besides, prints_result};
 use crate::language::is_generated;
 use crate::model::{CompareMode, Ending, HintKind, MIB, Result, Run, Verdict};
 use memchr::memmem;
@@ -77,8 +77,9 @@ pub fn explain(mut judged: Judged, program: &Program, task: &Task, run: &Run) ->
             matches!(kind, HintKind::ExtraOutput | HintKind::LetterCase | HintKind::NumberFormat)
         };
         let expected = task.expected()?;
-        judged.hint =
-            prints_result(&expected, &run.stdout).or(judged.hint.filter(|it| is_apt(it.kind)));
+        judged.hint = prints_result(&expected, &run.stdout)
+            .or_else(|| prints_besides(&call.text, &expected, &run.stdout))
+            .or(judged.hint.filter(|it| is_apt(it.kind)));
     }
     judged.hint.take_if(|it| it.kind == HintKind::ExitCode);
     Ok(judged)

@@ -100,6 +100,20 @@ fn a_python_function_that_is_missing_or_takes_other_arguments_is_named() {
 }
 
 #[test]
+fn a_print_inside_a_python_function_is_blamed_only_if_the_value_is_right() {
+    if !have("python3") {
+        return;
+    }
+    let workspace = python();
+    let chatty = PYTHON.replace("return sum", "print(*values)\n    return sum");
+    let result = check(&workspace, "a.py", &chatty);
+    assert_eq!(verdicts(&result), [WRONG, PASSED, WRONG]);
+    assert!(hint(&result, 0).1.starts_with("The value is right, but"), "{result}");
+    let result = check(&workspace, "b.py", &chatty.replace("return sum", "return 10 + sum"));
+    assert_eq!(hint(&result, 0), ("", ""));
+}
+
+#[test]
 fn a_crash_names_the_students_line_and_none_of_the_harness() {
     if !have("python3") || !have("gcc") {
         return;
