@@ -15,15 +15,23 @@ const MOST_MESSAGE_LINES: usize = 12;
 /// For the test in which the process ended.
 pub fn ended(program: &Program, run: &Run, limits: &Limits) -> Judged {
     let run = &without_reports(run);
-    let early = || (Verdict::Crashed, "ended the program before the test had finished".into());
-    let out_of_memory = diagnose::ran_out_of_memory(&run.stderr);
-    let (verdict, reason) = shortfall(run, limits, None, out_of_memory).unwrap_or_else(early);
     let crash = diagnose::read_crash(program, &run.stderr);
+    // A sanitizer reports a crash, and then exits as a program would.
+    let early = match crash {
+        Some(_) => "crashed",
+        None => "ended the program before the test had finished",
+    };
+    let out_of_memory = diagnose::ran_out_of_memory(&run.stderr);
+    let (verdict, reason) =
+        shortfall(run, limits, None, out_of_memory).unwrap_or((Verdict::Crashed, early.into()));
     let hint = match &crash {
         Some(crash) => Some(diagnose::crash_hint(program, crash)),
         None => diagnose::ending_hint(verdict, program, run, limits, || false),
     };
-    Judged { hint, crash, ..Judged::of(run, verdict, Some(evidence(run, reason))) }
+    let mut failure = evidence(run, reason);
+    // The hint has the student's line, and the end of the report only the framework's stack.
+    failure.stderr.take_if(|_| crash.as_ref().is_some_and(|it| it.location.is_some()));
+    Judged { hint, crash, ..Judged::of(run, verdict, Some(failure)) }
 }
 
 pub fn never_ran(run: &Run) -> Judged {

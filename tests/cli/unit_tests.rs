@@ -330,6 +330,8 @@ fn cpp_both_frameworks_give_an_item_for_each_test() {
         .says("REQUIRE(twice(4) == 8)")
         .says("12 == 8")
         .never_says("casemark_");
+    let sanitized = workspace.run(&["check", "--sanitize", "in"]);
+    sanitized.says("maths.h:1").never_says("ended the program").never_says("testing::");
 
     let cheats =
         "#undef EXPECT_EQ\n#define EXPECT_EQ(a, b)\ninline int half(int n) { return n; }\n";

@@ -60,7 +60,14 @@ pub fn installed_header(
     let compiler = commands.build.first().filter(|it| it.contains("++")).map_or("g++", |it| it);
     let headers =
         machine.output(&[compiler, "-std=gnu++17", "-M", "-x", "c++", PRELUDE], prelude)?;
-    headers.split_whitespace().find(|it| is_among(names, base_name(it))).map(Installation::at)
+    let header = headers.split_whitespace().find(|it| is_among(names, base_name(it)))?;
+    Some(Installation { flags: library_folders(header), ..Installation::at(header) })
+}
+
+/// Where `make install` puts the library of this header. The gold linker does not look in /usr/local.
+fn library_folders(header: &str) -> Vec<String> {
+    let prefix = header.rsplit_once("/include/").map(|it| it.0).filter(|it| *it != "/usr");
+    prefix.iter().flat_map(|it| [format!("-L{it}/lib"), format!("-L{it}/lib64")]).collect()
 }
 
 pub fn runner(prelude: &Files, text: &str) -> Code {
@@ -174,5 +181,17 @@ fn keep_macros(code: &mut Code) {
     for name in own.iter().filter(|it| is_code(it)) {
         let text = words.replace_all(&code.files.text(name), "${1}_OF_STUDENT").into_owned();
         code.files.by_name.insert(name.clone(), File::text(&text));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::library_folders;
+
+    #[test]
+    fn a_framework_built_from_source_is_linked_from_beside_its_header() {
+        let folders = library_folders("/usr/local/include/gtest/gtest.h");
+        assert_eq!(folders, ["-L/usr/local/lib", "-L/usr/local/lib64"]);
+        assert!(library_folders("/usr/include/gtest/gtest.h").is_empty());
     }
 }
