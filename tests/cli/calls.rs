@@ -115,7 +115,7 @@ fn a_print_inside_a_python_function_is_blamed_only_if_the_value_is_right() {
 
 #[test]
 fn a_crash_names_the_students_line_and_none_of_the_harness() {
-    if !have("python3") || !have("gcc") {
+    if !have("python3") {
         return;
     }
     let workspace = python();
@@ -128,7 +128,7 @@ fn a_crash_names_the_students_line_and_none_of_the_harness() {
 
 #[test]
 fn printing_the_answer_and_leaving_earns_nothing() {
-    if !have("python3") || !have("gcc") {
+    if !have("python3") {
         return;
     }
     let leaves = "import os\ndef mean(_):\n    print(2.0, flush=True)\n    os._exit(0)\n";
@@ -153,9 +153,6 @@ fn a_librarys_function_does_not_stand_in_for_the_students() {
 
 #[test]
 fn in_c_a_missing_or_misdeclared_function_costs_only_its_calls() {
-    if !have("gcc") {
-        return;
-    }
     let workspace = c();
     let with_main = format!("{C}int main(void) {{ return unwritten(twice(1)); }}\n");
     assert_eq!(verdicts(&check(&workspace, "a.c", &with_main)), [PASSED; 2]);
@@ -171,9 +168,6 @@ fn in_c_a_missing_or_misdeclared_function_costs_only_its_calls() {
 
 #[test]
 fn a_header_only_template_earns_the_types_that_it_compiles_for() {
-    if !have("g++") {
-        return;
-    }
     let calls = [
         ("1", "Stack<int> s;\ns.push(4);\ncout << s.top() << endl;"),
         ("2", "Stack<string> s;\ns.push(\"a\");\ncout << s.top() << endl;"),
@@ -208,9 +202,6 @@ fn in_java_the_package_and_main_cost_nothing_and_a_method_only_its_calls() {
 
 #[test]
 fn a_call_that_the_reference_cannot_answer_is_the_authors_error() {
-    if !have("gcc") {
-        return;
-    }
     let workspace = c();
     workspace.write("cases/3.call", "printf(\"%d\", twice(1, 2));\n");
     workspace.run(&["expect"]).exits(2).says("3.call").never_says("casemark_");
@@ -248,9 +239,6 @@ fn a_secret_call_reaches_no_kit_and_no_feedback() {
 
 #[test]
 fn a_call_saved_on_windows_is_the_same_call() {
-    if !have("gcc") {
-        return;
-    }
     let workspace = c();
     let text = format!("\u{feff}{}", workspace.read("cases/1.call").replace('\n', "\r\n"));
     workspace.write("cases/1.call", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
