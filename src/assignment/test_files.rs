@@ -3,6 +3,7 @@
 use super::{
     cases::is_secret,
     files::{children, name_of},
+    test_list::TestList,
 };
 use crate::files::{
     File, Files, base_name, extension, is_among, joined, parent, relative_to, stem,
@@ -115,7 +116,7 @@ impl TestReader<'_> {
             of_solutions.contains(base_name(path)) || self.solutions.iter().any(holds)
         };
         found.retain(|it| {
-            !is_in_solution(it) && it != "casemark.toml" && !it.ends_with(".tests.toml")
+            !is_in_solution(it) && it != "casemark.toml" && !TestList::is_stored_in(it)
         });
         found.retain(|it| is_for_secret || !self.secret.contains(it) && !is_secret(it));
         found.sort();

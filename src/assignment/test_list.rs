@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 const FORMAT: u32 = 1;
+const SUFFIX: &str = ".tests.toml";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct TestList {
@@ -39,7 +40,11 @@ struct Stored {
 impl TestList {
     /// Where the list of the test file `name` is stored.
     pub fn file_for(name: &str) -> String {
-        format!("{name}.tests.toml")
+        format!("{name}{SUFFIX}")
+    }
+
+    pub fn is_stored_in(file: &str) -> bool {
+        file.ends_with(SUFFIX)
     }
 
     pub fn read(path: &Path) -> Result<Self> {

@@ -95,13 +95,13 @@ fn expand(root: &Path, stated: &str) -> Result<Vec<String>, String> {
         let beside = files_under(root, parent(&path));
         let advice = did_you_mean(&path, beside.iter().map(String::as_str));
         let mut found = files_under(root, &path);
-        found.retain(|it| !it.ends_with(".tests.toml"));
+        found.retain(|it| !TestList::is_stored_in(it));
         let found = Some(found).filter(|it| !it.is_empty());
         return found.ok_or(format!("`{stated}` does not exist, or is empty{advice}"));
     };
     let (glob, mut found) =
         (WildMatch::new(&path.replace("**/", "*")), files_under(root, parent(&path[..at])));
-    found.retain(|it| glob.matches(it) && !it.ends_with(".tests.toml"));
+    found.retain(|it| glob.matches(it) && !TestList::is_stored_in(it));
     if found.is_empty() { Err(format!("`{stated}` matches no file")) } else { Ok(found) }
 }
 

@@ -253,6 +253,11 @@ impl<'a> Grader<'a> {
         options: &Options,
     ) -> Result<Results> {
         let scorer = Scorer::new(suite);
+        // Of one submission, that is a mistake on the command line, and no result.
+        if let [Submission { work: Work::Unreadable(error @ Error::Invalid(_)), .. }] = submissions
+        {
+            return Err(error.clone());
+        }
         let mut sheets = match part_of(&suite.cases[0]) {
             (_, true) => self.fit_all(submissions, options.profile, suite, &scorer)?,
             (_, false) => self.build_all(submissions, options.profile, tasks.len())?,
@@ -316,10 +321,6 @@ impl<'a> Grader<'a> {
         suite: &Suite,
         scorer: &Scorer,
     ) -> Result<Vec<Sheet>> {
-        if let [Submission { work: Work::Unreadable(error @ Error::Invalid(_)), .. }] = submissions
-        {
-            return Err(error.clone());
-        }
         let (mut pieces, mut piece_of_case) = (Vec::<Piece>::new(), Vec::new());
         for case in &suite.cases {
             let name = case.piece.as_ref().map(|it| &it.name);
@@ -373,10 +374,8 @@ impl<'a> Grader<'a> {
             built[places[build.index]] =
                 Some(if is_doubtful { self.builder.build_scheduled(build) } else { outcome });
         }
-        // Of one submission, that is a mistake on the command line, and no result.
-        if let ([Submission { work: Work::Unreadable(error @ Error::Invalid(_)), .. }], _)
-        | (_, [Some(Err(error @ Error::Invalid(_)))]) = (submissions, &built[..])
-        {
+        // A lone submission's build can show a mistake on the command line too.
+        if let [Some(Err(error @ Error::Invalid(_)))] = &built[..] {
             return Err(error.clone());
         }
         Ok(submissions

@@ -80,7 +80,9 @@ fn submission(
             (&it.program, it.status, &it.reason, error(it))
                 == (&part.program, part.status, &part.reason, error(&part))
         };
-        programs.extend((!programs.iter().any(is_same)).then(|| part.clone()));
+        if !programs.iter().any(is_same) {
+            programs.push(part);
+        }
     }
     Some(SubmissionResult {
         score: leading.score.as_ref().map(|_| score),

@@ -24,9 +24,7 @@ pub const CATCH_COPIES: &str = "catch.hpp catch.h catch_amalgamated.hpp";
 
 /// Whether one of the files includes a header whose name starts so.
 pub fn includes(files: &Files, starts: &[&str]) -> bool {
-    let mut code =
-        files.names().filter(|it| is_header(it) || is_among(CPP.facts.extensions, &extension(it)));
-    code.any(|name| {
+    files.names().filter(|it| is_code(it)).any(|name| {
         let outline = CPP.outline(name, &files.text(name));
         outline
             .imports

@@ -41,7 +41,7 @@ fn defined_by(syntax: &Syntax, node: Node) -> Vec<Definition> {
         }
         _ => return Vec::new(),
     };
-    let scope = ancestors(node).find(|it| it.kind().ends_with("_definition") && is_scope(it));
+    let scope = ancestors(node).find(is_scope);
     let owner = match scope {
         _ if node.kind() == "global_statement" => None,
         Some(scope) if scope.kind() == "function_definition" => return Vec::new(),
@@ -52,7 +52,7 @@ fn defined_by(syntax: &Syntax, node: Node) -> Vec<Definition> {
 }
 
 fn is_scope(node: &Node) -> bool {
-    node.kind() != "decorated_definition"
+    matches!(node.kind(), "function_definition" | "class_definition")
 }
 
 /// The parts of each module's name that these texts import, or name as a file.
@@ -96,17 +96,20 @@ pub fn answer_imports(code: &mut Code, texts: &[&str]) {
             code.rename(name, module, "which the assignment's own code asks for");
         }
     }
+    if let Some(folder) = Python.missing_top_folder(&handed_in(code)) {
+        move_into(code, &folder);
+    }
+}
+
+fn handed_in(code: &Code) -> Files {
     let mut files = code.files.clone();
     files.by_name.retain(|name, _| !code.given.contains(name));
-    Python.missing_top_folder(&files).inspect(|folder| move_into(code, folder));
+    files
 }
 
 /// Data stays where it was too, since a program may seek it in the working folder.
 fn move_into(code: &mut Code, folder: &str) {
-    let mut moved = Files::default();
-    for (name, file) in code.files.by_name.iter().filter(|it| !code.given.contains(it.0)) {
-        moved.by_name.insert(name.clone(), file.clone());
-    }
+    let moved = handed_in(code);
     let text = format!("The files were put into a folder {folder}, which the imports need.");
     code.guesses.push(Guess::new(GuessKind::Renamed, moved.names(), text));
     code.files.by_name.retain(|name, _| !moved.has(name) || extension(name) != "py");
