@@ -1,13 +1,14 @@
 //! One case, and its files as a program gets them.
 
 use super::{
+    demand::{DemandKind, ItemDemand},
     files::{clean_text, has_lone_returns, read_at_most, without_lone_returns},
     rules::CaseRules,
     test_list::ListedTest,
 };
 use crate::compare::session::{self, Session};
 use crate::language::Piece;
-use crate::model::{CompareMode, Comparison, MIB, Result, without_bom};
+use crate::model::{CompareMode, Comparison, ItemKind, MIB, Points, Result, without_bom};
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
@@ -48,6 +49,8 @@ pub struct Case {
     pub call_path: Option<PathBuf>,
     /// For a unit test, what its framework's runner calls it.
     pub test: Option<ListedTest>,
+    /// For a rule or a hand mark, which has no run and no files of its own.
+    pub demand: Option<Arc<ItemDemand>>,
     /// `X.err`, if it is there.
     pub expected_stderr: Option<PathBuf>,
     /// `X.outfiles/`, if it is there.
@@ -101,6 +104,7 @@ impl Case {
             piece: None,
             call_path: None,
             test: None,
+            demand: None,
             expected_stderr: None,
             outfiles: None,
             expected_files: Vec::new(),
@@ -111,6 +115,31 @@ impl Case {
             checker_name: None,
             validator_args: ValidatorArgs::new(),
         }
+    }
+
+    pub fn kind(&self) -> ItemKind {
+        match (&self.demand, &self.test) {
+            (Some(_), _) if self.is_mark() => ItemKind::Mark,
+            (Some(_), _) => ItemKind::Rule,
+            (None, Some(_)) => ItemKind::UnitTest,
+            (None, None) => ItemKind::Case,
+        }
+    }
+
+    pub fn is_mark(&self) -> bool {
+        self.highest_mark().is_some()
+    }
+
+    pub fn highest_mark(&self) -> Option<&Points> {
+        match &self.demand.as_ref()?.kind {
+            DemandKind::Mark(most) => Some(most),
+            _ => None,
+        }
+    }
+
+    /// The cases of one part have one `program`, and either all start it or all call its functions.
+    pub fn part(&self) -> (&Option<String>, bool) {
+        (&self.rules.program, self.piece.is_some())
     }
 
     pub fn is_on_terminal(&self) -> bool {

@@ -1,6 +1,7 @@
 //! How the parts of an assignment are spelled in stored hashes; see [`Fingerprint`].
 
 use super::{
+    demand::{DemandKind, ItemDemand, SourceRule},
     judge::Protocol,
     rules::{CaseRules, CheckerChoice},
     scoring::{Accepted, Combine, Group, Part, Reports, Requirement, Scoring, Stake},
@@ -122,5 +123,21 @@ impl Fingerprint for CaseRules {
                 ("has_usual_checker", &(*checker == CheckerChoice::Usual)),
             ],
         )
+    }
+}
+
+impl Fingerprint for ItemDemand {
+    fn spelled(&self) -> String {
+        let names = |rule: &SourceRule| -> Vec<String> {
+            rule.usages.iter().map(ToString::to_string).collect()
+        };
+        match &self.kind {
+            DemandKind::MustNotUse(rule) => tuple("MustNotUse", &[&names(rule)]),
+            DemandKind::MustUse(rule) => tuple("MustUse", &[&names(rule)]),
+            DemandKind::LeakFree => {
+                tuple("LeakFree", &[&self.rests_on.iter().map(|it| &**it).collect::<Vec<_>>()])
+            }
+            DemandKind::Mark(most) => tuple("Mark", &[most]),
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::{
     case::Case,
     pattern::Pattern,
     scoring::{Group, Reports, Requirement, Scoring, Stake},
-    settings_file::{GroupSettings, SettingsFile, is_only_settings},
+    settings_file::{GroupSettings, SettingsFile, has_demands, is_only_settings},
 };
 use crate::model::{Points, Result, did_you_mean, some_of};
 use std::collections::{BTreeSet, HashMap};
@@ -29,15 +29,17 @@ pub fn scoring(
     let mut stakes = vec![Stake::new(Points::one(), Reports::Ignored); cases.len()];
     let mut groups = Vec::new();
     for (row, requires) in rows.iter().zip(requirements(&rows, cases, file)?) {
-        let stated = row.table.and_then(|table| Points::from_decimal(table.points?.0));
-        let each = stated.map_or_else(Points::one, |all| &all / &Points::whole(row.cases.len()));
+        let each = worth_of_each(row, cases, file)?;
         // A checker's absolute score cannot be out of nothing.
         let reports = match full_score {
             None if each.is_zero() => Reports::Ignored,
             _ => Reports::OutOf(full_score.unwrap_or(&each).clone()),
         };
         for &case in &row.cases {
-            stakes[case] = Stake::new(each.clone(), reports.clone());
+            stakes[case] = match cases[case].highest_mark() {
+                Some(most) => Stake::new(most.clone(), Reports::OutOf(most.clone())),
+                None => Stake::new(each.clone(), reports.clone()),
+            };
             cases[case].group.clone_from(&row.name);
         }
         groups.push(Group {
@@ -55,6 +57,22 @@ pub fn scoring(
     Ok(Scoring { stakes, root: Group::of_groups(groups) })
 }
 
+/// A rubric's criteria have their own points, and the row's other items share the rest.
+fn worth_of_each(row: &Row, cases: &[Case], file: &SettingsFile) -> Result<Points> {
+    let stated = row.table.and_then(|table| Points::from_decimal(table.points?.0));
+    let Some(stated) = stated else { return Ok(Points::one()) };
+    let marks: Vec<_> = row.cases.iter().filter_map(|&case| cases[case].highest_mark()).collect();
+    let (others, by_hand) = (row.cases.len() - marks.len(), marks.into_iter().sum::<Points>());
+    let name = file.keys.groups.keys().find(|it| Pattern::tidy(it.get_ref()) == row.name);
+    match name.filter(|_| stated < by_hand || others == 0 && stated != by_hand) {
+        Some(name) => Err(file.error(
+            name,
+            format!("`{name}` has {stated} points, but its rubric adds up to {by_hand}; mend one, or remove `points`"),
+        )),
+        None => Ok(&(&stated - &by_hand) / &Points::whole(others)),
+    }
+}
+
 /// A group's name, its table, and the cases that it matches.
 type Table<'a> = (&'a Spanned<String>, &'a GroupSettings, Vec<usize>);
 
@@ -62,7 +80,12 @@ type Table<'a> = (&'a Spanned<String>, &'a GroupSettings, Vec<usize>);
 pub fn tables<'a>(cases: &[Case], file: &'a SettingsFile) -> Result<Vec<Table<'a>>> {
     let mut tables = Vec::new();
     for (name, table) in &file.keys.groups {
-        tables.push((name, table, matching(name, cases, file)?));
+        let members = match matching(name, cases, file) {
+            // The items of its rules and marks may be still to come.
+            Err(_) if has_demands(table) => Vec::new(),
+            members => members?,
+        };
+        tables.push((name, table, members));
     }
     tables.sort_by_key(|(name, _, members)| (members.len(), usize::MAX - name.get_ref().len()));
     Ok(tables)
@@ -75,6 +98,9 @@ fn rows<'a>(cases: &[Case], file: &'a SettingsFile) -> Result<Vec<Row<'a>>> {
     let mut taken = vec![false; cases.len()];
     let mut rows = Vec::new();
     for (name, table, mut members) in tables {
+        // A rule or a mark belongs to the table that states it, whichever others match its name.
+        let own = Pattern::tidy(name.get_ref());
+        members.retain(|&case| cases[case].demand.is_none() || cases[case].group == own);
         members.retain(|&case| !std::mem::replace(&mut taken[case], true));
         if members.is_empty() && is_only_settings(table) {
             continue;
@@ -82,8 +108,7 @@ fn rows<'a>(cases: &[Case], file: &'a SettingsFile) -> Result<Vec<Row<'a>>> {
             let cause = format!("every case of `{name}` is in another group; remove one of them");
             return Err(file.error(name, cause));
         }
-        let name = Pattern::tidy(name.get_ref());
-        rows.push(Row { name, cases: members, table: Some(table) });
+        rows.push(Row { name: own, cases: members, table: Some(table) });
     }
     let mut by_folder = HashMap::new();
     for (index, case) in cases.iter().enumerate().filter(|(index, _)| !taken[*index]) {

@@ -4,7 +4,7 @@ use super::{
     case::Case,
     case_layers::CaseLayers,
     cases::CaseFolder,
-    file_layer,
+    demands, file_layer,
     files::{name_of, real},
     flags::Overrides,
     groups,
@@ -234,8 +234,9 @@ impl Assignment {
             let cause = "there is no expected output and no reference, so the checker gets an empty answer for";
             warnings.extend((!names.is_empty()).then(|| format!("{cause} {}", some_of(&names))));
         }
+        cases.extend(demands::items(file, &cases, |group| self.program_of_group(group))?);
         let scoring = groups::scoring(&mut cases, file, full_score.as_ref(), &mut warnings)?;
-        Ok(Suite { cases, scoring, warnings, left_out: Vec::new() })
+        Ok(Suite::new(cases, scoring, warnings))
     }
 
     /// Those that an export wrote beside the test files.
@@ -247,12 +248,12 @@ impl Assignment {
     /// The language of the unit tests with this `program`, if it has any.
     pub fn tested_language(&self, program: &Option<String>) -> Option<&'static str> {
         let mut files =
-            self.test_files.iter().filter(|it| self.program_of_tests(&it.group) == *program);
+            self.test_files.iter().filter(|it| self.program_of_group(&it.group) == *program);
         Some(files.next()?.piece.framework?.language().facts().name)
     }
 
-    /// The `program` of the tests in this group.
-    pub fn program_of_tests(&self, group: &str) -> Option<String> {
+    /// The `program` of the tests and rules in this group.
+    pub fn program_of_group(&self, group: &str) -> Option<String> {
         let stated = self.stated_program(group).filter(|it| self.parts.contains(it));
         stated.or_else(|| self.rules.program.clone())
     }

@@ -1,6 +1,6 @@
 //! From what each case earned to a score, in exact arithmetic.
 
-use crate::model::{GroupInfo, GroupScore, Points};
+use crate::model::{GroupInfo, GroupScore, ItemResult, Points, Verdict};
 
 #[derive(Debug, Clone)]
 pub struct Scoring {
@@ -18,6 +18,16 @@ pub enum Credit {
     Share(Points),
     /// The number that a checker reported; the assignment knows its scale.
     Reported(Points),
+}
+
+impl From<&ItemResult> for Credit {
+    fn from(result: &ItemResult) -> Self {
+        match &result.exact_partial {
+            Some(share) => Self::Share((**share).clone()),
+            None if result.verdict == Verdict::Passed => Self::Full,
+            None => Self::Nothing,
+        }
+    }
 }
 
 /// What one case is worth.
@@ -146,6 +156,11 @@ impl Scoring {
                 stake.reports = Reports::OutOf(full.clone());
             }
         }
+    }
+
+    /// The total and each group's score, given one result for each item.
+    pub fn score_items(&self, items: &[ItemResult]) -> (Points, Vec<GroupScore>) {
+        self.score(&items.iter().map(Credit::from).collect::<Vec<_>>())
     }
 
     /// The total and each group's score, given one credit for each case.

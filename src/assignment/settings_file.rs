@@ -87,7 +87,11 @@ table_with_case_keys! {
         pub points: Option<Amount>,
         pub all_or_nothing: bool,
         pub requires: Vec<Spanned<String>>,
-        pub tests: Option<Spanned<Paths>>,
+        pub tests: Option<Spanned<OneOrMore>>,
+        pub must_not_use: Option<Spanned<OneOrMore>>,
+        pub must_use: Option<Spanned<OneOrMore>>,
+        pub leak_free: Option<Spanned<OneOrMore>>,
+        pub rubric: Option<BTreeMap<Spanned<String>, Amount>>,
     }
 }
 
@@ -110,13 +114,29 @@ pub fn is_only_settings(group: &GroupSettings) -> bool {
         && !group.all_or_nothing
         && group.requires.is_empty()
         && group.tests.is_none()
+        && !has_demands(group)
+}
+
+/// Whether it makes items of rules or hand marks.
+pub fn has_demands(group: &GroupSettings) -> bool {
+    let rules = [&group.must_not_use, &group.must_use, &group.leak_free];
+    rules.iter().any(|it| it.is_some()) || group.rubric.is_some()
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = "expected a file, as \"unit/test_stack.py\", or a list of files")]
-pub enum Paths {
+#[serde(untagged, expecting = "expected a name in quotes, or a list of such names")]
+pub enum OneOrMore {
     One(String),
     Several(Vec<String>),
+}
+
+impl OneOrMore {
+    pub fn all(&self) -> &[String] {
+        match self {
+            Self::One(only) => std::slice::from_ref(only),
+            Self::Several(all) => all,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]

@@ -5,7 +5,7 @@ use super::{
     cases::is_secret,
     pattern::Pattern,
     rules::{CaseRules, CheckerChoice},
-    settings_file::{Paths, SettingsFile},
+    settings_file::SettingsFile,
     test_files::{TestReader, files_under},
     test_list::{ListedTest, TestList},
 };
@@ -34,10 +34,7 @@ pub fn read(file: &SettingsFile, root: &Path, solutions: &[PathBuf]) -> Result<V
             let cause = "a group with `tests` gives them its name, so that cannot have `*` or `?`";
             return Err(file.error(name, cause));
         }
-        let paths = match stated.get_ref() {
-            Paths::One(path) => std::slice::from_ref(path),
-            Paths::Several(paths) => paths,
-        };
+        let paths = stated.get_ref().all();
         let names =
             paths.iter().map(|it| expand(root, it).map_err(|cause| file.error(stated, cause)));
         let names = names.collect::<Result<Vec<_>>>()?.concat();

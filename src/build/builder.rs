@@ -14,7 +14,7 @@ use super::{
 use crate::files::stem;
 use crate::language::{
     BuildRequest, Clues, DIAGNOSIS_ENV, LanguageSettings, OUT, PROGRAM, SANITIZER_ENV, SharedStep,
-    SourceNames, build_hint, is_generated, missing_import,
+    SourceNames, build_hint, is_generated, missing_import, valgrind,
 };
 use crate::model::{BuildReport, Error, Excerpt, Guess, HOLDS_NUL, Obstacle, Result};
 use crate::project::{
@@ -23,7 +23,7 @@ use crate::project::{
 };
 use crate::sandbox::{Command, Sandbox};
 use crate::store::fingerprint::Digest;
-use std::{cmp::Reverse, collections::HashSet, sync::Arc};
+use std::{cmp::Reverse, collections::HashSet, path::PathBuf, sync::Arc};
 
 const SHOWN_MESSAGE_BYTES: usize = 16 << 10;
 
@@ -190,6 +190,7 @@ impl<'a> Builder<'a> {
             Profile::Ordinary => "",
             Profile::Sanitized | Profile::Diagnosis => sanitizers,
             Profile::Filled(flags) => flags,
+            Profile::LeakCheck => valgrind::BUILD_FLAGS,
         };
         let request = BuildRequest::new(code, &setup.commands);
         let request = BuildRequest { sanitize, shared: build.shared.as_ref(), ..request };
@@ -234,6 +235,8 @@ impl<'a> Builder<'a> {
         };
         let (mut launch, program_guess) = installer.install(outcome.products)?;
         names.folders = vec![folder.join(OUT), folder];
+        let valgrind = (profile == Profile::LeakCheck).then(|| self.valgrind(&mut launch));
+        let valgrind = valgrind.transpose()?;
         let mut identity = keys::of_program(&key, setup, &launch.tools);
         if profile != Profile::Ordinary {
             launch.set_env(SANITIZER_ENV);
@@ -254,10 +257,18 @@ impl<'a> Builder<'a> {
             time_factor: setup.time_factor,
             profile,
             can_sanitize: !sanitizers.is_empty(),
+            valgrind,
             is_alone: taken_alone.is_some(),
             harnessed: code.is_harnessed.then(|| Arc::new(build.project.clone())),
             ..Program::new(launch, identity, &setup.name)
         })))
+    }
+
+    fn valgrind(&self, launch: &mut Launch) -> Result<PathBuf> {
+        const ABSENT: &str = "`leak_free` needs valgrind, which is not on the PATH; install it \
+                              (Debian and Ubuntu: apt install valgrind)";
+        let tools = &self.compiler.steps.tools;
+        launch.provide(tools, &tools.find("valgrind").ok_or(Error::Fault(ABSENT.into()))?)
     }
 
     fn home(

@@ -1,8 +1,8 @@
 //! A program that is ready to run.
 
 use super::launch::Launch;
-use crate::language::{Clues, Language, SourceNames};
-use crate::model::{BuildReport, Guess, Limits};
+use crate::language::{Clues, Language, SourceNames, valgrind};
+use crate::model::{BuildReport, Guess, Limits, MIB};
 use crate::project::Project;
 use crate::reference::Builtin;
 use crate::sandbox::{Command, Folder};
@@ -13,6 +13,8 @@ use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
+
+const STANDARD_ERROR: u8 = 2;
 
 /// What a build is for. In a language without sanitizers, every build is ordinary.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -25,6 +27,8 @@ pub enum Profile {
     Diagnosis,
     /// With one of its language's `fillings` for unset variables.
     Filled(&'static str),
+    /// It runs under valgrind, which reports its first leak or memory error.
+    LeakCheck,
 }
 
 /// The submission and what its build made, among which a case's script runs.
@@ -57,6 +61,8 @@ pub struct Program {
     pub profile: Profile,
     /// Whether another [`Profile`] would build another program.
     pub can_sanitize: bool,
+    /// Where valgrind is, under [`Profile::LeakCheck`].
+    pub(super) valgrind: Option<PathBuf>,
     /// Whether a file was taken without those beside it.
     pub is_alone: bool,
     /// What it was built from, if it starts in a harness.
@@ -80,6 +86,7 @@ impl Program {
             time_factor: 1.0,
             profile: Profile::Ordinary,
             can_sanitize: false,
+            valgrind: None,
             is_alone: false,
             harnessed: None,
             builtin: None,
@@ -88,10 +95,19 @@ impl Program {
 
     pub fn command(&self, args: &[OsString], limits: Limits) -> Command {
         let files = self.launch.supplied.clone();
-        let command = self.launch.command(args, limits, Folder::Fresh { files });
+        let mut command = self.launch.command(args, limits, Folder::Fresh { files });
+        command.argv.splice(..0, self.checker_words(limits, STANDARD_ERROR));
         // The sanitizer names the line only if the stack ends before the memory does.
         let share = if self.profile == Profile::Diagnosis { 4 } else { 1 };
         Command { stack_bytes: limits.memory_bytes / share, ..command }
+    }
+
+    /// The words that put a command under valgrind, which reports to the file descriptor `log`.
+    /// There are none outside a leak check.
+    pub fn checker_words(&self, limits: Limits, log: u8) -> Vec<OsString> {
+        let Some(tool) = &self.valgrind else { return Vec::new() };
+        let options = valgrind::options((limits.memory_bytes / 4).min(1024 * MIB), log);
+        [tool.into()].into_iter().chain(options.into_iter().map(OsString::from)).collect()
     }
 
     /// Where its files lie, with what was built from them.

@@ -38,8 +38,8 @@ impl Basis {
         }
         languages.libraries.iter().try_for_each(|jar| add_files(&mut build, jar))?;
         let mut reference = Digest::default();
-        let is_asked =
-            suite.cases.iter().any(|case| !case.has_expected || case.lacks_more_than_output());
+        let mut runs = suite.cases.iter().filter(|case| case.demand.is_none());
+        let is_asked = runs.any(|case| !case.has_expected || case.lacks_more_than_output());
         assignment
             .reference
             .iter()
@@ -100,6 +100,9 @@ fn digest(case: &Case, assignment: &Assignment) -> Result<String> {
     }
     if let Some(script) = &case.script {
         digest.value(("script", &script.whole));
+    }
+    if let Some(demand) = &case.demand {
+        digest.value(&**demand);
     }
     if let Some(piece) = &case.piece {
         digest.value((&piece.text, case.test.as_ref().map(|it| &it.id))).files(&piece.files);

@@ -2,12 +2,13 @@
 
 use super::{
     basis::{Basis, POINTS},
+    marks::StudentMarks,
     out_folder::{HISTORY, OutFolder},
     student::Student,
 };
 use crate::model::{
-    AdjustmentKind, Error, Move, Points, Result, Results, Status, SubmissionResult, Verdict,
-    natural_order,
+    AdjustmentKind, Error, ItemKind, ItemResult, Move, Points, Result, Results, Status,
+    SubmissionResult, Verdict, natural_order,
 };
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fs, io::ErrorKind, path::Path};
@@ -15,6 +16,7 @@ use std::{collections::BTreeMap, fs, io::ErrorKind, path::Path};
 const FORMAT: u32 = 1;
 /// Stored in the place of a score, so it must stay as it is.
 const FAULT: &str = "grader fault";
+const AWAITING: &str = "awaiting marks";
 const NAMES_SHOWN: usize = 3;
 
 #[derive(Serialize, Deserialize)]
@@ -36,7 +38,7 @@ struct Entry {
     /// As it was shown; where there is none, why not.
     #[serde(rename = "score")]
     score: String,
-    /// The exact share of the maximum before penalties and overrides, and the files that earned it.
+    /// The exact share of the maximum before hand marks, penalties and overrides, and the files that earned it.
     #[serde(rename = "earned")]
     earned: Option<(String, Option<String>)>,
     #[serde(rename = "digest")]
@@ -49,6 +51,14 @@ struct Entry {
     /// For a repaired copy, the upload that it was first graded in place of.
     #[serde(rename = "repair_of")]
     repair_of: Option<String>,
+    /// The digest of the student's own upload, where a repaired copy was graded.
+    #[serde(rename = "upload", default, skip_serializing_if = "Option::is_none")]
+    upload: Option<String>,
+    #[serde(rename = "hand_points", default, skip_serializing_if = "Option::is_none")]
+    hand_points: Option<String>,
+    /// For the hash of each row of marks, the upload that its marker saw.
+    #[serde(rename = "marked", default, skip_serializing_if = "BTreeMap::is_empty")]
+    marked: BTreeMap<String, Option<String>>,
 }
 
 impl History {
@@ -88,16 +98,22 @@ impl History {
     pub fn of(
         results: &Results,
         students: &[Student],
+        marks: &[StudentMarks],
         basis: &Basis,
         earlier: Option<&Self>,
     ) -> Self {
-        let entry = |(result, student): (&SubmissionResult, &Student)| {
-            let mut entry = Entry::of(result, &results.max_score);
+        let most_automatic = &results.max_score - &results.rubric_points();
+        let entry = |((result, student), marks): ((&SubmissionResult, &Student), &StudentMarks)| {
+            let mut entry = Entry::of(result, &most_automatic);
+            entry.upload.clone_from(&student.replaced);
             entry.repair_of =
                 earlier.and_then(|it| it.repair_of(result)).or(student.replaced.as_ref()).cloned();
             // A grader fault in between must not make `--never-lower` forget.
             let before = earlier.and_then(|history| history.students.get(&result.id));
             entry.earned = entry.earned.or(before.and_then(|entry| entry.earned.clone()));
+            let seen =
+                |row: &String| before.and_then(|it| it.seen_by(row)).or(entry.upload()).cloned();
+            entry.marked = marks.rows.iter().map(|row| (row.clone(), seen(row))).collect();
             (result.id.clone(), entry)
         };
         Self {
@@ -105,14 +121,30 @@ impl History {
             basis: basis.clone(),
             cases: results.cases.iter().map(|case| case.name.to_string()).collect(),
             max_score: results.max_score.fraction(),
-            students: results.submissions.iter().zip(students).map(entry).collect(),
+            students: results.submissions.iter().zip(students).zip(marks).map(entry).collect(),
         }
     }
 
-    /// What these same files earned from the cases last time, out of today's maximum.
-    pub fn earned(&self, result: &SubmissionResult, max_score: &Points) -> Option<Points> {
+    /// What these same files earned last time, out of today's `most_automatic`, with today's hand
+    /// marks. So a marker can still correct a mark.
+    pub fn earned(&self, result: &SubmissionResult, most_automatic: &Points) -> Option<Points> {
         let (share, digest) = self.students.get(&result.id)?.earned.as_ref()?;
-        Some(&Points::from_fraction(share)? * max_score).filter(|_| *digest == result.record.digest)
+        let by_hand = result.record.hand_points.clone().unwrap_or_default();
+        let earned = &(&Points::from_fraction(share)? * most_automatic) + &by_hand;
+        (*digest == result.record.digest).then_some(earned)
+    }
+
+    /// Whether the student has handed in again since any of these marks were given.
+    pub fn are_marks_stale(
+        &self,
+        result: &SubmissionResult,
+        student: &Student,
+        marks: &StudentMarks,
+    ) -> bool {
+        let now = student.replaced.as_ref().or(result.record.digest.as_ref());
+        let mut seen =
+            marks.rows.iter().filter_map(|row| self.students.get(&result.id)?.seen_by(row));
+        now.is_some_and(|now| seen.any(|then| then != now))
     }
 
     /// Whether the student has handed in again since this same repaired copy was first graded.
@@ -175,6 +207,14 @@ impl History {
             let settings = settings.filter(|name| !(cases_came_or_went && *name == POINTS));
             why.extend(settings.map(|name| format!("{name} changed")));
         }
+        match (&old.hand_points, &new.hand_points) {
+            (None, Some(_)) => why.push("the hand marks are in".into()),
+            _ if new.score == AWAITING => why.push("a hand mark is lacking".into()),
+            (Some(old), Some(new)) if old != new => {
+                why.push(format!("the hand marks went from {old} to {new}"))
+            }
+            _ => {}
+        }
         let only_in = |a: &'_ Entry, b: &Entry| -> Vec<String> {
             a.adjustments.iter().filter(|it| !b.adjustments.contains(it)).cloned().collect()
         };
@@ -188,6 +228,15 @@ impl History {
 }
 
 impl Entry {
+    fn upload(&self) -> Option<&String> {
+        self.upload.as_ref().or(self.digest.as_ref())
+    }
+
+    /// The upload that a row of marks is about. A row that is new was filled in from this grading.
+    fn seen_by(&self, row: &str) -> Option<&String> {
+        self.marked.get(row).map_or(self.upload(), Option::as_ref)
+    }
+
     /// A score that no exception gave was earned, and then the share must be there to read.
     fn is_whole(&self) -> bool {
         match &self.earned {
@@ -196,18 +245,23 @@ impl Entry {
         }
     }
 
-    fn of(result: &SubmissionResult, max_score: &Points) -> Self {
+    fn of(result: &SubmissionResult, most_automatic: &Points) -> Self {
         let record = &result.record;
         let raw = if record.adjustments.is_empty() { &result.score } else { &record.raw_score };
         let raised = record.adjustments.iter().filter(|it| it.kind == AdjustmentKind::NeverLower);
         let raised: Points = raised.map(|it| &it.points).sum();
-        let mark = |verdict| match verdict {
+        let raised = &raised - &record.hand_points.clone().unwrap_or_default();
+        let mark = |item: &ItemResult| match item.verdict {
+            _ if item.kind == ItemKind::Mark => '-',
             Verdict::Passed => 'p',
             Verdict::Skipped | Verdict::GraderFault => '-',
             _ => 'f',
         };
-        let is_missing = result.status == Status::Missing;
-        let no_score = if is_missing { "missing" } else { FAULT };
+        let no_score = match result.status {
+            Status::Missing => "missing",
+            Status::AwaitingMarks => AWAITING,
+            _ => FAULT,
+        };
         let worded = record.adjustments.iter().map(|it| match it.kind {
             AdjustmentKind::Adjust => format!("{} ({})", it.text, it.points),
             _ => it.text.clone(),
@@ -216,11 +270,14 @@ impl Entry {
             score: result.score.as_ref().map_or(no_score.into(), Points::to_string),
             earned: raw
                 .as_ref()
-                .map(|raw| ((&(raw + &raised) / max_score).fraction(), record.digest.clone())),
+                .map(|raw| ((&(raw + &raised) / most_automatic).fraction(), record.digest.clone())),
             digest: record.digest.clone(),
-            marks: result.cases.iter().map(|case| mark(case.verdict)).collect(),
+            marks: result.cases.iter().map(mark).collect(),
             adjustments: worded.collect(),
             repair_of: None,
+            upload: None,
+            hand_points: record.hand_points.as_ref().map(Points::to_string),
+            marked: BTreeMap::new(),
         }
     }
 }

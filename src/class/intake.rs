@@ -5,6 +5,7 @@ use super::{
     exceptions::{Directory, Repairs},
     gradebook::{self, Gradebook},
     layout::Class,
+    marks::Rubric,
     out_folder::{OutFolder, SUBMISSIONS},
     paperwork::Paperwork,
     settle::Graded,
@@ -13,7 +14,8 @@ use super::{
     student::Student,
 };
 use crate::archive::left_out_guess;
-use crate::model::{Result, Results, Status, natural_order};
+use crate::assignment::{StoredScoring, Suite};
+use crate::model::{Exhibits, Result, Results, Status, natural_order};
 use crate::store::fingerprint::Fingerprint;
 use std::{collections::HashMap, mem, path::Path};
 
@@ -23,13 +25,14 @@ pub struct Intake {
     students: Vec<Student>,
     repairs: Option<Repairs>,
     notes: Vec<String>,
+    scoring: Option<StoredScoring>,
     /// One for each student, once they are staged.
     work: Vec<Staged>,
 }
 
 impl Intake {
     /// Finds the mistakes in the staff's files now, rather than after a long run.
-    pub fn read(class: Class, paperwork: Paperwork) -> Result<Self> {
+    pub fn read(class: Class, paperwork: Paperwork, suite: &Suite) -> Result<Self> {
         let book = paperwork.gradebook.as_ref().map(|file| Gradebook::read(file, class.layout));
         let book = book.transpose()?;
         let (mut students, notes) = class.students(&|id| book.as_ref()?.name_of(id))?;
@@ -38,7 +41,11 @@ impl Intake {
         book.map_or(Ok(()), |book| gradebook::people(&book, &students).map(drop))?;
         let directory = Directory::of(students.iter().map(|student| (student, Vec::new())));
         paperwork.exceptions.parse()?.share_out(&directory)?;
-        Ok(Self { class, paperwork, students, repairs, notes, work: Vec::new() })
+        // A gradebook has more names for them, and more students.
+        let (rubric, knows_all) = (Rubric::of_suite(suite), paperwork.gradebook.is_none());
+        paperwork.marks.share_out(&rubric, &directory, knows_all)?;
+        let scoring = (!rubric.0.is_empty()).then(|| StoredScoring::of(&suite.scoring));
+        Ok(Self { class, paperwork, students, repairs, notes, scoring, work: Vec::new() })
     }
 
     /// Keeps one shard's students, and gives a hash of the whole class: who handed in what.
@@ -68,7 +75,7 @@ impl Intake {
     }
 
     /// `results` are those of [`Intake::programs`].
-    pub fn graded(mut self, mut results: Results, basis: Basis) -> Graded {
+    pub fn graded(mut self, mut results: Results, basis: Basis, exhibits: Exhibits) -> Graded {
         let ran = mem::take(&mut results.submissions).into_iter();
         let mut ran: HashMap<_, _> = ran.map(|result| (result.id.clone(), result)).collect();
         for (student, work) in self.students.iter_mut().zip(self.work) {
@@ -93,7 +100,16 @@ impl Intake {
             }
             results.submissions.push(result);
         }
-        let Self { class, paperwork, students, notes, .. } = self;
-        Graded { layout: class.layout, basis, students, results, notes, paperwork }
+        let Self { class, paperwork, students, notes, scoring, .. } = self;
+        Graded {
+            layout: class.layout,
+            basis,
+            students,
+            results,
+            notes,
+            paperwork,
+            scoring,
+            exhibits,
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! The staff's files and choices, none of which changes what is run.
 
 use super::{
-    exceptions::ExceptionFiles,
+    exceptions::{ExceptionFiles, MARKS},
     gradebook::GradebookFile,
     history::History,
+    marks::MarkSheets,
     out_folder::{EXCEPTIONS, OutFolder},
     sheet::Document,
 };
@@ -19,6 +20,10 @@ pub struct Paperwork {
     pub exceptions: ExceptionFiles,
     #[serde(rename = "never_lower")]
     pub never_lower: bool,
+    #[serde(rename = "marks", default)]
+    pub marks: MarkSheets,
+    #[serde(rename = "markers", default)]
+    pub markers: Vec<String>,
 }
 
 /// Where the command line says that they are.
@@ -29,6 +34,7 @@ pub struct PaperworkSources {
     pub id_column: Option<String>,
     pub exceptions: Option<PathBuf>,
     pub never_lower: bool,
+    pub markers: Vec<String>,
 }
 
 impl PaperworkSources {
@@ -43,7 +49,13 @@ impl PaperworkSources {
         }
         let (gradebook, exceptions) =
             (self.gradebook()?, self.exceptions(out)?.unwrap_or_default());
-        Ok(Paperwork { gradebook, exceptions, never_lower: self.never_lower })
+        let (marks, markers) = (MarkSheets::read(&self.marks_folder(out))?, self.markers.clone());
+        Ok(Paperwork { gradebook, exceptions, never_lower: self.never_lower, marks, markers })
+    }
+
+    /// Where sheets of marks are read from, and blank ones are left.
+    pub fn marks_folder(&self, out: &OutFolder) -> PathBuf {
+        self.exceptions.clone().unwrap_or_else(|| out.path(EXCEPTIONS)).join(MARKS)
     }
 
     pub fn gradebook(&self) -> Result<Option<GradebookFile>> {
@@ -62,7 +74,8 @@ impl PaperworkSources {
         };
         let Some(named) = &self.exceptions else { return Ok(inside) };
         let mut files = ExceptionFiles::read(named)?;
-        if inside.is_some() && named.canonicalize().ok() != default.canonicalize().ok() {
+        let is_used = inside.is_some() || default.join(MARKS).is_dir();
+        if is_used && named.canonicalize().ok() != default.canonicalize().ok() {
             let note =
                 format!("{} was not applied, since --exceptions was given", default.display());
             files.unread.push(note);

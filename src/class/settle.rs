@@ -6,16 +6,20 @@ use super::{
     gradebook::{self, Entry, Filled, Gradebook, Person},
     history::History,
     layout::Layout,
+    marks::{NewSheet, Rubric, StudentMarks, new_sheets},
     paperwork::Paperwork,
     student::{Student, free_id},
     uploads::{Recipient, Uploads, uploads},
 };
-use crate::model::{Result, Results, Status, SubmissionResult, natural_order};
+use crate::assignment::StoredScoring;
+use crate::model::{Error, Exhibits, Result, Results, Status, SubmissionResult, natural_order};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 
 const NAMESAKE: &str = "may be a namesake's work, so no row of the gradebook was filled; enter the \
                         grade by hand";
+const HANDED_IN_AGAIN: &str = "has handed in again since being marked, and the old marks count; look \
+                               again, and change a mark or the comment";
 
 /// A class, or a shard of one, after its programs have run.
 #[derive(Serialize, Deserialize)]
@@ -33,6 +37,11 @@ pub struct Graded {
     pub notes: Vec<String>,
     #[serde(rename = "paperwork")]
     pub paperwork: Paperwork,
+    /// Where hand marks are still to be added to the results.
+    #[serde(rename = "scoring", default, skip_serializing_if = "Option::is_none")]
+    pub scoring: Option<StoredScoring>,
+    #[serde(rename = "exhibits", default)]
+    pub exhibits: Exhibits,
 }
 
 pub struct Settled {
@@ -42,6 +51,8 @@ pub struct Settled {
     pub uploads: Uploads,
     pub notes: Vec<String>,
     pub history: History,
+    pub new_sheets: Vec<NewSheet>,
+    pub exhibits: Exhibits,
 }
 
 impl Graded {
@@ -75,6 +86,8 @@ impl Graded {
                 }
             }
         }
+        let (marks, new_sheets) = self.add_marks(&directory)?;
+        let rubric_points = self.results.rubric_points();
         let (lines, unapplied) = exceptions.share_out(&directory)?;
         let standing = |person: &Person| Some(gradebook::standing(book.as_ref()?, person));
         let deadlines = exceptions.deadlines(people.iter().filter_map(standing));
@@ -84,7 +97,7 @@ impl Graded {
         for (index, (((result, student), rows), lines)) in all.enumerate() {
             let floor = earlier
                 .filter(|_| self.paperwork.never_lower)
-                .and_then(|it| it.earned(result, &self.results.max_score));
+                .and_then(|it| it.earned(result, &(&self.results.max_score - &rubric_points)));
             match &book {
                 Some(_) if doubted.contains(&index) => {
                     result.record.attention.push(NAMESAKE.into())
@@ -97,6 +110,9 @@ impl Graded {
                 let note =
                     "has handed in again, but the older repaired copy counts; remove or renew it";
                 result.record.attention.push(note.into());
+            }
+            if earlier.is_some_and(|it| it.are_marks_stale(result, student, &marks[index])) {
+                result.record.attention.push(HANDED_IN_AGAIN.into());
             }
             let facts = Facts {
                 lines,
@@ -119,8 +135,8 @@ impl Graded {
         });
         let mut recipients: Vec<_> = recipients.collect();
         let uploads = uploads(self.layout, book.as_ref(), &mut recipients, &mut self.notes);
-        let Self { mut results, mut notes, paperwork, basis, students, .. } = self;
-        let history = History::of(&results, &students, &basis, earlier);
+        let Self { mut results, mut notes, paperwork, basis, students, exhibits, .. } = self;
+        let history = History::of(&results, &students, &marks, &basis, earlier);
         notes.extend(paperwork.exceptions.unread.into_iter().chain(unapplied));
         notes.extend(exceptions.idle_policy(&results.submissions, &deadlines));
         notes.extend(deadlines.disagreement());
@@ -128,7 +144,30 @@ impl Graded {
             notes.push("--never-lower kept nothing: --out holds no earlier grading".into());
         }
         results.submissions.sort_by(|a, b| natural_order(&a.id, &b.id));
-        Ok(Settled { results, gradebook, uploads, notes, history })
+        Ok(Settled { results, gradebook, uploads, notes, history, new_sheets, exhibits })
+    }
+
+    /// Gives each student's marks, and the blank sheets that are wanted.
+    fn add_marks(&mut self, directory: &Directory) -> Result<(Vec<StudentMarks>, Vec<NewSheet>)> {
+        let (rubric, Paperwork { marks: sheets, markers, .. }) =
+            (Rubric::of_results(&self.results), &self.paperwork);
+        let mut marks = sheets.share_out(&rubric, directory, true)?;
+        self.notes.extend(sheets.notes(&rubric));
+        let Some(stored) = &self.scoring else {
+            self.notes.extend(
+                (!markers.is_empty()).then(|| "--markers did nothing: no rubric is graded".into()),
+            );
+            return Ok((marks, Vec::new()));
+        };
+        let damaged = || Error::Invalid("the shards are damaged; grade them again".into());
+        let scoring = stored.restore(self.results.cases.len()).ok_or_else(damaged)?;
+        let new_sheets =
+            new_sheets(&rubric, sheets, markers, &self.results.submissions, &mut marks);
+        for (result, marks) in self.results.submissions.iter_mut().zip(&marks) {
+            marks.apply(&rubric, &scoring, result);
+        }
+        self.results.share_out_points();
+        Ok((marks, new_sheets))
     }
 
     /// The students with their names back, which their results hold.

@@ -2,6 +2,7 @@
 
 use super::{
     basis::DERIVED_TIME,
+    exhibits,
     out_folder::{SHARD, SUBMISSIONS},
     paperwork::Paperwork,
     settle::Graded,
@@ -72,6 +73,9 @@ pub struct Part {
     /// The results' points once more, since they are written rounded.
     #[serde(rename = "fractions")]
     fractions: Vec<String>,
+    /// The same for each item that earned a part of its points.
+    #[serde(rename = "shares", default)]
+    shares: Vec<String>,
     #[serde(rename = "graded")]
     pub graded: Graded,
 }
@@ -79,7 +83,9 @@ pub struct Part {
 impl Part {
     pub fn new(shard: Shard, class: String, mut graded: Graded) -> Self {
         let fractions = all_points(&mut graded.results).map(|points| points.fraction()).collect();
-        Self { format: FORMAT, shard, class, fractions, graded }
+        let items = graded.results.submissions.iter().flat_map(|it| &it.cases);
+        let shares = items.flat_map(|it| &it.exact_partial).map(|it| it.fraction()).collect();
+        Self { format: FORMAT, shard, class, fractions, shares, graded }
     }
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
@@ -110,6 +116,10 @@ impl Part {
             && part.shard.to_string().parse::<Shard>().is_ok();
         for (points, fraction) in all_points(results).zip(&part.fractions) {
             *points = Points::from_fraction(fraction).ok_or_else(damaged)?;
+        }
+        let items = results.submissions.iter_mut().flat_map(|it| &mut it.cases);
+        for (item, share) in items.filter(|it| it.partial.is_some()).zip(&part.shares) {
+            item.exact_partial = Some(Points::from_fraction(share).ok_or_else(damaged)?.into());
         }
         if !is_whole {
             return Err(damaged());
@@ -230,6 +240,8 @@ impl Joined {
         }
         graded.students.sort_by(|a, b| natural_order(&a.id, &b.id));
         graded.results.submissions.sort_by(|a, b| natural_order(&a.id, &b.id));
+        graded.exhibits.printed =
+            exhibits::printed(&graded.results, |hash| graded.exhibits.printed.get(hash).cloned());
         Ok(Self { graded, paperwork, submissions })
     }
 
@@ -254,6 +266,8 @@ impl Joined {
 
 fn absorb(whole: &mut Graded, part: Graded) {
     whole.students.extend(part.students);
+    whole.exhibits.sources.extend(part.exhibits.sources);
+    whole.exhibits.printed.extend(part.exhibits.printed);
     // A doubt of the judge may have arisen in one shard only.
     for note in part.notes {
         if !whole.notes.contains(&note) {

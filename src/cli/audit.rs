@@ -29,12 +29,13 @@ pub struct Args {
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let (setup, whole) = Setup::with_suite(&args.common.options(), &[], console)?;
     let suite = whole.select(&args.patterns)?;
+    let is_whole = suite.cases.len() == whole.cases.len();
     args.json.as_deref().map(writable_file).transpose()?;
     setup.note_weak_sandbox();
     if setup.assignment.reference.is_none() {
         setup.warn_of_possible_log();
     }
-    let audit = audit(&setup.grader()?, &suite, suite.cases.len() == whole.cases.len())?;
+    let audit = audit(&setup.grader()?, &suite.without_marks()?, is_whole)?;
     send_with_page(
         args.json.as_deref(),
         console,

@@ -70,7 +70,7 @@ fn check(args: &Args, console: &Console, round: Option<&watch::Round>) -> Result
         ..Options::default()
     };
     let grader = setup.recording_grader_for(&whole, round.map(watch::Round::store))?;
-    let suite = selected.as_ref().unwrap_or(&whole);
+    let suite = &selected.unwrap_or(whole).without_marks()?;
     let submission = [grader.resolve(&args.subject.id(), &source)];
     let results = match round {
         Some(round) => round.grade(&grader, suite, &submission, options, &delivery)?,

@@ -5,12 +5,12 @@ use super::{
     outputs::Outputs,
     paperwork::PaperworkFlags,
 };
-use crate::class::{Basis, Class, Intake, OutFolder, Shard};
+use crate::class::{Basis, Class, Intake, OutFolder, Shard, exhibits};
 use crate::grade::Options;
 use crate::model::{Exit, Result};
 use crate::project::Source;
 use crate::report::Console;
-use crate::store::CountedRuns;
+use crate::store::{CountedRuns, Spool};
 use crate::workflow::{DEFAULT_OUT, Publisher, Setup};
 use encoding_rs::Encoding;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,7 @@ use std::path::{Path, PathBuf};
 const EXAMPLES: &str = "Examples:
   casemark grade examples/class
   casemark grade submissions.zip --gradebook export.csv --column HW3
+  casemark grade submissions.zip --markers ta1,ta2
   casemark grade submissions.zip --shard 2/8 --out parts/2";
 
 /// Grade a class: scores, the filled gradebook and everyone's feedback
@@ -64,7 +65,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let setup_options = args.outputs.setup_options(&args.common);
     let (setup, whole) = Setup::with_suite(&setup_options, &hidden, console)?;
     let assignment = &setup.assignment;
-    let selected = (!args.patterns.is_empty()).then(|| whole.select(&args.patterns)).transpose()?;
+    let trial = || whole.select(&args.patterns)?.without_marks();
+    let selected = (!args.patterns.is_empty()).then(trial).transpose()?;
     let suite = selected.as_ref().unwrap_or(&whole);
     setup.require_sandbox()?;
 
@@ -72,14 +74,14 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let staffs = [ours, vec![root.clone(), root.join("reference"), assignment.cases_dir.clone()]];
     let class = Class::open(&args.class, args.zip_encoding, &staffs.concat())?;
     let layout = class.layout;
-    let mut intake = Intake::read(class, paperwork.read(&out)?)?;
+    let mut intake = Intake::read(class, paperwork.read(&out)?, suite)?;
     let shard = args.shard.map(|shard| Ok((shard, intake.narrow(shard)?))).transpose()?;
     let mut basis = Basis::of(assignment, suite, profile)?;
     out.withdraw_shard()?;
     intake.stage(&out)?;
 
     let runs = CountedRuns::open(&out.runs(), args.fresh)?;
-    let (results, doubt) = {
+    let (results, exhibits, doubt) = {
         let grader = setup.recording_grader_for(&whole, Some(&runs))?;
         if assignment.derived_time.is_some() {
             basis.add_derived_time(grader.runner.limits().cpu);
@@ -88,17 +90,24 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         let resolve = |(id, path): &(&str, &Path)| grader.resolve(id, &Source::Path(path.into()));
         let submissions = grader.stages.run("Reading submissions", &programs, resolve);
         let options = Options { profile, tries_reference: true, ..Options::default() };
-        (grader.grade(suite, &submissions, &options)?, grader.judge.doubts.raised())
+        grader.judge.printed.set(Spool::in_folder(&out.scratch(""))?).ok();
+        let results = grader.grade(suite, &submissions, &options)?;
+        let class: Vec<_> = submissions.iter().zip(programs.iter().map(|it| it.1)).collect();
+        let gather = || exhibits::gather(&grader, suite, &class, &results);
+        let exhibits = results.complete.then(gather).transpose()?.unwrap_or_default();
+        (results, exhibits, grader.judge.doubts.raised())
     };
     let opening = Publisher::opening(layout, runs.close()?, console);
-    let mut graded = intake.graded(results, basis);
+    let mut graded = intake.graded(results, basis, exhibits);
     graded.notes.splice(..0, doubt.map(|it| it.words().into()));
 
     let publisher = Publisher { out: &out, delivery: &delivery, console, opening };
     match shard {
         _ if !graded.results.complete => publisher.interrupted(&graded.results),
         Some((shard, class)) => publisher.shard(graded, shard, class),
-        None => publisher.class(graded, paperwork.exceptions.is_none()),
+        None => {
+            publisher.class(graded, paperwork.exceptions.is_none(), &paperwork.marks_folder(&out))
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds the cause of a crash, and the student's own line, in what the program printed.
 
 use crate::build::Program;
-use crate::language::{BUILT_IN, Crash, missing_import};
+use crate::language::{BUILT_IN, Crash, missing_import, words_in};
 use crate::model::{Hint, HintKind};
 use regex_lite::Regex;
 use std::sync::LazyLock;
@@ -39,6 +39,17 @@ pub fn crash_hint(program: &Program, crash: &Crash) -> Hint {
         location: location.cloned(),
         topic: Some(crash.cause.clone()),
     }
+}
+
+/// `NameError` or `java.io.IOException` from the runtime's words, or what C++ says that it threw.
+pub fn exception_name(crash: Option<&Crash>, stderr: &[u8]) -> Option<String> {
+    let named = crash.and_then(|it| it.detail.as_ref()?.split(':').next());
+    let is_name = |it: &&str| it.split('.').all(|part| words_in(part).eq([part]));
+    let thrown = || {
+        let said = String::from_utf8_lossy(stderr);
+        Some(said.split_once("after throwing an instance of '")?.1.split_once('\'')?.0.to_owned())
+    };
+    named.filter(is_name).map(str::to_owned).or_else(thrown)
 }
 
 /// Whether a program that failed was refused memory by its runtime.

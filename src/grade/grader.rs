@@ -1,13 +1,16 @@
-//! Puts the parts together, and takes submissions through the stages: resolve, build, run, explain, score.
+//! Puts the parts together, and takes submissions through the stages: resolve, build, run,
+//! explain, judge the rules, score.
 
 use super::{
     explainer::Explainer,
     harnessed::{Fitted, fit_all},
     judge::CaseJudge,
+    leaks::LeakCheck,
     misfits::judge_misfit,
     parts,
     preparation::Preparation,
     reference_trial::{ReferenceTrial, has_passed},
+    rules::Rules,
     runner::Runner,
     scheduler::Scheduler,
     scorer::{Scorer, item_info},
@@ -92,20 +95,46 @@ impl<'a> Grader<'a> {
         submissions: &[Submission],
         options: &Options,
     ) -> Result<Results> {
+        if suite.cases.iter().all(|case| case.demand.is_none()) {
+            return self.grade_runs(suite, submissions, options);
+        }
+        let runs = suite.runs_needed();
+        let ran = self.grade_runs(&runs, submissions, options)?;
+        let reference = |program: &Option<String>, calls_functions: bool| {
+            let source = self.assignment.reference.as_ref()?;
+            match calls_functions {
+                true => self.library(source, Role::Staff, program).ok(),
+                false => self.resolve_like_a_student(source, self.assignment.part(program)).ok(),
+            }
+        };
+        let rerun = |suite: &Suite, submissions: &[&Submission], options: &Options| {
+            self.run_and_score(suite, &self.preparation.tasks(suite)?, submissions, options)
+        };
+        let leaks = LeakCheck { rerun: &rerun, reference: &reference, options };
+        Rules { suite, runs: &runs, submissions, leaks, stages: self.stages }.add_to(ran)
+    }
+
+    /// For cases and unit tests.
+    fn grade_runs(
+        &self,
+        suite: &Suite,
+        submissions: &[Submission],
+        options: &Options,
+    ) -> Result<Results> {
         let (mut tasks, mut programs) = (self.preparation.tasks(suite)?, Vec::new());
-        for part in suite.cases.iter().map(part_of) {
+        for part in suite.cases.iter().map(Case::part) {
             programs.extend((!programs.contains(&part)).then_some(part));
         }
         if programs.len() == 1 {
             return self.grade_part(suite, &tasks, submissions, options);
         }
         let goes_first = |case: &&Case| options.first.iter().any(|name| **name == *case.name);
-        let first: Vec<_> = suite.cases.iter().filter(goes_first).map(part_of).collect();
+        let first: Vec<_> = suite.cases.iter().filter(goes_first).map(Case::part).collect();
         programs.sort_by_key(|program| !first.contains(program));
         let mut graded = Vec::new();
         for program in programs {
-            let keep: Vec<_> = suite.cases.iter().map(|it| part_of(it) == program).collect();
-            let own: Vec<_> = tasks.extract_if(.., |it| part_of(it.case) == program).collect();
+            let keep: Vec<_> = suite.cases.iter().map(|it| it.part() == program).collect();
+            let own: Vec<_> = tasks.extract_if(.., |it| it.case.part() == program).collect();
             let results = self.grade_part(&suite.only(&keep), &own, submissions, options)?;
             let mut cases = results.submissions.iter().flat_map(|it| &it.cases);
             let stops = options.fail_fast && cases.any(|it| it.verdict.is_failure());
@@ -128,7 +157,7 @@ impl<'a> Grader<'a> {
         submissions: &[Submission],
         options: &Options,
     ) -> Result<Results> {
-        let (program, calls_functions) = part_of(&suite.cases[0]);
+        let (program, calls_functions) = suite.cases[0].part();
         let parts: Vec<_> =
             submissions.iter().map(|it| it.part(program, calls_functions)).collect();
         let submissions: &[&Submission] = &parts.iter().map(|it| &**it).collect::<Vec<_>>();
@@ -212,7 +241,7 @@ impl<'a> Grader<'a> {
         tasks: &[Task],
         options: &Options,
     ) -> Result<Option<ReferenceTrial>> {
-        let (program, calls_functions) = part_of(&suite.cases[0]);
+        let (program, calls_functions) = suite.cases[0].part();
         let Some(source) = &self.assignment.reference else { return Ok(None) };
         let options = Options { fail_fast: false, verdicts_only: true, ..options.clone() };
         let grade = |project: Resolved<Project>| {
@@ -258,7 +287,7 @@ impl<'a> Grader<'a> {
         {
             return Err(error.clone());
         }
-        let mut sheets = match part_of(&suite.cases[0]) {
+        let mut sheets = match suite.cases[0].part() {
             (_, true) => self.fit_all(submissions, options.profile, suite, &scorer)?,
             (_, false) => self.build_all(submissions, options.profile, tasks.len())?,
         };
@@ -384,9 +413,4 @@ impl<'a> Grader<'a> {
             .map(|(it, built)| Sheet::new(&it.work, built, cases))
             .collect())
     }
-}
-
-/// A part's cases have one `program`, and either all start it or all call its functions.
-fn part_of(case: &Case) -> (&Option<String>, bool) {
-    (&case.rules.program, case.piece.is_some())
 }

@@ -7,6 +7,7 @@ use super::{
     interactor::{Interaction, interact},
     judge_program::JudgeProgram,
     judged::{Judged, evidence},
+    printed,
     protocol::Ruling,
     records::Key,
     runner::{Observed, Runner},
@@ -20,9 +21,10 @@ use super::{
 use crate::assignment::{Case, Checker, CheckerChoice, Credit};
 use crate::build::Program;
 use crate::model::{Ending, Error, Events, HintKind, Limits, MIB, Result, Run, Stop, Verdict};
+use crate::store::Spool;
 use crate::{compare, diagnose};
 use std::sync::{
-    Arc,
+    Arc, OnceLock,
     atomic::{AtomicBool, Ordering},
 };
 
@@ -41,6 +43,8 @@ pub struct CaseJudge<'a> {
     /// In the order of the assignment's.
     group_checkers: Vec<JudgeProgram>,
     pub doubts: Doubts<'a>,
+    /// Where the whole outputs of failed runs go, if a report will show them.
+    pub printed: OnceLock<Spool>,
     has_tried_nonsense: AtomicBool,
 }
 
@@ -64,6 +68,7 @@ impl<'a> CaseJudge<'a> {
                 .collect::<Result<_>>()?,
             runner,
             doubts: Doubts::new(events),
+            printed: OnceLock::new(),
             has_tried_nonsense: AtomicBool::new(false),
         })
     }
@@ -166,7 +171,24 @@ impl<'a> CaseJudge<'a> {
         limits: &Limits,
         observed: &Observed,
     ) -> Result<Judged> {
+        let mut judged = self.verdict_of(program, task, limits, observed)?;
+        if let Some(failure) = judged.failure.as_mut().filter(|_| !observed.is_as_expected) {
+            printed::keep(failure, task, &observed.run, self.printed.get())?;
+        }
+        Ok(judged)
+    }
+
+    fn verdict_of(
+        &self,
+        program: &Program,
+        task: &Task,
+        limits: &Limits,
+        observed: &Observed,
+    ) -> Result<Judged> {
         let Observed { run, is_as_expected } = observed;
+        if let Some(judged) = Judged::by_valgrind(program, run) {
+            return Ok(judged);
+        }
         let mut judged = match self.fell_short(program, task, run, limits) {
             Some(judged) => judged,
             None if !self.checkers_of(task.case).is_empty() => {
@@ -241,6 +263,9 @@ impl<'a> CaseJudge<'a> {
     ) -> Result<Judged> {
         let Interaction { run, talk } =
             interact(&self.runner, interactor, program, task, limits, key)?;
+        if let Some(judged) = Judged::by_valgrind(program, &run) {
+            return Ok(judged);
+        }
         // A rejection that came first explains whatever the program did afterwards.
         let is_decided = talk.ruling.verdict == Verdict::GraderFault
             || run.ending == Ending::Stopped(Stop::Cancelled)

@@ -2,6 +2,8 @@
 
 use super::protocol::Ruling;
 use crate::assignment::Credit;
+use crate::build::Program;
+use crate::diagnose::memory_hint;
 use crate::language::Crash;
 use crate::model::{Ending, Excerpt, Failure, Hint, Run, Verdict};
 use std::time::Duration;
@@ -51,6 +53,13 @@ impl Judged {
             crash: None,
             failure,
         }
+    }
+
+    /// For a run in which valgrind found a leak or a memory error, whatever else it did.
+    pub(super) fn by_valgrind(program: &Program, run: &Run) -> Option<Self> {
+        let (hint, reason) = memory_hint(program, &run.stderr)?;
+        let failure = Failure { reason, ..Failure::default() };
+        Some(Self { hint: Some(hint), ..Self::of(run, Verdict::Crashed, Some(failure)) })
     }
 
     pub(super) fn ruled(run: &Run, ruling: Ruling) -> Self {

@@ -1,6 +1,6 @@
 //! Joins the results of a lab's programs, which were graded apart, into one grade.
 
-use super::scorer::{credit_of, worths};
+use super::scorer::worths;
 use crate::assignment::Suite;
 use crate::model::{ItemInfo, ItemResult, PartResult, Results, Status, SubmissionResult};
 
@@ -31,6 +31,7 @@ pub fn join(suite: &Suite, mut infos: Vec<ItemInfo>, mut parts: Vec<Graded>) -> 
         format: first.format,
         assignment: first.assignment.clone(),
         max_score: suite.scoring.max_score(),
+        marked_by_hand: suite.marked_by_hand.clone(),
         complete: parts.iter().all(|part| part.results.complete),
         sandbox: first.sandbox,
         groups: suite.scoring.groups(),
@@ -69,7 +70,7 @@ fn submission(
         order.iter().position(|it| *it == result.status).unwrap_or(order.len())
     };
     let leading = own().map(|(_, result)| result).min_by_key(rank)?;
-    let (score, groups) = suite.scoring.score(&cases.iter().map(credit_of).collect::<Vec<_>>());
+    let (score, groups) = suite.scoring.score_items(&cases);
     let mut programs: Vec<PartResult> = Vec::new();
     for (Graded { program, calls_functions, .. }, result) in own() {
         let part =

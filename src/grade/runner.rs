@@ -75,7 +75,11 @@ impl<'a> Runner<'a> {
     pub fn limits_for(&self, program: &Program, task: &Task) -> Limits {
         let mut limits = self.limits_of(task.case);
         limits.cpu = limits.cpu.mul_f64(program.time_factor);
-        if program.profile != Profile::Ordinary {
+        if program.profile == Profile::LeakCheck {
+            // Without optimising and under valgrind, C++ can be a hundred times slower.
+            limits.cpu = (limits.cpu * 100).max(Duration::from_secs(60));
+            limits.memory_bytes = limits.memory_bytes * 8 + 512 * MIB;
+        } else if program.profile != Profile::Ordinary {
             // The checks take time and memory that are not the program's.
             limits.cpu *= 5;
             limits.memory_bytes = limits.memory_bytes * 3 + 256 * MIB;

@@ -8,9 +8,10 @@ use super::{
     working_files::alias_guesses,
 };
 use crate::assignment::{Assignment, Case, Credit, Judge, Suite};
+use crate::diagnose::exception_name;
 use crate::model::{
-    Excerpt, Failure, ItemInfo, ItemKind, ItemPoints, ItemResult, Points, Protection,
-    RESULTS_FORMAT, Result, Results, Status, SubmissionResult, Verdict,
+    Excerpt, Failure, ItemInfo, ItemPoints, ItemResult, Points, Protection, RESULTS_FORMAT, Result,
+    Results, Status, SubmissionResult, Verdict,
 };
 use std::{
     collections::HashSet,
@@ -44,9 +45,13 @@ impl<'a> Scorer<'a> {
                 Err(reason) => judged = Judged::without_run(Verdict::GraderFault, Some(reason)),
             }
         }
+        if let Some(failure) = judged.failure.as_mut().filter(|it| it.exception.is_none()) {
+            let stderr = failure.stderr.as_ref().map_or(&[][..], |it| &it.text.0);
+            failure.exception = exception_name(judged.crash.as_ref(), stderr);
+        }
         let result = ItemResult {
             name: self.suite.cases[case].name.clone(),
-            kind: kind_of(&self.suite.cases[case]),
+            kind: self.suite.cases[case].kind(),
             verdict: judged.verdict,
             // It depends on the rest of its group.
             points: None,
@@ -96,6 +101,7 @@ impl<'a> Scorer<'a> {
             format: RESULTS_FORMAT,
             assignment: assignment.name.clone(),
             max_score: self.suite.scoring.max_score(),
+            marked_by_hand: self.suite.marked_by_hand.clone(),
             complete,
             sandbox,
             groups: self.suite.scoring.groups(),
@@ -131,14 +137,13 @@ impl<'a> Scorer<'a> {
                 marks.next().flatten().unwrap_or_else(skipped).result
             })
             .collect();
-        let credits: Vec<_> = cases.iter().map(credit_of).collect();
         if let Some(case) = cases.iter().find(|case| case.verdict == Verdict::GraderFault) {
             let cause = case.failure.as_ref().map_or("", |failure| &failure.reason);
             (status, reason) = (Status::GraderFault, Some(format!("on {}: {cause}", case.name)));
         } else if unfinished {
             (status, reason) = (Status::GraderFault, Some("interrupted".into()));
         }
-        let (score, groups) = self.suite.scoring.score(&credits);
+        let (score, groups) = self.suite.scoring.score_items(&cases);
         SubmissionResult {
             id: submission.id.clone(),
             status,
@@ -174,7 +179,7 @@ pub fn item_info(case: &Case) -> ItemInfo {
     ItemInfo {
         name: case.name.clone(),
         group: case.group.clone(),
-        kind: kind_of(case),
+        kind: case.kind(),
         call: case.call().map(|it| Excerpt::head(it.text.as_bytes(), INPUT_SHOWN)),
         calls_functions: case.piece.is_some(),
         secret: case.secret,
@@ -183,18 +188,6 @@ pub fn item_info(case: &Case) -> ItemInfo {
         program: case.rules.program.clone(),
         advice: case.advice.clone(),
         ..ItemInfo::default()
-    }
-}
-
-fn kind_of(case: &Case) -> ItemKind {
-    if case.test.is_some() { ItemKind::UnitTest } else { ItemKind::Case }
-}
-
-pub fn credit_of(result: &ItemResult) -> Credit {
-    match &result.exact_partial {
-        Some(share) => Credit::Share((**share).clone()),
-        None if result.verdict == Verdict::Passed => Credit::Full,
-        None => Credit::Nothing,
     }
 }
 

@@ -4,6 +4,7 @@ use crate::assignment::Script;
 use crate::build::{Builder, Program};
 use crate::files::{File, Files, base_name};
 use crate::model::{Ending, Error, Limits, Result, Run};
+use crate::project::MAX_EXECUTABLE_BYTES;
 use crate::sandbox::{Command, Folder, Sandbox, Streams};
 use std::{
     collections::HashMap,
@@ -21,6 +22,9 @@ const WRAPPERS: [&str; 5] = ["timeout", "xargs", "env", "nice", "stdbuf"];
 /// Bash's own message, where no redirection in the script can hide it. It takes no line of its own.
 const TELL_OF_MISSING: &str = "exec 9>&2; command_not_found_handle() { \
                                echo \"$0: $1: command not found\" >&9; return 127; }; ";
+
+/// The file descriptor that [`TELL_OF_MISSING`] opens.
+const REAL_STDERR: u8 = 9;
 
 pub struct Scripts<'a> {
     sandbox: &'a Sandbox,
@@ -41,6 +45,9 @@ impl<'a> Scripts<'a> {
         program: &Program,
         script: &Script,
     ) -> Result<Command> {
+        // Valgrind's report goes where no redirection in the script can hide it.
+        let checker = program.checker_words(command.limits, REAL_STDERR);
+        command.argv.splice(..checker.len(), checker.clone());
         let starter = match &command.argv[..] {
             [executable] => executable.into(),
             argv => {
@@ -51,6 +58,11 @@ impl<'a> Scripts<'a> {
         };
         if let Folder::Fresh { files } = &mut command.folder {
             files.extend(program.home.folders.iter().flat_map(|folder| contents(folder)));
+            // A script may start any program that a Makefile built.
+            for (source, _) in files.iter_mut().filter(|it| !checker.is_empty() && is_native(&it.0))
+            {
+                *source = self.starter(&[&checker[..], &[source.clone().into()]].concat())?;
+            }
             let is_absent = |name: &str| files.iter().all(|(_, place)| !place.starts_with(name));
             let is_no_file = |name: &&str| files.iter().all(|(_, place)| place != Path::new(name));
             // Where the script starts the program by its name, nothing else may stand in for it.
@@ -167,4 +179,9 @@ fn called_program(script: &str) -> Option<&str> {
     let is_made = script.split_whitespace().any(|word| word == name);
     let is_plain = !name.contains('.') || name == "a.out";
     (is_plain && !is_made && called.all(|other| other == name)).then_some(name)
+}
+
+fn is_native(path: &Path) -> bool {
+    let file = File::read(path, MAX_EXECUTABLE_BYTES).ok().flatten();
+    file.is_some_and(|it| it.executable && it.is_native())
 }

@@ -1,6 +1,6 @@
 //! What is to be graded, and how.
 
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, Case};
 use crate::build::Profile;
 use crate::model::{CancelToken, Error, Obstacle};
 use crate::project::{Part, Project, ResolveError, Resolved};
@@ -30,6 +30,13 @@ pub enum Work {
 impl Work {
     pub fn nothing_to_run(reason: String) -> Self {
         Self::NoProgram(Obstacle::NothingToRun, reason)
+    }
+
+    fn project(&self) -> Option<&Project> {
+        match self {
+            Self::Project(project) => Some(project),
+            _ => None,
+        }
     }
 }
 
@@ -88,11 +95,26 @@ impl Submission {
         }
     }
 
+    /// The project of each part that has one, with its `program`.
+    pub fn projects(&self) -> impl Iterator<Item = (Option<&String>, &Project)> {
+        let parts = self.parts.iter().map(|(glob, work)| (Some(glob), work));
+        let libraries = self.libraries.iter().map(|(glob, work)| (glob.as_ref(), work));
+        let all = [(None, &self.work)].into_iter().chain(parts).chain(libraries);
+        all.filter_map(|(glob, work)| Some((glob, work.project()?)))
+    }
+
+    /// That of the part which this case runs or calls.
+    pub fn project_of(&self, case: &Case) -> Option<&Project> {
+        let (program, calls_functions) = case.part();
+        self.libraries
+            .get(program)
+            .filter(|_| calls_functions)
+            .unwrap_or(self.work_of(program))
+            .project()
+    }
+
     pub fn project(&self) -> Option<&Project> {
-        match &self.work {
-            Work::Project(project) => Some(project),
-            _ => None,
-        }
+        self.work.project()
     }
 }
 

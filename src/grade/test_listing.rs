@@ -33,7 +33,7 @@ pub fn list_tests(grader: &Grader) -> Result<Vec<TestList>> {
         if !has_reference && stored.is_file() {
             lists.insert(piece.name.clone(), TestList::read(&stored)?);
         } else if has_reference || is_interpreted {
-            to_run.entry(assignment.program_of_tests(group)).or_default().push((**piece).clone());
+            to_run.entry(assignment.program_of_group(group)).or_default().push((**piece).clone());
         } else {
             lists.insert(piece.name.clone(), from_text(assignment, piece)?);
         }

@@ -84,7 +84,10 @@ pub fn reported(program: &Program, report: &Report, process: &Run) -> Judged {
     {
         verdict = Verdict::GraderFault;
     }
-    let failure = Failure { reason: reason.join("\n"), ..Failure::default() };
+    let raised = program.language.filter(|_| verdict == Verdict::Crashed);
+    let raised = raised.map(|it| it.crash_at(None, report.message.trim()));
+    let exception = diagnose::exception_name(raised.as_ref(), b"");
+    let failure = Failure { reason: reason.join("\n"), exception, ..Failure::default() };
     Judged { hint, ..Judged::of(run, verdict, Some(failure)) }
 }
 

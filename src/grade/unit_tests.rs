@@ -83,6 +83,10 @@ impl TestRun<'_> {
     /// Judges those of the `asked` tests that their process decides, and queues the others.
     fn read<'t>(&self, run: &Run, asked: &[&'t Test], progress: &mut Progress<'t>) {
         let Progress { judged, queue } = progress;
+        // A leak shows only when the process ends, so it is that of all its tests.
+        if let Some(failure) = Judged::by_valgrind(self.program, run) {
+            return asked.iter().for_each(|test| judged[test.place] = Some(failure.clone()));
+        }
         let reports = test_reports::read(&run.stdout);
         let last = reports.iter().rfind(|it| !matches!(it.event, Event::End | Event::Broken));
         let unfinished = last.filter(|it| matches!(it.event, Event::Start | Event::Slow));

@@ -10,6 +10,7 @@ pub static C: CFamily = CFamily {
         name: "c",
         icpc_codes: "cgmp",
         extensions: "c",
+        grammar: Some(|| tree_sitter_c::LANGUAGE.into()),
         // GCC 14 made errors of what every earlier course accepted with a warning.
         build: "gcc {standard} -O2 -Wall -pthread -fcommon -Wno-error=implicit-int \
                 -Wno-error=implicit-function-declaration -Wno-error=int-conversion \

@@ -24,6 +24,7 @@ pub static CPP: CFamily = CFamily {
         aliases: "c++ cxx",
         icpc_codes: "cppgmp",
         extensions: "cpp cc cxx c++ cp",
+        grammar: Some(|| tree_sitter_cpp::LANGUAGE.into()),
         also_builds: "c",
         build: "g++ {standard} -O2 -Wall -pthread {includes} -o {program} \
                 -x c++ {sources} -x none {flags} -lm",

@@ -12,6 +12,8 @@ pub struct Facts {
     // Its files.
     pub extensions: &'static str,
     pub header_extensions: &'static str,
+    /// For colouring them.
+    pub grammar: Option<fn() -> tree_sitter::Language>,
     /// Files that tell the toolchain how to treat the source. `*.x` stands for an extension.
     pub project_files: &'static str,
     /// Names beside `main` that mark a file as the entry point, without their extension.
@@ -133,6 +135,7 @@ impl Facts {
         icpc_codes: "",
         extensions: "",
         header_extensions: "",
+        grammar: None,
         project_files: "",
         main_names: "",
         product_extensions: "",

@@ -22,6 +22,7 @@ static FACTS: Facts = Facts {
     name: "go",
     aliases: "golang",
     extensions: "go",
+    grammar: Some(|| tree_sitter_go::LANGUAGE.into()),
     project_files: "go.mod",
     needs_utf8: true,
     build: "go build -trimpath -gcflags=all=-dwarf=false -ldflags=-w -o {program} \

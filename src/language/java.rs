@@ -19,6 +19,7 @@ use std::{collections::BTreeMap, sync::Arc};
 static FACTS: Facts = Facts {
     name: "java",
     extensions: "java",
+    grammar: Some(|| tree_sitter_java::LANGUAGE.into()),
     product_extensions: "class",
     litter: ".gradle",
     builds_only_listed: true,

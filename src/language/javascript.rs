@@ -21,6 +21,7 @@ static FACTS: Facts = Facts {
     name: "javascript",
     aliases: "js node nodejs",
     extensions: "js mjs cjs",
+    grammar: Some(|| tree_sitter_javascript::LANGUAGE.into()),
     project_files: "package.json",
     main_names: "index",
     litter: "node_modules",

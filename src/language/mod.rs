@@ -14,6 +14,7 @@ mod file_roles;
 mod go;
 mod habits;
 mod harness;
+mod highlight;
 mod imports;
 mod interface;
 mod java;
@@ -32,11 +33,12 @@ mod source_names;
 mod step;
 mod syntax;
 mod test_files;
+mod usage;
 
 pub use built_in::{
     BUILT_IN, bundle_of, is_interpreter, language_of_program, name_for_icpc_code, starter_of,
 };
-pub use c_family::{DIAGNOSIS_ENV, SANITIZER_ENV};
+pub use c_family::{DIAGNOSIS_ENV, SANITIZER_ENV, valgrind};
 pub use code::{Code, SourceChoice, is_generated};
 pub use crash::{Crash, Suspicion};
 pub use custom::Custom;
@@ -52,6 +54,7 @@ pub use harness::{
     CALL_FILE, Definition, DefinitionKind, FRAMEWORKS, Framework, Harness, Installation, Machine,
     Piece, RUNNER, definitions_in, framework_of, harness_of, lacked_name, names_to_define,
 };
+pub use highlight::highlight;
 pub use imports::{reachable, unimported, wanted_by};
 pub use interface::{Argument, Environment, Language, RunNeeds};
 pub use missing_import::missing_import;
@@ -63,3 +66,4 @@ pub use step::{
 };
 pub use syntax::words_in;
 pub use test_files::is_test;
+pub use usage::{Survey, Usage, Use};

@@ -32,6 +32,7 @@ static FACTS: Facts = Facts {
     aliases: "python3 py",
     icpc_codes: "python3 python3numpy",
     extensions: "py py3",
+    grammar: Some(|| tree_sitter_python::LANGUAGE.into()),
     main_names: "__main__",
     product_extensions: "pyc",
     litter: "__pycache__ *.pyc .venv venv site-packages .mypy_cache .pytest_cache \

@@ -22,6 +22,7 @@ static FACTS: Facts = Facts {
     name: "rust",
     aliases: "rs",
     extensions: "rs",
+    grammar: Some(|| tree_sitter_rust::LANGUAGE.into()),
     project_files: "Cargo.toml",
     generated_folder_marks: "CACHEDIR.TAG",
     needs_utf8: true,

@@ -82,9 +82,14 @@ impl<'a> Syntax<'a> {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
 
+    /// The text from the start of `node` on.
+    pub fn text_from(&self, node: Node) -> &'a str {
+        self.text.get(node.start_byte()..).unwrap_or_default()
+    }
+
     /// The text from the start of `node` to the end of that line.
     pub fn line_from(&self, node: Node) -> &'a str {
-        self.text.get(node.start_byte()..).and_then(|it| it.lines().next()).unwrap_or_default()
+        self.text_from(node).lines().next().unwrap_or_default()
     }
 
     /// The words and marks of the code, without comments and without the inside of literals.

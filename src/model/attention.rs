@@ -31,6 +31,7 @@ pub enum ConcernKind {
     /// Students earned points with a program that may not be the one that they meant.
     Guess,
     Missing,
+    AwaitingMarks,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! What is kept of a case that did not pass. Every part is bounded in size.
 
-use super::text::{Excerpt, Text};
+use super::text::{Excerpt, Text, TextHash};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -31,6 +31,15 @@ pub struct Failure {
     /// The last lines of an interactive run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub transcript: Vec<Exchange>,
+    /// The kind of exception that ended the program, as `NameError`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exception: Option<String>,
+    /// Equal for runs that gave the very same bytes on all that is judged; never in a student's view.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_hash: Option<TextHash>,
+    /// Of standard error, where `stderr` is only its end; never in a student's view.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr_hash: Option<TextHash>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -66,6 +66,14 @@ pub enum HintKind {
     PrintsResult,
     /// Only says where the function is that a failed test calls.
     TestedFunction,
+    /// The source uses what `must_not_use` names.
+    Forbidden,
+    /// The source does not use what `must_use` names.
+    Required,
+    /// A block of memory is never freed; the place is where it was allocated.
+    Leak,
+    /// Memory is misused in a run that passes all the same.
+    MemoryError,
 
     // Habits, each a cause that is worth counting in a class.
     /// C or C++ uses a standard name without including its header.

@@ -4,7 +4,7 @@ use super::{failure::Failure, hint::Hint, points::Points, text::Excerpt, verdict
 use serde::{Deserialize, Serialize, Serializer};
 use std::sync::Arc;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ItemKind {
     /// One run of the program, judged by what it printed.
@@ -12,6 +12,17 @@ pub enum ItemKind {
     Case,
     /// One test of a framework, which judges it.
     UnitTest,
+    /// A demand on the source, or that some cases leak no memory.
+    Rule,
+    /// One criterion of a rubric, which a person judges.
+    Mark,
+}
+
+impl ItemKind {
+    /// Whether it is judged by one run of the submission.
+    pub fn is_run(self) -> bool {
+        matches!(self, Self::Case | Self::UnitTest)
+    }
 }
 
 /// What holds of an item for every submission.
@@ -86,8 +97,18 @@ impl ItemResult {
         }
     }
 
+    /// The verdict's words, fitted to the kind of item.
+    pub fn verdict_words(&self) -> &'static str {
+        match (self.kind, self.verdict) {
+            (ItemKind::Rule, Verdict::WrongAnswer) => "breaks the rule",
+            (ItemKind::Mark, Verdict::WrongAnswer) => "less than the full mark",
+            (ItemKind::Mark, Verdict::Skipped) => "not marked yet",
+            (_, verdict) => verdict.words(),
+        }
+    }
+
     /// From 0 to 1: how much of the item was right, whatever its group then makes of that.
-    fn share(&self) -> f64 {
+    pub fn share(&self) -> f64 {
         self.partial.unwrap_or(f64::from(self.verdict == Verdict::Passed))
     }
 }

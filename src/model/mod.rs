@@ -6,6 +6,7 @@ mod comparison;
 mod diagnostic;
 mod encoding;
 mod error;
+mod exhibits;
 mod exit;
 mod expectation;
 mod failure;
@@ -34,6 +35,7 @@ pub use comparison::{CompareMode, Comparison, Tolerance};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use encoding::{HOLDS_NUL, decode, without_bom};
 pub use error::{Error, Result};
+pub use exhibits::{CaseTexts, Exhibits, Highlighter, MOST_TEXT_BYTES, Shade, SourceFile};
 pub use exit::Exit;
 pub use expectation::{Expectation, Expectations};
 pub use failure::{
@@ -63,5 +65,5 @@ pub use run::{END_KEY, Ending, Left, LeftFile, MAX_TYPED_LINES, Run, Stop, Typin
 pub use secret_cases::hide_secret_cases;
 pub use student_view::StudentView;
 pub use suggest::{did_you_mean, some_of};
-pub use text::{Excerpt, Text, character_start, is_control};
+pub use text::{Excerpt, Text, TextHash, character_start, escape, is_control, spreadsheet_text};
 pub use verdict::Verdict;

@@ -5,7 +5,7 @@ use super::{
     diagnostic::{Diagnostic, Severity},
     guess::Guess,
     hint::Hint,
-    item::{ItemInfo, ItemResult, share_out},
+    item::{ItemInfo, ItemKind, ItemResult, share_out},
     points::Points,
     protection::Protection,
     text::Excerpt,
@@ -21,6 +21,9 @@ pub struct Results {
     pub format: u32,
     pub assignment: String,
     pub max_score: Points,
+    /// The points of a rubric that these results, and their `max_score`, leave out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marked_by_hand: Option<Points>,
     /// False when the grading was interrupted.
     pub complete: bool,
     pub sandbox: Protection,
@@ -49,6 +52,25 @@ impl Results {
                 share_out(&group.score, members, &mut submission.cases);
             }
         }
+    }
+
+    /// What the hand marks among its items are worth.
+    pub fn rubric_points(&self) -> Points {
+        let marks = self.cases.iter().filter(|it| it.kind == ItemKind::Mark);
+        marks.flat_map(|it| Points::from_decimal(it.max_points.0)).collect::<Vec<_>>().iter().sum()
+    }
+
+    /// Whether a criterion of this group has no mark yet.
+    pub fn awaits_marks(&self, submission: &SubmissionResult, group: &str) -> bool {
+        self.marks_of(submission)
+            .any(|(info, it)| info.group == group && it.verdict == Verdict::Skipped)
+    }
+
+    pub fn marks_of<'a>(
+        &'a self,
+        submission: &'a SubmissionResult,
+    ) -> impl Iterator<Item = (&'a ItemInfo, &'a ItemResult)> {
+        self.cases.iter().zip(&submission.cases).filter(|(info, _)| info.kind == ItemKind::Mark)
     }
 
     /// The result of a submission that gave nothing to run.
@@ -142,9 +164,30 @@ impl SubmissionResult {
         }
     }
 
+    /// How its program fared, which `awaiting_marks` does not say.
+    pub fn program_status(&self) -> Status {
+        match (self.status, self.obstacle, &self.build) {
+            (Status::AwaitingMarks, None, _) => Status::Graded,
+            (Status::AwaitingMarks, Some(_), Some(_)) => Status::BuildFailed,
+            (Status::AwaitingMarks, Some(_), None) => Status::NoProgram,
+            (status, ..) => status,
+        }
+    }
+
+    /// Its items, less the hand marks.
+    pub fn automatic(&self) -> impl Iterator<Item = &ItemResult> {
+        self.cases.iter().filter(|it| it.kind != ItemKind::Mark)
+    }
+
+    /// How many of the [automatic](Self::automatic) items passed, and how many there are.
+    pub fn tally(&self) -> (usize, usize) {
+        let passed = self.automatic().filter(|it| it.verdict == Verdict::Passed);
+        (passed.count(), self.automatic().count())
+    }
+
     pub fn as_part(&self, program: Option<String>) -> PartResult {
         let (reason, build) = (self.reason.clone(), self.build.clone());
-        let (status, obstacle) = (self.status, self.obstacle);
+        let (status, obstacle) = (self.program_status(), self.obstacle);
         PartResult { program, calls_functions: false, status, reason, obstacle, build }
     }
 
@@ -155,7 +198,7 @@ impl SubmissionResult {
     /// What casemark chose for it, unless it earned everything all the same.
     pub fn guesses_to_show(&self) -> &[Guess] {
         let is_right = |it: &ItemResult| it.verdict == Verdict::Passed && it.partial.is_none();
-        if self.cases.iter().all(is_right) { &[] } else { &self.guesses }
+        if self.automatic().all(is_right) { &[] } else { &self.guesses }
     }
 }
 
@@ -179,7 +222,16 @@ pub struct Record {
     /// Files whose names were put back, as `Main-1.java -> Main.java`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub renamed: Vec<String>,
-    /// What the cases earned, where `adjustments` lead from it to the score.
+    /// What the hand marks added to the score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hand_points: Option<Points>,
+    /// What the markers wrote.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+    /// The sheets of marks that have a row for this student; never in a student's view.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sheets: Vec<String>,
+    /// What the items earned, where `adjustments` lead from it to the score.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub raw_score: Option<Points>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -220,6 +272,8 @@ pub enum Status {
     NoProgram,
     Missing,
     GraderFault,
+    /// Some criterion of the rubric has no mark yet.
+    AwaitingMarks,
 }
 
 /// What kept a submission from running.

@@ -42,6 +42,7 @@ impl StudentView {
             format: results.format,
             assignment: results.assignment.clone(),
             max_score: results.max_score.clone(),
+            marked_by_hand: results.marked_by_hand.clone(),
             complete: results.complete,
             sandbox: results.sandbox,
             groups: results.groups.iter().map(group_info).collect(),
@@ -173,6 +174,7 @@ fn failure(whole: &Arc<Failure>) -> Arc<Failure> {
         stderr: whole.stderr.clone(),
         message: whole.message.clone(),
         transcript: whole.transcript.clone(),
+        exception: whole.exception.clone(),
         ..Failure::default()
     };
     // Students who fail alike go on sharing one failure in memory.
@@ -187,6 +189,8 @@ fn record(whole: &Record) -> Record {
         commit: whole.commit.clone(),
         digest: whole.digest.clone(),
         renamed: whole.renamed.clone(),
+        hand_points: whole.hand_points.clone(),
+        comment: whole.comment.clone(),
         raw_score: whole.raw_score.clone(),
         adjustments: whole.adjustments.clone(),
         ..Record::default()

@@ -30,6 +30,16 @@ impl<'de> Deserialize<'de> for Text {
     }
 }
 
+/// Names a text that is kept elsewhere.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TextHash(String);
+
+impl From<blake3::Hash> for TextHash {
+    fn from(hash: blake3::Hash) -> Self {
+        Self(format!("{:.32}", hash.to_hex()))
+    }
+}
+
 /// The start or the end of something that may be long.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Excerpt {
@@ -73,4 +83,25 @@ pub fn is_control(letter: char) -> bool {
             '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
             | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}'
             | '\u{e0000}'..='\u{e007f}')
+}
+
+/// The character, spelled out.
+pub fn escape(letter: char) -> String {
+    match letter {
+        '\0' => "\\0".into(),
+        '\t' => "\\t".into(),
+        '\n' => "\\n".into(),
+        '\r' => "\\r".into(),
+        _ if letter.is_ascii() => format!("\\x{:02x}", u32::from(letter)),
+        _ => letter.escape_unicode().to_string(),
+    }
+}
+
+/// A cell that a spreadsheet cannot take for a formula, and that is safe to print. It may be matched
+/// against another list, so only its controls become escapes.
+pub fn spreadsheet_text(text: &str) -> String {
+    let text: String =
+        text.chars().map(|it| if is_control(it) { escape(it) } else { it.into() }).collect();
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula { format!("'{text}") } else { text }
 }

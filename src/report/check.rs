@@ -6,7 +6,7 @@ use super::{
         Detail, barred, build_hint_lines, failure_lines, guess_lines, labelled, message_lines,
     },
     style::{Style, Tone, clip, clip_name, padding, wrap},
-    words::{count, group_label, how_many, part_words, status_words},
+    words::{by_hand, count, group_label, how_many, part_words, status_words},
 };
 use crate::model::{
     BuildReport, GroupScore, HintKind, ItemInfo, ItemResult, PartResult, Points, Results, Row,
@@ -248,13 +248,15 @@ fn command_lines(command: &str, room: usize) -> Vec<String> {
 fn failing_alike<'a>(cases: &[Case<'a>]) -> Vec<Vec<Case<'a>>> {
     let mut kinds: Vec<(usize, Vec<Case>)> = Vec::new();
     let mut known = HashMap::new();
-    let mut turns: HashMap<Verdict, usize> = HashMap::new();
+    let mut turns = HashMap::<_, usize>::new();
     for &(info, case) in cases {
         if matches!(case.verdict, Verdict::Passed | Verdict::Skipped) {
             continue;
         }
-        let index = *known.entry((case.verdict, symptom(case))).or_insert_with(|| {
-            let turn = turns.entry(case.verdict).or_default();
+        // A rule is never crowded out by the cases.
+        let rule = (!case.kind.is_run()).then_some(&*case.name);
+        let index = *known.entry((case.verdict, rule, symptom(case))).or_insert_with(|| {
+            let turn = turns.entry((case.verdict, rule)).or_default();
             *turn += 1;
             kinds.push((*turn, Vec::new()));
             kinds.len() - 1
@@ -338,6 +340,7 @@ fn score(
         parts.push(format!("{passed} of {total} passed"));
         parts.extend((skipped > 0).then(|| format!("{skipped} skipped")));
     }
+    parts.extend(by_hand(results));
     parts.push(format!("{:.2} s", page.elapsed.as_secs_f64()));
     parts.join(" · ")
 }

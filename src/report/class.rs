@@ -6,7 +6,9 @@ use super::{
     style::{Style, Tone, clip, clip_name, padding},
     words::{count, group_label, label, status_words},
 };
-use crate::model::{GroupInfo, ItemInfo, Points, Results, Status, SubmissionResult, Verdict};
+use crate::model::{
+    GroupInfo, ItemInfo, ItemKind, Points, Results, Status, SubmissionResult, Verdict,
+};
 use std::{
     cmp::Reverse,
     collections::HashSet,
@@ -39,7 +41,7 @@ pub fn class(results: &Results, style: Style, out: &mut dyn Write) -> io::Result
         "{} · {} · {}",
         style.paint(&visible(&results.assignment), Tone::Strong),
         count(results.submissions.len(), "submission"),
-        count(results.cases.len(), "case"),
+        count(results.cases.iter().filter(|it| it.kind != ItemKind::Mark).count(), "case"),
     );
     let mut sections = vec![vec![title], set_up(results, style)];
     sections.extend(tables(results, style));
@@ -141,25 +143,31 @@ fn table(
 /// has no room for every name, so the row gives the cause.
 fn remark(submission: &SubmissionResult, room: usize) -> Option<String> {
     let (concern, has_run) =
-        (submission.record.attention.last(), submission.status == Status::Graded);
-    let has_cause = has_run || submission.score.is_some() && submission.build_hint().is_some();
+        (submission.record.attention.last(), submission.program_status() == Status::Graded);
+    let has_cause =
+        has_run || submission.status != Status::GraderFault && submission.build_hint().is_some();
     if let Some(concern) = concern.filter(|_| has_cause && room >= LEAST_ROOM_FOR_A_CAUSE) {
         let cause = [": ", ". ", "; "].iter().filter_map(|it| concern.find(it)).min();
         return Some(clip(&visible(&concern[..cause.unwrap_or(concern.len())]), room));
     } else if !has_run {
-        return Some(status_words(submission.status).into());
+        return Some(status_words(submission.program_status()).into());
     }
     let mut verdicts = submission.cases.iter().map(|case| case.verdict);
     let verdict = verdicts.find(|&it| it.is_failure() && it != Verdict::WrongAnswer);
-    verdict.map(Verdict::words).or(concern.map(|_| "needs your eye")).map(str::to_owned)
+    let waits =
+        (submission.status == Status::AwaitingMarks).then(|| status_words(submission.status));
+    verdict.map(Verdict::words).or(concern.map(|_| "needs your eye")).or(waits).map(str::to_owned)
 }
 
 /// A group shows its points, or the cases passed if it has none.
 fn group_column(results: &Results, group: &GroupInfo) -> Column {
     let cell = |submission: &SubmissionResult| {
         let found = submission.groups.iter().find(|it| it.name == group.name);
-        let graded = submission.status == Status::Graded && submission.score.is_some();
-        let Some(it) = found.filter(|_| graded) else { return ("-".into(), Tone::Quiet) };
+        let is_by_hand = results.marks_of(submission).any(|(info, _)| info.group == group.name);
+        let is_known = (submission.score.is_some() || submission.status == Status::AwaitingMarks)
+            && (is_by_hand || submission.program_status() == Status::Graded)
+            && !results.awaits_marks(submission, &group.name);
+        let Some(it) = found.filter(|_| is_known) else { return ("-".into(), Tone::Quiet) };
         if group.max_score.is_zero() {
             let tone = tone(&Points::whole(it.passed), &Points::whole(it.total));
             (format!("{}/{}", it.passed, it.total), tone)
@@ -203,8 +211,12 @@ fn hardest_cases(results: &Results, style: Style) -> Vec<String> {
             *judged += usize::from(case.verdict.is_failure() || case.verdict == Verdict::Passed);
         }
     }
-    let mut cases: Vec<_> =
-        results.cases.iter().zip(tallies).filter(|(_, (failed, _))| *failed > 0).collect();
+    let mut cases: Vec<_> = results
+        .cases
+        .iter()
+        .zip(tallies)
+        .filter(|(it, (failed, _))| *failed > 0 && it.kind != ItemKind::Mark)
+        .collect();
     cases.sort_by_key(|(_, (failed, _))| Reverse(*failed));
     let title = (!cases.is_empty()).then(|| style.paint("Most often failed", Tone::Strong));
     let answered_wrongly = |info: &ItemInfo| {
@@ -214,7 +226,8 @@ fn hardest_cases(results: &Results, style: Style) -> Vec<String> {
     let digits = results.submissions.len().to_string().len();
     let rows = cases.into_iter().take(HARDEST_CASES).map(|(info, (failed, judged))| {
         // A crash or a time-out says nothing of the expected output.
-        let doubt = failed == judged && answered_wrongly(info) >= FEWEST_TO_DOUBT;
+        let doubt =
+            info.kind.is_run() && failed == judged && answered_wrongly(info) >= FEWEST_TO_DOUBT;
         let doubt = if doubt { "  nobody passed: is its expected output right?" } else { "" };
         let (name, doubt) = (visible(&*info.name), style.paint(doubt, Tone::Warning));
         format!("  {failed:>digits$} of {judged:>digits$}  {name}{doubt}")

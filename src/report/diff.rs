@@ -1,11 +1,11 @@
 //! A mismatch as rows to draw. The two sides of a change never look the same, even without colour.
 
 use super::{
-    escape::{Glyph, escape, glyphs},
+    escape::{Glyph, glyphs},
     style::{Style, Tone},
     words::count,
 };
-use crate::model::{Line, LineEnd, Mismatch, Row};
+use crate::model::{Line, LineEnd, Mismatch, Row, escape};
 use unicode_normalization::char::is_combining_mark;
 use unicode_width::UnicodeWidthStr;
 

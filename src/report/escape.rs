@@ -1,6 +1,6 @@
 //! Makes anybody's bytes safe and legible as one line of a terminal, a CI log or an XML file.
 
-use crate::model::is_control;
+use crate::model::escape;
 use unicode_normalization::char::is_combining_mark;
 use unicode_width::UnicodeWidthChar;
 
@@ -18,11 +18,6 @@ pub fn visible(bytes: impl AsRef<[u8]>) -> String {
     let text: String = glyphs(bytes.as_ref()).into_iter().map(|glyph| glyph.shown).collect();
     // GitHub Actions obeys a line that starts with `::`, however far it is indented.
     if text.trim_start().starts_with("::") { text.replacen(':', "\\x3a", 1) } else { text }
-}
-
-/// For a name that may be matched against another list: only its controls become escapes.
-pub(super) fn without_controls(text: &str) -> String {
-    text.chars().map(|it| if is_control(it) { escape(it) } else { it.into() }).collect()
 }
 
 pub(super) fn glyphs(bytes: &[u8]) -> Vec<Glyph> {
@@ -45,17 +40,6 @@ pub(super) fn glyphs(bytes: &[u8]) -> Vec<Glyph> {
         }
     }
     glyphs
-}
-
-pub(super) fn escape(letter: char) -> String {
-    match letter {
-        '\0' => "\\0".into(),
-        '\t' => "\\t".into(),
-        '\n' => "\\n".into(),
-        '\r' => "\\r".into(),
-        _ if letter.is_ascii() => format!("\\x{:02x}", u32::from(letter)),
-        _ => letter.escape_unicode().to_string(),
-    }
 }
 
 /// `##[`, `##vso[` and `##teamcity[` are commands anywhere in a line.

@@ -25,8 +25,8 @@ pub enum Detail {
 /// What follows the case's name, safe to print: "wrong answer at line 3".
 pub fn failure_reason(case: &ItemResult) -> String {
     let reason = case.failure.as_ref().and_then(|failure| failure.reason.lines().next());
-    let reason = visible(reason.unwrap_or(case.verdict.words()));
-    match case.partial {
+    let reason = visible(reason.unwrap_or(case.verdict_words()));
+    match case.partial.filter(|_| case.kind.is_run()) {
         Some(share) => format!("{reason} · {}% of its points", (share * 1000.0).round() / 10.0),
         None => reason,
     }

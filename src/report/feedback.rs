@@ -4,10 +4,11 @@ use super::{
     escape::visible,
     failure::{Detail, build_hint_lines, failure_lines, guess_lines, message_lines},
     style::{Style, clip, padding, wrap},
-    words::{count, group_label, how_many, label, part_words},
+    words::{count, group_label, label, part_words},
 };
 use crate::model::{
-    PartResult, Points, Results, Severity, Status, StudentView, SubmissionResult, Verdict,
+    GroupScore, ItemKind, PartResult, Points, Results, Severity, Status, StudentView,
+    SubmissionResult, Verdict,
 };
 use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
@@ -21,8 +22,8 @@ pub fn feedback(view: &StudentView, out: &mut dyn Write) -> io::Result<()> {
     for submission in &view.submissions {
         let mut sections = vec![heading(view, submission), adjustments(view, submission)];
         sections.extend(submission.programs().iter().map(obstacle));
-        sections
-            .extend([groups(view, submission), guess_lines(submission.guesses_to_show(), STYLE)]);
+        sections.extend([groups(view, submission), marks(view, submission), comment(submission)]);
+        sections.push(guess_lines(submission.guesses_to_show(), STYLE));
         sections.extend(submission.programs().iter().map(compiler));
         sections.extend(failures(view, submission));
         sections.retain(|section| !section.is_empty());
@@ -36,11 +37,12 @@ fn heading(results: &Results, submission: &SubmissionResult) -> Vec<String> {
     let record = &submission.record;
     let mut score = match &submission.score {
         Some(score) => format!("Score {score}/{}", results.max_score),
+        None if submission.status == Status::AwaitingMarks => "No score yet: awaiting marks".into(),
         None => "No score yet".into(),
     };
     if ran(submission) {
-        let passed = how_many(&submission.cases, Verdict::Passed);
-        score += &format!(" · {passed} of {} passed", count(submission.cases.len(), "case"));
+        let (passed, all) = submission.tally();
+        score += &format!(" · {passed} of {} passed", count(all, "case"));
     }
     if record.late {
         score += " · handed in late";
@@ -52,13 +54,14 @@ fn heading(results: &Results, submission: &SubmissionResult) -> Vec<String> {
 }
 
 fn ran(submission: &SubmissionResult) -> bool {
-    submission.cases.iter().any(|case| case.verdict != Verdict::Skipped)
+    submission.automatic().any(|case| case.verdict != Verdict::Skipped)
 }
 
 fn adjustments(results: &Results, submission: &SubmissionResult) -> Vec<String> {
     let record = &submission.record;
     let raw = record.raw_score.iter();
-    let raw = raw.map(|raw| format!("{raw:>9}  From the cases, out of {}", results.max_score));
+    let from = if record.hand_points.is_some() { "the cases and hand marks" } else { "the cases" };
+    let raw = raw.map(|raw| format!("{raw:>9}  From {from}, out of {}", results.max_score));
     let steps = record.adjustments.iter().map(|step| {
         let change = match &step.points {
             points if points.is_zero() => String::new(),
@@ -87,11 +90,15 @@ fn obstacle(part: &PartResult) -> Vec<String> {
 }
 
 fn groups(results: &Results, submission: &SubmissionResult) -> Vec<String> {
-    if submission.score.is_none() || !ran(submission) {
+    if submission.score.is_none() && submission.status != Status::AwaitingMarks || !ran(submission)
+    {
         return Vec::new();
     }
     let width = results.groups.iter().map(|it| group_label(&it.name).width()).max().unwrap_or(0);
-    let rows = submission.groups.iter().map(|group| {
+    let by_hand = |group: &GroupScore| {
+        results.marks_of(submission).filter(|(info, _)| info.group == group.name).count()
+    };
+    let rows = submission.groups.iter().filter(|it| by_hand(it) < it.total).map(|group| {
         let label = group_label(&group.name);
         let tally = format!("{}/{}", group.passed, group.total);
         let mut row = format!("  {label}{}  {tally:>7} passed", padding(&label, width));
@@ -102,6 +109,42 @@ fn groups(results: &Results, submission: &SubmissionResult) -> Vec<String> {
         row + &group.note.as_ref().map(|note| format!("  {}", visible(note))).unwrap_or_default()
     });
     rows.collect()
+}
+
+fn marks(results: &Results, submission: &SubmissionResult) -> Vec<String> {
+    let marks: Vec<_> = results.marks_of(submission).collect();
+    if marks.is_empty() || submission.status == Status::Missing {
+        return Vec::new();
+    }
+    let width = marks.iter().map(|(info, _)| visible(&*info.name).width()).max().unwrap_or(0);
+    let rows = marks.iter().map(|(info, item)| {
+        let (name, points) =
+            (visible(&*info.name), |it| Points::from_decimal(it).unwrap_or_default());
+        let mark = match item.verdict {
+            Verdict::Skipped => item.verdict_words().into(),
+            _ => format!(
+                "{} of {}",
+                points(item.share() * info.max_points.0),
+                points(info.max_points.0)
+            ),
+        };
+        let group = submission.groups.iter().find(|it| it.name == info.group);
+        let note = group
+            .and_then(|it| it.note.as_ref())
+            .map(|it| format!("  but {} {}", group_label(&info.group), visible(it)));
+        format!("  {name}{}  {mark}{}", padding(&name, width), note.unwrap_or_default())
+    });
+    ["Marked by hand:".into()].into_iter().chain(rows).collect()
+}
+
+/// With the marker's own line breaks, and no others.
+fn comment(submission: &SubmissionResult) -> Vec<String> {
+    let Some(comment) = &submission.record.comment else { return Vec::new() };
+    let lines = comment.lines().map(|line| format!("  {}", visible(line.replace('\t', "    "))));
+    ["The marker's comment:".into()]
+        .into_iter()
+        .chain(lines.map(|it| it.trim_end().into()))
+        .collect()
 }
 
 fn compiler(part: &PartResult) -> Vec<String> {
@@ -122,11 +165,12 @@ fn compiler(part: &PartResult) -> Vec<String> {
 fn failures(results: &Results, submission: &SubmissionResult) -> Vec<Vec<String>> {
     let (mut sections, mut others, mut secret) = (Vec::new(), Vec::new(), Vec::new());
     for (info, case) in results.cases.iter().zip(&submission.cases) {
-        let brief = || format!("  ✗ {}   {}", visible(&*case.name), case.verdict.words());
+        let brief = || format!("  ✗ {}   {}", visible(&*case.name), case.verdict_words());
         match case.verdict {
             Verdict::Passed | Verdict::Skipped | Verdict::GraderFault => {}
+            _ if info.kind == ItemKind::Mark => {}
             _ if info.secret => secret.push(brief()),
-            _ if sections.len() == FAILURES_IN_FULL => others.push(brief()),
+            _ if sections.len() >= FAILURES_IN_FULL && info.kind.is_run() => others.push(brief()),
             _ => sections.push(failure_lines(info, case, STYLE, Detail::Full)),
         }
     }

@@ -4,7 +4,7 @@ use super::{
     escape::visible,
     failure::{failure_reason, failure_text, guess_lines, obstacle_lines, unrun},
     style::Style,
-    words::{count, group_label, how_many, part_words, status_words},
+    words::{by_hand, count, group_label, part_words, status_words},
 };
 use crate::model::{Results, SubmissionResult, Verdict};
 use std::io::{self, Write};
@@ -80,7 +80,7 @@ fn group_rows(results: &Results, submission: &SubmissionResult) -> Vec<[String; 
 
 fn student_rows(results: &Results) -> Vec<[String; 3]> {
     let rows = results.submissions.iter().map(|it| {
-        let passed = format!("{}/{}", how_many(&it.cases, Verdict::Passed), it.cases.len());
+        let passed = format!("{}/{}", it.tally().0, it.tally().1);
         let points = it.score.as_ref().map(|score| format!("{score}/{}", results.max_score));
         [visible(&it.id), passed, points.unwrap_or(status_words(it.status).into())]
     });
@@ -89,9 +89,10 @@ fn student_rows(results: &Results) -> Vec<[String; 3]> {
 
 fn outcome(results: &Results) -> String {
     let outcome = match &results.submissions[..] {
-        [SubmissionResult { score: Some(score), cases, .. }] => {
-            let passed = how_many(cases, Verdict::Passed);
-            format!("Score {score}/{} · {passed} of {} passed", results.max_score, cases.len())
+        [only @ SubmissionResult { score: Some(score), .. }] => {
+            let ((passed, all), by_hand) = (only.tally(), by_hand(results));
+            let by_hand = by_hand.map(|words| format!(" · {words}")).unwrap_or_default();
+            format!("Score {score}/{} · {passed} of {all} passed{by_hand}", results.max_score)
         }
         [only] => format!("No score · {}", status_words(only.status)),
         all => count(all.len(), "submission"),

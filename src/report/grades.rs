@@ -1,10 +1,7 @@
 //! `grades.csv`: a row per student, safe to open in a spreadsheet.
 
-use super::{
-    escape::{visible, without_controls},
-    words::how_many,
-};
-use crate::model::{Points, Results, Verdict};
+use super::escape::visible;
+use crate::model::{Points, Results, Status, spreadsheet_text};
 use std::io::{self, Write};
 
 pub fn grades_csv(results: &Results, out: &mut dyn Write) -> io::Result<()> {
@@ -21,12 +18,15 @@ pub fn grades_csv(results: &Results, out: &mut dyn Write) -> io::Result<()> {
             status.as_str().unwrap_or_default().into(),
             number(submission.score.as_ref()),
             results.max_score.to_string(),
-            how_many(&submission.cases, Verdict::Passed).to_string(),
-            submission.cases.len().to_string(),
+            submission.tally().0.to_string(),
+            submission.tally().1.to_string(),
         ];
         for group in &results.groups {
             let earned = submission.groups.iter().find(|it| it.name == group.name);
-            row.push(number(submission.score.as_ref().and(earned).map(|it| &it.score)));
+            let is_known = submission.score.is_some()
+                || submission.status == Status::AwaitingMarks
+                    && !results.awaits_marks(submission, &group.name);
+            row.push(number(earned.filter(|_| is_known).map(|it| &it.score)));
         }
         row.push(spreadsheet_text(submission.record.name.as_deref().unwrap_or_default()));
         let reason = submission.reason.as_deref().and_then(|reason| reason.lines().next());
@@ -34,11 +34,4 @@ pub fn grades_csv(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         table.write_record(row)?;
     }
     table.flush()
-}
-
-/// A cell that a spreadsheet cannot take for a formula, and that is safe to print.
-fn spreadsheet_text(text: &str) -> String {
-    let text = without_controls(text);
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula { format!("'{text}") } else { text }
 }

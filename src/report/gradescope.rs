@@ -4,7 +4,7 @@ use super::{
     escape::visible,
     failure::{failure_text, guess_lines, obstacle_lines, unrun},
     style::Style,
-    words::{count, group_label, how_many},
+    words::{by_hand, count, group_label, how_many},
 };
 use crate::model::{Points, Results, Status, StudentView, SubmissionResult, Verdict};
 use serde::Serialize;
@@ -186,7 +186,7 @@ fn case_words(
                 None => "passed".into(),
             }
         }
-        verdict if info.secret => verdict.words().into(),
+        _ if info.secret => case.verdict_words().into(),
         _ => failure_text(info, case),
     }
 }
@@ -222,6 +222,7 @@ fn overview(view: &Results, shown: &SubmissionResult, secret: Visibility) -> Str
         Visibility::AfterPublished => Some(format!("Shown once grades are published: {withheld}.")),
         Visibility::Hidden | Visibility::Visible => Some(format!("Not shown: {withheld}.")),
     });
+    lines.extend(by_hand(view).map(|words| words + "."));
     // Whether the guesses are shown must not tell how the withheld cases went.
     let guesses =
         if open.len() < view.cases.len() { &shown.guesses } else { shown.guesses_to_show() };

@@ -51,7 +51,7 @@ fn test(info: &ItemInfo, case: &ItemResult, room: &mut usize) -> TestCase {
         let text = if *room > 0 { failure_text(info, case) } else { failure_reason(case) };
         *room = room.saturating_sub(text.len());
         let mut status = TestCaseStatus::non_success(kind);
-        status.set_type(case.verdict.words()).set_message(failure_reason(case));
+        status.set_type(case.verdict_words()).set_message(failure_reason(case));
         status.set_description(text);
         status
     };

@@ -49,6 +49,7 @@ fn results(cases: Vec<ItemResult>) -> Results {
     let worth =
         |it: &GroupScore| GroupInfo { name: it.name.clone(), max_score: Points::whole(it.total) };
     Results {
+        marked_by_hand: None,
         format: RESULTS_FORMAT,
         assignment: "sums".into(),
         max_score: Points::whole(cases.len()),

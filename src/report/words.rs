@@ -1,7 +1,7 @@
 //! The words that all reports share.
 
 use super::escape::visible;
-use crate::model::{ItemResult, PartResult, Status, SubmissionResult, Verdict};
+use crate::model::{ItemResult, PartResult, Points, Results, Status, SubmissionResult, Verdict};
 
 pub fn status_words(status: Status) -> &'static str {
     match status {
@@ -10,6 +10,7 @@ pub fn status_words(status: Status) -> &'static str {
         Status::NoProgram => "no program found",
         Status::Missing => "nothing handed in",
         Status::GraderFault => "the grader failed",
+        Status::AwaitingMarks => "awaiting marks",
     }
 }
 
@@ -30,6 +31,13 @@ pub(super) fn label(submission: &SubmissionResult) -> String {
         Some(name) => format!("{name} ({})", submission.id),
         None => submission.id.clone(),
     }
+}
+
+/// For results that leave a rubric out: "20 more points are marked by hand".
+pub(super) fn by_hand(results: &Results) -> Option<String> {
+    let points = results.marked_by_hand.as_ref()?;
+    let words = if *points == Points::one() { "point is" } else { "points are" };
+    Some(format!("{points} more {words} marked by hand"))
 }
 
 pub(super) fn how_many(cases: &[ItemResult], verdict: Verdict) -> usize {

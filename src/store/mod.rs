@@ -8,6 +8,7 @@ mod in_memory;
 mod mark;
 mod record;
 mod runs;
+mod spool;
 
 pub use atomic::{draft_beside, replace_file};
 pub use build_cache::{BuildCache, cache_folder};
@@ -15,3 +16,4 @@ pub use counted::{CountedRuns, RunCounts};
 pub use in_memory::InMemory;
 pub use mark::{PRIVATE, is_out_folder};
 pub use record::{Record, RecordStore, Row};
+pub use spool::Spool;

@@ -4,7 +4,7 @@ use super::setup::Setup;
 use crate::assignment::{Case, Overrides};
 use crate::compare;
 use crate::grade::{Grader, Solved};
-use crate::model::{CompareMode, Comparison, Error, Expectation, Expectations, Result};
+use crate::model::{CompareMode, Comparison, Error, Expectation, Expectations, ItemKind, Result};
 use crate::store::replace_file;
 use std::{
     borrow::Cow,
@@ -45,9 +45,9 @@ pub fn refresh_all(
     }
     let grader = setup.grader()?;
     setup.assignment.reference_source()?;
-    // A unit test has no stored expectation.
+    // Only a case has a stored expectation.
     let suite = setup.suite()?.select(patterns)?;
-    let suite = suite.only(&suite.cases.iter().map(|it| it.test.is_none()).collect::<Vec<_>>());
+    let suite = suite.only_where(|it| it.kind() == ItemKind::Case);
     grader.staff.functions.prepare(&Vec::from_iter(&suite.cases), Some(grader.stages));
     let mut started = suite.cases.iter().filter(|it| it.piece.is_none());
     started.try_for_each(|case| grader.staff.reference(case).map(drop))?;
@@ -66,7 +66,7 @@ pub fn refresh_all(
     }
     if writes && let Ok(written) = setup.assignment.suite().and_then(|it| it.select(patterns)) {
         // Only for its warnings about what was written. An error has been told with its case.
-        grader.preparation.tasks(&written).ok();
+        grader.preparation.tasks(&written.runs()).ok();
     }
     Ok(Some(found))
 }

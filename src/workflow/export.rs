@@ -64,7 +64,8 @@ pub fn gradescope(
             most / 60
         ));
     }
-    let limits = original.suite.cases.iter().map(|case| original.grader.runner.limits_of(case));
+    let runs = original.suite.runs();
+    let limits = runs.cases.iter().map(|case| original.grader.runner.limits_of(case));
     let longest: f64 = limits.map(|it| it.wall().as_secs_f64()).sum();
     if longest > platform.grading_time().as_secs_f64() {
         console.warn(&format!(
@@ -72,6 +73,12 @@ pub fn gradescope(
              not be run; raise Gradescope's timeout and --time-budget, or lower the time limit"
         ));
     }
-    let (out, points) = (zip.display(), original.suite.scoring.max_score());
+    let automatic = original.suite.clone().without_marks()?;
+    if let Some(points) = &automatic.marked_by_hand {
+        console.note(&format!(
+            "the rubric's {points} points are not in the autograder; mark them on Gradescope"
+        ));
+    }
+    let (out, points) = (zip.display(), automatic.scoring.max_score());
     console.say(&format!("Wrote {out}; on Gradescope, set the autograder's points to {points}"))
 }

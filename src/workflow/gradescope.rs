@@ -77,7 +77,7 @@ fn grade(deadline: Instant, console: &Console) -> Result<Results> {
         thread::sleep(deadline.saturating_duration_since(Instant::now()));
         raise(SIGTERM)
     });
-    let suite = setup.suite()?;
+    let suite = setup.suite()?.without_marks()?;
     setup.require_sandbox()?;
     // If time runs out, students have at least the cases that they can learn from.
     let open = suite.cases.iter().filter(|case| !case.secret);

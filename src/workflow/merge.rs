@@ -2,7 +2,7 @@
 
 use super::{delivery::Delivery, publish::Publisher};
 use crate::class::{
-    Joined, OutFolder, Paperwork, PaperworkSources, Repairs, out_folder::SUBMISSIONS,
+    Joined, MarkSheets, OutFolder, Paperwork, PaperworkSources, Repairs, out_folder::SUBMISSIONS,
 };
 use crate::model::{Error, Exit, Result};
 use crate::report::Console;
@@ -39,12 +39,18 @@ pub fn run(
     };
     Repairs::refuse_new(&exceptions, joined.graded.named_students(), &joined.graded.results, &out)?;
     let never_lower = flags.never_lower || theirs.iter().any(|it| it.never_lower);
-    joined.graded.paperwork = Paperwork { gradebook, exceptions, never_lower };
+    let marks_folder = flags.marks_folder(&out);
+    let (mut marks, mut markers) = (MarkSheets::read(&marks_folder)?, flags.markers.clone());
+    theirs.iter().filter(|_| flags.exceptions.is_none()).for_each(|it| marks.add(&it.marks));
+    markers.extend(
+        theirs.iter().filter(|_| flags.markers.is_empty()).flat_map(|it| it.markers.clone()),
+    );
+    joined.graded.paperwork = Paperwork { gradebook, exceptions, never_lower, marks, markers };
     joined.copy_submissions(&out.draft(SUBMISSIONS))?;
 
     let opening = format!("Merged all shards, {} of them", parts.len());
     let publisher = Publisher { out: &out, delivery, console, opening };
-    publisher.class(joined.graded, had_none && flags.exceptions.is_none())
+    publisher.class(joined.graded, had_none && flags.exceptions.is_none(), &marks_folder)
 }
 
 /// What every shard was given.

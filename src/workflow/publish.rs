@@ -6,10 +6,11 @@ use crate::class::{
     out_folder::{EXCEPTIONS, FEEDBACK, GRADEBOOK, GRADES, HISTORY, REPORT, RESULTS, SHARD},
 };
 use crate::diagnose::add_concerns;
-use crate::model::{Exit, Result, Results, Status, StudentView};
+use crate::language::highlight;
+use crate::model::{Exit, Result, Results, Status, StudentView, some_of};
 use crate::report::{self, Console, GradingPage};
 use crate::store::RunCounts;
-use std::{fs::File, io};
+use std::{fs::File, io, path::Path};
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 pub struct Publisher<'a> {
@@ -33,16 +34,20 @@ impl Publisher<'_> {
         format!("Read {class}: {new} new {noun}, {reused} recorded earlier")
     }
 
-    /// `leave_forms` starts a folder of exceptions, if there is none.
-    pub fn class(self, graded: Graded, leave_forms: bool) -> Result<Exit> {
+    /// `leave_forms` starts a folder of exceptions, if there is none. Blank sheets go to `marks`.
+    pub fn class(self, graded: Graded, leave_forms: bool, marks: &Path) -> Result<Exit> {
         let out = self.out;
         let earlier = History::last(out, graded.paperwork.never_lower)?;
-        let settled = graded.settle(earlier.as_ref())?;
+        let mut settled = graded.settle(earlier.as_ref())?;
+        for case in settled.results.cases.iter().filter(|it| it.secret && self.delivery.hide_secret)
+        {
+            settled.exhibits.cases.remove(&*case.name);
+        }
         let results = &self.for_the_staff(&settled.results, &settled.notes);
         let (scores, feedback) =
             rayon::join(|| self.write_scores(results), || self.write_feedback(&settled));
         scores.and(feedback)?;
-        out.write(REPORT, |file| report::html(results, file))?;
+        out.write(REPORT, |file| report::html(results, &settled.exhibits, highlight, file))?;
         if let Some(filled) = &settled.gradebook {
             out.write(GRADEBOOK, |file| io::Write::write_all(file, &filled.bytes))?;
         }
@@ -50,14 +55,19 @@ impl Publisher<'_> {
         if leave_forms && !out.path(EXCEPTIONS).exists() {
             ExceptionFiles::start(&out.path(EXCEPTIONS), &out.draft(EXCEPTIONS))?;
         }
+        settled.new_sheets.iter().try_for_each(|sheet| sheet.write_into(marks))?;
         out.publish()?;
 
+        let sheets: Vec<_> = settled.new_sheets.iter().map(|it| &it.name).collect();
+        let sheets = (!sheets.is_empty()).then(|| {
+            format!("Blank sheets for the markers are in {}: {}", marks.display(), some_of(&sheets))
+        });
         let gradebook = settled.gradebook.iter();
         let gradebook =
             gradebook.map(|it| format!("{}: {}", out.path(GRADEBOOK).display(), it.summary));
         let written = format!("Scores, reports and feedback are in {}", out.path("").display());
         let moves = earlier.map(|earlier| settled.history.moves_since(&earlier));
-        let closing = gradebook.chain([written]).collect();
+        let closing = gradebook.chain(sheets).chain([written]).collect();
         self.show(GradingPage { results, moves, closing })
     }
 

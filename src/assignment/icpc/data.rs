@@ -44,7 +44,7 @@ pub fn suite(package: &Package, stated: Comparing) -> Result<Suite> {
         cases.push(case);
     }
     let scoring = scoring(package, &mut cases)?;
-    Ok(Suite { cases, scoring, warnings, left_out: Vec::new() })
+    Ok(Suite::new(cases, scoring, warnings))
 }
 
 fn check_pairs(package: &Package, files: &HashSet<&str>) -> Result<Vec<String>> {

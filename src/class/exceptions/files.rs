@@ -17,6 +17,8 @@ use std::{
 const LATE: &str = "late.toml";
 const EXTENSIONS: &str = "extensions.csv";
 const OVERRIDES: &str = "overrides.csv";
+/// It is read apart, since sheets add up where the other files replace each other.
+pub const MARKS: &str = "marks";
 pub const REPAIRED: &str = "repaired";
 
 /// As they were read.
@@ -55,10 +57,11 @@ impl ExceptionFiles {
                 EXTENSIONS => files.extensions = Some(Document::read(&path)?),
                 OVERRIDES => files.overrides = Some(Document::read(&path)?),
                 REPAIRED => files.repaired = Some(path).filter(|path| holds_work(path)),
+                MARKS if path.is_dir() && path.ends_with(MARKS) => {}
                 _ if name.starts_with('.') || name.starts_with("readme") || is_litter(&name) => {}
                 _ => files.unread.push(format!(
-                    "{} was not read: exceptions go in {LATE}, {EXTENSIONS}, {OVERRIDES} and \
-                     {REPAIRED}/",
+                    "{} was not read: exceptions go in {LATE}, {EXTENSIONS}, {OVERRIDES}, \
+                     {MARKS}/ and {REPAIRED}/",
                     path.display()
                 )),
             }

@@ -89,7 +89,10 @@ impl Exceptions {
         for Line { decision, reason, .. } in &facts.lines {
             if let Decision::Score(score) = decision {
                 let text = format!("Score set to {score} by the staff: {reason}");
-                if result.score.is_none() {
+                if result.status == Status::AwaitingMarks {
+                    result.status = result.program_status();
+                    result.reason.take_if(|_| result.status == Status::Graded);
+                } else if result.score.is_none() {
                     result.status = Status::Graded;
                 }
                 step(result, Kind::Override, Some(score.clone()), text);

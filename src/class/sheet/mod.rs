@@ -95,6 +95,8 @@ pub struct Sheet {
 #[derive(Debug)]
 pub struct Row {
     pub line: usize,
+    /// As a spreadsheet counts it.
+    pub number: usize,
     cells: Vec<(String, Range<usize>)>,
 }
 
@@ -191,7 +193,7 @@ impl Sheet {
 
 /// The rows that hold anything, and the line of a quotation mark that is never closed.
 fn split(text: &str, separator: char) -> (Vec<Row>, Option<usize>) {
-    let (mut rows, mut row) = (Vec::new(), Row { line: 1, cells: Vec::new() });
+    let (mut rows, mut row) = (Vec::new(), Row { line: 1, number: 1, cells: Vec::new() });
     let (mut at, mut line) = (0, 1);
     loop {
         let rest = &text[at..];
@@ -204,7 +206,8 @@ fn split(text: &str, separator: char) -> (Vec<Row>, Option<usize>) {
         at += length + if after.starts_with("\r\n") { 2 } else { 1 };
         if !after.starts_with(separator) {
             line += 1;
-            let ended = std::mem::replace(&mut row, Row { line, cells: Vec::new() });
+            let next = Row { line, number: row.number + 1, cells: Vec::new() };
+            let ended = std::mem::replace(&mut row, next);
             let is_comment = ended.cell(0).starts_with("# ");
             rows.extend((ended.filled() > 0 && !is_comment).then_some(ended));
         }

@@ -24,6 +24,7 @@ pub enum Cause {
 const REPAIR: &str = "To forgive it, mend a copy in exceptions/repaired/.";
 const FORMAT: &str = "To accept it, set `compare` to \"numbers\" or \"contains\", or a `checker`.";
 const LOOK: &str = "Compare their diffs in report.html; check the case if they agree.";
+const SEE_THE_LINE: &str = "See the source in report.html; to forgive it, use overrides.csv.";
 const NO_FILES: &str = "If the task has a file, put it in X.files/; else mend a copy in repaired/.";
 
 impl Cause {
@@ -42,7 +43,22 @@ impl Cause {
                 format!("declare `{name}` in another way than it is called")
             }
             Self::Hint(HintKind::Crash, Some(does)) => format!("crash where the program {does}"),
+            Self::Hint(HintKind::Forbidden, Some(name)) => {
+                format!("use {name}, which is not allowed")
+            }
+            Self::Hint(HintKind::Required, Some(name)) => {
+                format!("leave out {name}, which is asked for")
+            }
             other => other.wording().0.into(),
+        }
+    }
+
+    /// Stands before the names of the groups that were lost.
+    pub fn extent(&self) -> &'static str {
+        use HintKind::{Forbidden, Leak, MemoryError, Required};
+        match self {
+            Self::Hint(Forbidden | Required | Leak | MemoryError, _) => "at the cost of",
+            _ => "in every case of",
         }
     }
 
@@ -199,6 +215,9 @@ fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
         WrongSignature => ("declare a function in another way than it is called", REPAIR),
         CompileError => ("have code that does not compile", REPAIR),
         PrintsResult => ("print the right values and do not return them", REPAIR),
+        Forbidden | Required => ("break a rule", SEE_THE_LINE),
+        Leak => ("leak memory", SEE_THE_LINE),
+        MemoryError => ("misuse memory", SEE_THE_LINE),
         MissingInclude => ("use a standard name without its #include", REPAIR),
         CppInC => {
             ("have C++ in a .c file", "To accept it, rename it to .cpp in exceptions/repaired/.")

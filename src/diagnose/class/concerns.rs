@@ -11,6 +11,8 @@ use std::{cmp::Reverse, collections::HashMap, hash::Hash};
 
 const FEWEST_TO_DOUBT: usize = 3;
 const NO_SCORE: &str = "Mend the cause and grade again; they have no score until then.";
+const FILL_IN: &str = "Fill it in and grade again; they have no score until then.";
+const ON_NO_SHEET: &str = "Add their rows to a sheet in exceptions/marks/, and grade again.";
 const NOT_HERE: &str = "Put late work in exceptions/repaired/, or a score in overrides.csv.";
 
 /// Fills the `attention` of the results, and adds to each student's. `notes` are about nobody.
@@ -21,6 +23,7 @@ pub fn add_concerns(results: &mut Results, notes: &[String]) {
     concerns.extend(notes.iter().map(|note| about_nobody(ConcernKind::Note, note.clone())));
     concerns.extend(remarks(results));
     concerns.extend(without_a_score(results));
+    concerns.extend(awaiting_marks(results));
     let lost = lost_by_cause(results);
     concerns.extend(lost.iter().map(|(cause, losses)| zero(results, cause, losses)));
     concerns.sort_by_key(|it| (it.kind, Reverse(it.students.len())));
@@ -52,7 +55,9 @@ fn set_up(results: &Results) -> Option<Concern> {
     cases.retain(|name| !failure.passes_alone || !is_passed(name));
     let which = match cases.len() {
         0 => return None,
-        all if all == results.cases.len() => "every case".into(),
+        all if all == results.cases.iter().filter(|it| it.kind.is_run()).count() => {
+            "every case".into()
+        }
         _ => some_of(&cases),
     };
     let remedy = match failure.passes_alone {
@@ -69,11 +74,13 @@ fn set_up(results: &Results) -> Option<Concern> {
 
 /// Without a reference, this is the only sign of a driver or a command that fails everyone.
 fn nobody_passes(results: &Results) -> Option<Concern> {
-    let is_tried =
-        |it: &&SubmissionResult| matches!(it.status, Status::Graded | Status::BuildFailed);
+    let is_tried = |it: &&SubmissionResult| {
+        matches!(it.program_status(), Status::Graded | Status::BuildFailed)
+    };
     let tried: Vec<_> = results.submissions.iter().filter(is_tried).collect();
     let has_passed = |it: &ItemResult| it.verdict == Verdict::Passed || it.partial.is_some();
-    let anyone_passed = tried.iter().flat_map(|it| &it.cases).any(has_passed);
+    let anyone_passed =
+        tried.iter().flat_map(|it| &it.cases).filter(|it| it.kind.is_run()).any(has_passed);
     (tried.len() >= FEWEST_TO_DOUBT && !anyone_passed && results.complete).then(|| Concern {
         kind: ConcernKind::SetUp,
         text: "No submission passes any case, so the assignment may be at fault".into(),
@@ -119,6 +126,23 @@ fn without_a_score(results: &Results) -> impl Iterator<Item = Concern> {
     })
 }
 
+/// By the sheets that have a row for them.
+fn awaiting_marks(results: &Results) -> impl Iterator<Item = Concern> {
+    let all = results.submissions.iter().filter(|it| it.status == Status::AwaitingMarks);
+    gathered(all.map(|it| (&it.record.sheets, it))).into_iter().map(|(sheets, students)| {
+        let (words, remedy) = match &sheets[..] {
+            [] => ("await marks, with no row in any sheet".into(), ON_NO_SHEET),
+            _ => (format!("await marks in the sheet {}", sheets.join(" or ")), FILL_IN),
+        };
+        Concern {
+            kind: ConcernKind::AwaitingMarks,
+            text: sentence(students.len(), &words),
+            remedy: Some(remedy.into()),
+            students: students.into_iter().map(|it| affected(it, None)).collect(),
+        }
+    })
+}
+
 /// Each loss with the index of its student.
 fn lost_by_cause(results: &Results) -> Vec<(Cause, Vec<(usize, Loss)>)> {
     let students = results.submissions.iter().enumerate();
@@ -148,8 +172,8 @@ fn zero(results: &Results, cause: &Cause, losses: &[(usize, Loss)]) -> Concern {
     let groups = &losses[0].1.groups;
     let is_one_group = groups.len() == 1 && losses.iter().all(|(_, it)| it.groups == *groups);
     let extent = match zeros {
-        _ if is_one_group => format!(", in every case of {}", groups[0]),
-        0 => ", in every case of a group".into(),
+        _ if is_one_group => format!(", {} {}", cause.extent(), groups[0]),
+        0 => format!(", {} a group", cause.extent()),
         all if all == losses.len() => String::new(),
         some => format!(" ({some} with no points, the rest in a whole group)"),
     };
@@ -171,7 +195,7 @@ fn zero(results: &Results, cause: &Cause, losses: &[(usize, Loss)]) -> Concern {
 fn for_one_student(cause: &Cause, loss: &Loss, student: &SubmissionResult) -> String {
     let mut line = singular(&cause.words());
     if !loss.groups.is_empty() {
-        line += &format!(", in every case of {}", some_of(&loss.groups));
+        line += &format!(", {} {}", cause.extent(), some_of(&loss.groups));
     }
     line.extend(detail(loss, student).map(|detail| format!(": {}", detail.trim_end_matches('.'))));
     format!("{line}. {}", cause.remedy())

@@ -21,19 +21,22 @@ pub struct Loss {
     pub detail: Option<String>,
 }
 
-/// Nothing for a student without a score, or with one that the staff have set.
+/// Nothing for a student who is missing, met a grader fault, or has a score that the staff have set.
 pub fn losses(results: &Results, student: &SubmissionResult) -> Vec<Loss> {
     let is_set = student.record.adjustments.iter().any(|it| it.kind == AdjustmentKind::Override);
-    let Some(score) = student.score.as_ref().filter(|_| !is_set) else { return Vec::new() };
+    let so_far = || student.groups.iter().map(|it| &it.score).sum();
+    let score = student.score.clone().or((student.status == Status::AwaitingMarks).then(so_far));
+    let Some(score) = score.as_ref().filter(|_| !is_set) else { return Vec::new() };
     let earned = student.record.raw_score.as_ref().unwrap_or(score);
-    let is_nothing = |points: &Points| points.is_zero() && !results.max_score.is_zero();
+    let can_earn = results.max_score > results.rubric_points();
+    let is_nothing = |points: &Points| points.is_zero() && can_earn;
     let whole = |(cause, detail)| Loss { cause, groups: Vec::new(), detail };
     let parts = student.programs();
     let unrun = parts.iter().filter(|it| it.status != Status::Graded).map(|part| {
         let (cause, detail) = before_any_run(part);
         Loss { cause, groups: groups_of(results, student, part), detail }
     });
-    if student.status != Status::Graded {
+    if student.program_status() != Status::Graded {
         return unrun.collect();
     } else if is_nothing(earned) {
         return unrun.chain([whole(of_a_zero(results, student))]).collect();
@@ -54,6 +57,7 @@ pub fn losses(results: &Results, student: &SubmissionResult) -> Vec<Loss> {
 fn groups_of(results: &Results, student: &SubmissionResult, part: &PartResult) -> Vec<String> {
     let cases = results.cases.iter().filter(|it| {
         !student.parts.is_empty()
+            && it.kind.is_run()
             && (&it.program, it.calls_functions) == (&part.program, part.calls_functions)
     });
     let names: BTreeSet<_> =
@@ -83,7 +87,8 @@ fn before_any_run(part: &PartResult) -> (Cause, Option<String>) {
 }
 
 fn of_a_zero(results: &Results, student: &SubmissionResult) -> (Cause, Option<String>) {
-    let counts = |at: &usize| results.cases[*at].max_points.0 > 0.0;
+    let counts =
+        |at: &usize| results.cases[*at].max_points.0 > 0.0 && results.cases[*at].kind.is_run();
     let scored: Vec<_> =
         (0..student.cases.len()).filter(counts).map(|at| &student.cases[at]).collect();
     let passed = scored.iter().filter(|case| case.verdict == Verdict::Passed).count();
@@ -92,7 +97,7 @@ fn of_a_zero(results: &Results, student: &SubmissionResult) -> (Cause, Option<St
         let note = note.map_or(String::new(), |note| format!("; {note}"));
         return (Cause::GroupRules, Some(format!("{passed} of {} passed{note}", scored.len())));
     }
-    let failed: Vec<_> = student.cases.iter().filter(|it| it.verdict.is_failure()).collect();
+    let failed: Vec<_> = student.automatic().filter(|it| it.verdict.is_failure()).collect();
     let (cause, detail) = of_failures(&failed);
     let is_vague =
         matches!(cause, Cause::Verdict(Verdict::WrongAnswer) | Cause::Hint(HintKind::NoOutput, _));
@@ -109,7 +114,9 @@ fn lost_groups(results: &Results, student: &SubmissionResult) -> Vec<Loss> {
             results.cases.iter().zip(&student.cases).filter(|it| it.0.group == group.name);
         let cases: Vec<_> = members.map(|(_, case)| case).collect();
         let is_alike = |it: &&ItemResult| it.verdict.is_failure() && it.verdict == cases[0].verdict;
-        if cases.is_empty() || !cases.iter().all(is_alike) {
+        // A rule without a hint only waits for cases that failed.
+        let has_own_cause = |it: &&ItemResult| it.kind.is_run() || it.hint.is_some();
+        if !cases.iter().any(has_own_cause) || !cases.iter().all(is_alike) {
             continue;
         }
         let (cause, detail) = of_failures(&cases);
@@ -149,7 +156,10 @@ fn of_failures(failed: &[&ItemResult]) -> (Cause, Option<String>) {
 }
 
 fn of_hint(hint: &Hint) -> Cause {
-    Cause::Hint(listed_as(hint.kind), hint.topic.clone())
+    Cause::Hint(
+        listed_as(hint.kind),
+        hint.topic.clone().filter(|_| hint.kind != HintKind::MemoryError),
+    )
 }
 
 /// With its count. Of equally common ones, the first.

@@ -2,17 +2,21 @@
 
 use super::{
     outcomes::Outcomes,
-    text::{Quote, block, line},
+    records::Records,
+    source::File,
+    text::{Place, Quote, block, line, place},
 };
 use crate::{
     model::{
-        Affected, Concern, ConcernKind, GroupScore, ItemInfo, PartResult, Points, Results, Status,
-        SubmissionResult,
+        Affected, Concern, ConcernKind, Exhibits, GroupScore, Highlighter, ItemInfo, ItemKind,
+        ItemPoints, PartResult, Points, Results, Severity, Status, SubmissionResult,
     },
     report::words::{group_label, part_words, status_words},
 };
 use serde::Serialize;
 use std::collections::HashMap;
+
+const MOST_PLACES: usize = 20;
 
 #[derive(Serialize)]
 pub(super) struct Page<'a> {
@@ -31,9 +35,12 @@ pub(super) struct Page<'a> {
 #[derive(Serialize)]
 struct Case {
     name: String,
+    kind: ItemKind,
     group: String,
     secret: bool,
-    input: Option<Quote>,
+    max_points: ItemPoints,
+    /// The record with its input and its expected output.
+    texts: usize,
     args: String,
     script: Option<Quote>,
     call: Option<Quote>,
@@ -71,6 +78,10 @@ struct Student<'a> {
     identical_group: Option<usize>,
     attention: Vec<String>,
     groups: Vec<Group<'a>>,
+    comment: Option<String>,
+    sheets: Vec<String>,
+    /// The record with the student's files.
+    source: usize,
     /// For each case, the index of its outcome.
     cells: Vec<usize>,
 }
@@ -85,16 +96,30 @@ struct Part {
     language: Option<String>,
     compiler: Option<Quote>,
     build_hint: Option<String>,
+    /// The compiler's first error, less its place.
+    error: Option<String>,
+    /// The lines that the hint and the errors name, the likeliest first.
+    places: Vec<Place>,
 }
 
-/// The name, the score, the cases passed, all cases, and the note.
+/// The name, the score and the note.
 #[derive(Serialize)]
-struct Group<'a>(String, &'a Points, usize, usize, Option<String>);
+struct Group<'a>(String, &'a Points, Option<String>);
 
 impl<'a> Page<'a> {
-    pub fn new(results: &'a Results) -> Self {
-        let mut outcomes = Outcomes::default();
-        let students = results.submissions.iter().map(|it| student(it, &mut outcomes)).collect();
+    pub fn new(
+        results: &'a Results,
+        exhibits: &Exhibits,
+        highlight: Highlighter,
+        records: &mut Records,
+    ) -> Self {
+        let (mut outcomes, mut students) = (Outcomes::default(), Vec::new());
+        for submission in &results.submissions {
+            let files = exhibits.sources.get(&submission.id).into_iter().flatten();
+            let source = records.add(&files.map(|it| File::new(it, highlight)).collect::<Vec<_>>());
+            let cells = submission.cases.iter().map(|it| outcomes.index(it, exhibits, records));
+            students.push(student(submission, source, cells.collect()));
+        }
         Self {
             assignment: line(&results.assignment),
             max_score: &results.max_score,
@@ -105,7 +130,7 @@ impl<'a> Page<'a> {
                 .iter()
                 .map(|it| (group_label(&it.name), &it.max_score))
                 .collect(),
-            cases: results.cases.iter().map(case).collect(),
+            cases: results.cases.iter().map(|it| case(it, exhibits, records)).collect(),
             students,
             concerns: concerns(results),
             outcomes,
@@ -125,13 +150,18 @@ fn concerns(results: &Results) -> Vec<PageConcern> {
     results.attention.iter().map(concern).collect()
 }
 
-fn case(info: &ItemInfo) -> Case {
+fn case(info: &ItemInfo, exhibits: &Exhibits, records: &mut Records) -> Case {
+    // The shards of an older casemark have only the start of an input.
+    let texts = exhibits.cases.get(&*info.name);
+    let texts = texts.map_or([&info.input, &None], |it| [&it.input, &it.expected]);
     let quoter = shlex::Quoter::new().allow_nul(true);
     Case {
         name: line(&*info.name),
         group: group_label(&info.group),
         secret: info.secret,
-        input: info.input.as_ref().map(Quote::new),
+        kind: info.kind,
+        max_points: info.max_points,
+        texts: records.add(&texts.map(|it| it.as_ref().map(Quote::new))),
         args: line(quoter.join(info.args.iter().map(String::as_str)).unwrap_or_default()),
         script: info.script.as_ref().map(Quote::new),
         call: info.call.as_ref().map(Quote::new),
@@ -141,7 +171,7 @@ fn case(info: &ItemInfo) -> Case {
     }
 }
 
-fn student<'a>(submission: &'a SubmissionResult, outcomes: &mut Outcomes<'a>) -> Student<'a> {
+fn student(submission: &SubmissionResult, source: usize, cells: Vec<usize>) -> Student<'_> {
     let record = &submission.record;
     Student {
         id: line(&submission.id),
@@ -161,13 +191,22 @@ fn student<'a>(submission: &'a SubmissionResult, outcomes: &mut Outcomes<'a>) ->
         identical_group: record.identical_group,
         attention: record.attention.iter().map(block).collect(),
         groups: submission.groups.iter().map(group).collect(),
-        cells: submission.cases.iter().map(|case| outcomes.index(case)).collect(),
+        comment: record.comment.as_ref().map(block),
+        sheets: record.sheets.iter().map(line).collect(),
+        source,
+        cells,
     }
 }
 
 fn part(it: &PartResult) -> Part {
     let build = it.build.as_ref();
+    let errors =
+        build.iter().flat_map(|it| &it.diagnostics).filter(|it| it.severity == Severity::Error);
+    let named =
+        it.build_hint().map(|hint| &hint.location).into_iter().chain(errors.map(|it| &it.location));
     Part {
+        error: build.and_then(|build| Some(line(&build.first_error()?.message))),
+        places: named.flatten().take(MOST_PLACES).map(place).collect(),
         program: it.program.as_ref().map(line),
         calls_functions: it.calls_functions,
         status: it.status,
@@ -180,5 +219,5 @@ fn part(it: &PartResult) -> Part {
 }
 
 fn group(it: &GroupScore) -> Group<'_> {
-    Group(group_label(&it.name), &it.score, it.passed, it.total, it.note.as_ref().map(line))
+    Group(group_label(&it.name), &it.score, it.note.as_ref().map(line))
 }

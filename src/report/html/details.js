@@ -2,107 +2,26 @@
 
 const sheet = byId("details");
 
-// `followsCursor` lets the arrow keys walk the grid while the sheet is open.
-function openSheet(title, body, followsCursor = false) {
+const studentLinks = (group, most = 8) => firstFew(group, most, studentLink, ", ");
+
+// Only a student's sheet has a `source`.
+function openSheet({ title, body, source }) {
   fill(byId("details-title"), title);
   fill(byId("details-body"), body);
-  sheet.classList.toggle("follows", followsCursor);
+  fill(byId("source"), source);
+  sheet.classList.toggle("with-source", Boolean(source));
   if (!sheet.open) sheet.showModal();
-  byId("close").focus();
-  sheet.scrollTop = 0;
+  if (!sheet.contains(document.activeElement)) byId("close").focus();
+  byId("details-body").scrollTop = 0;
+  scrollToMarks(sheet);
 }
 
-byId("close").addEventListener("click", () => sheet.close());
-sheet.addEventListener("mousedown", (event) => event.target === sheet && sheet.close());
-
-const studentLink = (student) => link(() => showStudent(student), student.label);
-const caseLink = (item) => link(() => showCase(item), item.name);
-const studentLinks = (group) => firstFew(group, 8, studentLink, ", ");
-const part = (title, ...content) => [el("h3", title), content];
-const prose = (title, text) => text && part(title, el("p.prose", text));
-
-const signOf = (outcome) => (outcome.partial > 0 ? "◐" : VERDICTS[outcome.verdict].sign);
-const badge = (outcome) => el(`span.badge.${outcome.verdict}`, signOf(outcome));
-
-function quote(title, quoted) {
-  if (!quoted) return null;
-  const cut = quoted.whole && el("small", ` part of ${quoted.whole}`);
-  return part([title, cut], el("pre", quoted.text || el("i.quiet", "empty")));
-}
-
-function diffLine([sign, expectedLine, actualLine, spans, note]) {
-  const text = spans.map(([words, emphasised]) => (emphasised ? el("mark", words) : words));
-  return el(
-    `tr.${{ "-": "expected", "+": "actual", " ": "same" }[sign]}`,
-    el("td.number", expectedLine),
-    el("td.number", actualLine),
-    el("td.sign", sign),
-    el("td.text", el("bdi", text), note && el("span.note", `← ${note}`)),
-  );
-}
-
-function diffPart(diff) {
-  const [expected, printed] = diff.lines.map((lines) => count(lines, "line"));
-  const lines = diff.rows.flatMap((row) => data.rows[row]);
-  if (diff.continues) lines.push([" ", null, null, [["…", false]], null]);
-  return part(
-    ["Diff", el("small", ` − expected (${expected})   + printed (${printed})`)],
-    el("table.diff", lines.map(diffLine)),
-  );
-}
-
-function transcriptPart(transcript) {
-  const said = ([from, line]) => el("tr", el("td.number", from), el("td.text", el("bdi", line)));
-  return part("Last lines exchanged", el("table.diff", transcript.map(said)));
-}
-
-function sessionPart({ rows, differs_at, is_cut }) {
-  const cell = (line, tone) => {
-    const [printed, typed] = line ?? ["", null];
-    const text = el("bdi", printed, typed !== null && el("kbd", typed || "⏎"));
-    return el(`td.text${tone}`, text);
-  };
-  const row = ([expected, actual], at) => {
-    const tones = at === differs_at ? [".expected", ".actual"] : ["", ""];
-    return el("tr", cell(expected, tones[0]), cell(actual, tones[1]));
-  };
-  const gap = (isCut) => isCut && el("tr", cell(["…", null], ""), cell(["…", null], ""));
-  const heading = el("tr", el("th", "Expected"), el("th", "The program's"));
-  const table = el("table.diff.session", heading, gap(is_cut[0]), rows.map(row), gap(is_cut[1]));
-  return part("Session", table);
-}
-
-function outcomeParts(outcome) {
-  const { more, diff, stdout, stderr, message, staff_message, transcript, sought, session } =
-    evidenceOf(outcome);
-  return [
-    el("p.verdict", badge(outcome), " ", outcome.reason),
-    more && el("pre", more),
-    outcome.hint && el("p.hint", el("b", "Hint "), outcome.hint[1]),
-    session && sessionPart(session),
-    sought && !session && [quote("Wanted", sought[0]), quote("Found", sought[1])],
-    diff && diffPart(diff),
-    quote("Output", stdout),
-    transcript && transcriptPart(transcript),
-    quote("Standard error", stderr),
-    quote("The checker says", message && { text: message }),
-    quote("The checker tells the staff", staff_message && { text: staff_message }),
-  ];
-}
-
-const inputParts = (item) => [
-  quote("Script", item.script),
-  quote("Call", item.call),
-  quote("Arguments", item.args && { text: item.args }),
-  quote("Input", item.input),
-  prose("The author's advice", item.advice),
-];
-
-const obstacle = (program) =>
+const obstacle = (student, item) => (program) =>
   program.status !== "graded" && [
     el("p.verdict", program.status_words),
     program.reason && el("p.prose", program.reason),
     program.build_hint && el("p.hint", el("b", "Hint "), program.build_hint),
+    program.places.length > 0 && el("p", placeLink(student, item, program.places[0])),
   ];
 
 const compilerPart = ({ program, compiler }) =>
@@ -110,49 +29,74 @@ const compilerPart = ({ program, compiler }) =>
 
 const guessPart = ({ guesses }) => prose("casemark had to guess", guesses.join("\n"));
 
-const showInGrid = (group, words) =>
-  button("button.show", () => selectStudents(group, words), "Show in grid");
-
-function showCell(student, item, followsCursor) {
+function cellSheet(student, item) {
   const outcome = outcomeOf(student, item);
   const alike = item.ways.find((way) => way.includes(student)) ?? [];
   const others = alike.filter((other) => other !== student);
   const isItsPart = (it) => it.program === item.program && it.calls_functions === item.calls_functions;
   const program = student.parts.find(isItsPart) ?? student.parts[0];
-  const stopped = outcome.verdict === "skipped" && program.status !== "graded";
+  const stopped = outcome.verdict === "skipped" && program.status !== "graded" && item.kind !== "mark";
+  const otherCell = (other) => link(sheetFor(other, item), el("bdi", other.label));
   const body = [
-    stopped ? [obstacle(program), compilerPart(program)] : outcomeParts(outcome),
+    stopped ? [obstacle(student, item)(program), compilerPart(program)] : outcomeParts(outcome, item, student),
+    givenParts(item),
+    item.kind === "mark" && marksPart(student),
+    prose("The author's advice", item.advice),
     outcome.verdict !== "passed" && guessPart(student),
-    outcome.verdict !== "skipped" && inputParts(item),
     others.length > 0 &&
-      part(`${count(others.length, "other")} with the same failure`, el("p", studentLinks(others))),
+      part(
+        `${count(others.length, "other")} with ${causeOf(student, item).words}`,
+        el("p", firstFew(others, 8, otherCell, ", ")),
+      ),
   ];
-  openSheet([studentLink(student), " · ", caseLink(item)], body, followsCursor);
+  const places = stopped ? program.places : [outcome.place].filter(Boolean);
+  const title = [studentLink(student), " · ", caseLink(item)];
+  return { title, body, source: sourceParts(student, item, places) };
+}
+
+// "2 of 4 passed, 1 with partial credit".
+function tallyWords(passed, partial, all) {
+  return `${passed} of ${all} passed${partial ? `, ${partial} with partial credit` : ""}`;
 }
 
 function groupTable(student) {
   const most = new Map(data.groups);
-  const row = ([name, score, passed, total, note]) =>
-    el(
+  const row = ([name, score, note]) => {
+    const looks = tests.filter((it) => it.group === name).map((it) => outcomeOf(student, it).look);
+    const withLook = (look) => looks.filter((it) => it === look).length;
+    const isOpen = marks.some((it) => it.group === name && outcomeOf(student, it).look === "skipped");
+    return el(
       "tr",
       el("td", name),
-      el("td.figure", `${passed} of ${total} passed`),
-      el("td.figure", most.get(name) > 0 && `${score}/${most.get(name)}`),
+      el("td.figure", most.get(name) > 0 && `${isOpen ? "–" : score}/${most.get(name)}`),
+      el("td", looks.length ? tallyWords(withLook("passed"), withLook("partial"), looks.length) : "by hand"),
       el("td.quiet", note),
     );
+  };
   return part("Groups", el("table.plain", student.groups.map(row)));
+}
+
+function marksPart(student) {
+  const row = (item) => {
+    const { look, partial } = outcomeOf(student, item);
+    const mark = look === "skipped" ? "–" : tidy(item.max_points * (partial ?? Number(look === "passed")));
+    return el("tr", el("td", item.name), el("td.figure", `${mark}/${item.max_points}`));
+  };
+  const sheets = student.sheets.length > 0 && el("small", ` in the sheet ${student.sheets.join(", ")}`);
+  const comment = student.comment && el("p.prose.remark", student.comment);
+  return part(["Hand marks", sheets], el("table.plain", marks.map(row)), comment);
 }
 
 function adjustmentTable({ raw_score, adjustments }) {
   const row = (figure, text) => el("tr", el("td.figure", figure), el("td.prose", text));
   const steps = adjustments.map(([by, text]) => row(by > 0 ? `+${by}` : by || "", text));
-  const start = raw_score !== null && row(raw_score, "From the cases");
+  const start = raw_score !== null && row(raw_score, "Before adjustments");
   return part("Adjustments", el("table.plain", start, steps));
 }
 
-function showStudent(student, followsCursor) {
+function studentSheet(student) {
   const facts = [
-    student.score === null ? "No score" : `Score ${student.score}/${data.max_score}`,
+    student.score === null ? `No score: ${student.status_words}` : `Score ${student.score}/${data.max_score}`,
     ...new Set(student.parts.map((it) => it.language)),
     student.submitted && `handed in ${student.submitted}`,
     student.late && "late",
@@ -161,42 +105,54 @@ function showStudent(student, followsCursor) {
   const same = (twins.find((group) => group.includes(student)) ?? []).filter((it) => it !== student);
   const failure = (item) => {
     const outcome = outcomeOf(student, item);
-    const name = link(() => showCell(student, item), item.name);
+    const name = link(sheetFor(student, item), item.name);
     return el("p", badge(outcome), " ", name, " ", el("span.quiet", outcome.reason));
   };
-  const ran = cases.some((item) => outcomeOf(student, item).verdict !== "skipped");
+  const isScored = student.score !== null || student.status === "awaiting_marks";
+  const ran = tests.some((item) => outcomeOf(student, item).verdict !== "skipped");
   const body = [
     el("p", present(facts).join(" · ")),
-    student.parts.map(obstacle),
+    student.parts.map(obstacle(student)),
     student.attention.map((text) => el("p.hint", text)),
     same.length > 0 && el("p.hint", "Identical sources: ", studentLinks(same)),
     guessPart(student),
+    marks.length > 0 && student.status !== "missing" && marksPart(student),
     student.adjustments.length > 0 && adjustmentTable(student),
-    ran && student.score !== null && groupTable(student),
+    ran && isScored && groupTable(student),
     student.failed.length > 0 && part("Failed cases", firstFew(student.failed, 12, failure)),
     student.parts.map(compilerPart),
     prose("Renamed for grading", student.renamed.join("\n")),
   ];
-  const title = [el("bdi", student.label), student.name && el("small", ` ${student.id}`)];
-  openSheet(title, body, followsCursor);
+  const hinted = student.failed.map((item) => outcomeOf(student, item).place).filter(Boolean);
+  const places = [...student.unrun.flatMap((it) => it.places), ...hinted];
+  const title = [el("bdi", nameOf(student)), student.name && el("small", ` ${student.id}`)];
+  return { title, body, source: sourceParts(student, null, places) };
 }
 
-function showCase(item) {
-  const way = (group) =>
-    el(
+function caseSheet(item) {
+  const way = (group) => {
+    const cause = causeOf(group[0], item);
+    const cell = (student) => link(sheetFor(student, item), el("bdi", student.label));
+    return el(
       "div.way",
-      showInGrid(group, `Same failure on ${item.name}`),
-      el("p", el("b", `${count(group.length, "student")}: `), studentLinks(group)),
-      outcomeParts(outcomeOf(group[0], item)),
+      showInGrid(`way:${item.ways.indexOf(group)}:${item.name}`),
+      el(
+        "p",
+        el("b", count(group.length, "student"), group.length > 1 && ` with ${cause.words}`, ": "),
+        firstFew(group, 8, cell, ", "),
+      ),
+      group.length > 1 && cause.kind !== "output" && el("p.quiet", "For example, ", el("bdi", group[0].label), ":"),
+      outcomeParts(outcomeOf(group[0], item), item, group[0]),
     );
-  openSheet(
-    [item.name, item.secret && el("small", " secret")],
-    [
-      el("p", `${item.passed} of ${item.judged} passed`),
-      item.doubt && el("p.hint", item.doubt),
-      inputParts(item),
-      firstFew(item.ways, 5, way),
-    ],
-  );
+  };
+  const body = [
+    el("p", tallyWords(item.passed, item.partial, item.judged)),
+    item.doubt && el("p.hint", item.doubt),
+    givenParts(item),
+    item.ways.length === 0 && outputs(record(item.texts)[1], null, false),
+    prose("The author's advice", item.advice),
+    firstFew(item.ways, 5, way),
+  ];
+  return { title: [item.name, item.secret && el("small", " secret")], body };
 }
 

@@ -29,15 +29,16 @@ function button(selector, action, ...children) {
   return element;
 }
 
-const link = (action, text) => button("button.link", action, text);
-
 const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+// On paper nothing can be unfolded, so nothing is folded.
+let isPrinting = false;
 
 // The first few items, and a link that adds the rest.
 function firstFew(items, most, draw, separator) {
   const drawn = (from, to) =>
     items.slice(from, to).map((item, index) => [from + index > 0 && separator, draw(item)]);
-  if (items.length <= most + 1) return drawn(0, items.length);
+  if (isPrinting || items.length <= most + 1) return drawn(0, items.length);
   const expand = () => rest.replaceWith(...present(drawn(most, items.length)));
   const more = button("button.link.quiet", expand, `and ${items.length - most} more`);
   const rest = el(separator ? "span" : "div", " ", more);

@@ -7,100 +7,33 @@ const FIXED_COLUMNS = 2;
 const HEAD_ROW = -1;
 
 const [grid, gridHead, gridBody] = ["grid", "grid-head", "grid-body"].map(byId);
-const collator = new Intl.Collator(undefined, { numeric: true });
-const view = {
-  rows: [],
-  columns: [],
-  selection: null,
-  // "student", "score" or a case.
-  sortBy: "student",
-  descending: false,
-  cursor: { row: 0, column: 0 },
-  drawn: new Map(),
-};
+const view = { rows: [], columns: [], cursor: { row: 0, column: 0 }, drawn: new Map() };
 
-const hasVerdict = (verdict) => (student) =>
-  cases.some((item) => outcomeOf(student, item).verdict === verdict);
-
-const KINDS = [
-  ["Everyone", () => true],
-  ["Below full marks", (student) => student.score !== null && student.score < data.max_score],
-  ["Full marks", (student) => student.score !== null && student.score >= data.max_score],
-  ["No score", (student) => student.score === null],
-  ["Needs your eye", (student) => student.needsEye],
-  ["Build failed", (student) => student.status === "build_failed"],
-  ["Late", (student) => student.late],
-  ["Adjusted", (student) => student.adjustments.length > 0],
-  ...Object.entries(VERDICTS)
-    .filter(([verdict]) => isFailure({ verdict }))
-    .map(([verdict, { words }]) => [`Some case: ${words}`, hasVerdict(verdict)]),
-];
-
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
-function matcher(id) {
-  const words = folded(byId(id).value).split(/[\s,]+/);
-  return (text) => words.every((word) => folded(text).includes(word));
-}
-
-function comparison() {
-  const { sortBy } = view;
-  if (sortBy === "student") return (a, b) => collator.compare(a.label, b.label);
-  if (sortBy === "score") {
-    const score = (student) => student.score ?? -Number.MAX_VALUE;
-    return (a, b) => score(a) - score(b);
-  }
-  const order = Object.keys(VERDICTS);
-  const ways = new Map(sortBy.ways.flatMap((way, rank) => way.map((student) => [student, rank])));
-  const rank = (student) => order.indexOf(outcomeOf(student, sortBy).verdict);
-  return (a, b) => rank(a) - rank(b) || (ways.get(a) ?? 0) - (ways.get(b) ?? 0);
-}
-
-function refresh() {
-  const [named, caseNamed] = [matcher("student-filter"), matcher("case-filter")];
-  const [, ofKind] = KINDS[byId("kind-filter").value];
-  const compare = comparison();
-  view.rows = (view.selection ?? students)
-    .filter((student) => ofKind(student) && named(`${student.label} ${student.id}`))
-    .sort((a, b) => (view.descending ? compare(b, a) : compare(a, b)));
-  const failed = byId("failed-filter").checked && new Set(view.rows.flatMap((it) => it.failed));
-  view.columns = cases.filter((item) => caseNamed(item.name) && (!failed || failed.has(item)));
-
+function drawGrid(asked) {
+  Object.assign(view, filtered(asked));
   const shown = (some, all, noun) => `${some.length} of ${count(all.length, noun)}`;
   const tally = [shown(view.rows, students, "student"), shown(view.columns, cases, "case")];
   fill(byId("shown"), tally.join(", "));
-  byId("selection").hidden = !view.selection;
   grid.setAttribute("aria-rowcount", view.rows.length + 1);
   gridBody.style.height = `${view.rows.length * ROW_HEIGHT}px`;
   gridBody.replaceChildren();
   view.drawn.clear();
-  grid.scrollTop = 0;
-  drawHead();
+  grid.scrollTo(0, 0);
+  drawHead(asked);
   placeCursor(view.cursor.row, view.cursor.column);
-}
-
-function selectStudents(group, words) {
-  view.selection = group;
-  byId("student-filter").value = "";
-  byId("kind-filter").value = 0;
-  fill(byId("selection"), `${words} ✕`);
-  sheet.close();
-  refresh();
-  grid.focus({ preventScroll: true });
-  byId("class").scrollIntoView();
 }
 
 const startsGroup = (column) => view.columns[column].group !== view.columns[column - 1]?.group;
 
-function drawHead() {
+function drawHead(asked) {
   const heading = (selector, key, title, ...content) => {
-    const sorted = view.sortBy === key && (view.descending ? "descending" : "ascending");
+    const sorted = sortKey(asked) === key && (asked.down ? "descending" : "ascending");
     const attributes = { role: "columnheader", title, "aria-sort": sorted || "none" };
     return withAttributes(el(selector, content), attributes);
   };
   const caseHeading = (item, column) => {
     const short = item.name.replace(`${item.group}/`, "");
-    const title = `${item.name}: ${item.passed} of ${item.judged} passed`;
+    const title = `${item.name}: ${tallyWords(item.passed, item.partial, item.judged)}`;
     if (!startsGroup(column)) return heading("div.case", item, title, el("span.upright", short));
     const band = el("span.band", el("span", item.group.replace(/^secret\//, "")));
     let end = column + 1;
@@ -121,13 +54,15 @@ function drawRow(student, row) {
   const remark = status || (student.late && "late") || (student.adjustments.length > 0 && "adjusted");
   const name = el(
     "div.student",
-    el("bdi", student.label),
+    el("bdi", nameOf(student)),
+    // A long name is cut, but never the id that tells namesakes apart.
+    student.label !== nameOf(student) && el("span", ` (${student.id})`),
     student.needsEye && withAttributes(el("b.flag", "⚑"), { title: "Needs your eye" }),
     remark && el("small", remark),
   );
   const cell = (item, column) => {
     const outcome = outcomeOf(student, item);
-    const element = el(`div.${outcome.verdict}${startsGroup(column) ? ".first" : ""}`, signOf(outcome));
+    const element = el(`div.${outcome.look}${startsGroup(column) ? ".first" : ""}`, LOOKS[outcome.look].sign);
     return withAttributes(element, { role: "gridcell", title: `${item.name}: ${outcome.reason}` });
   };
   const element = el(
@@ -177,40 +112,18 @@ function placeCursor(row, column) {
   drawRowsInSight();
 }
 
+const showCursor = () => byId("cursor").scrollIntoView({ block: "nearest", inline: "nearest" });
+
 function activateCursor() {
   const { row, column } = view.cursor;
   const item = view.columns[column - FIXED_COLUMNS];
-  if (row === HEAD_ROW) {
-    const key = item ?? ["student", "score"][column];
-    view.descending = view.sortBy === key && !view.descending;
-    view.sortBy = key;
-    refresh();
-  } else if (item) {
-    showCell(view.rows[row], item, true);
-  } else {
-    showStudent(view.rows[row], true);
-  }
+  if (row !== HEAD_ROW) return go(sheetFor(view.rows[row], item));
+  const [asked, key] = [state(), item ?? ["student", "score"][column]];
+  go({ sort: item ? `case:${item.name}` : key, down: sortKey(asked) === key && !asked.down && 1 });
+  showCursor();
 }
 
-// Whether the key was one that moves the cursor.
-function steer(event, firstRow) {
-  const page = rowsInSight();
-  const step = {
-    ArrowUp: [-1, 0],
-    ArrowDown: [1, 0],
-    ArrowLeft: [0, -1],
-    ArrowRight: [0, 1],
-    PageUp: [-page, 0],
-    PageDown: [page, 0],
-    Home: [0, -Infinity],
-    End: [0, Infinity],
-  }[event.key];
-  if (!step || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return false;
-  event.preventDefault();
-  placeCursor(Math.max(view.cursor.row + step[0], firstRow), view.cursor.column + step[1]);
-  byId("cursor").scrollIntoView({ block: "nearest", inline: "nearest" });
-  return true;
-}
+const isPlain = (event) => !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey);
 
 grid.addEventListener("scroll", drawRowsInSight);
 addEventListener("resize", drawRowsInSight);
@@ -224,31 +137,26 @@ grid.addEventListener("click", (event) => {
 });
 
 grid.addEventListener("keydown", (event) => {
-  if (steer(event, HEAD_ROW) || !["Enter", " "].includes(event.key)) return;
+  const page = rowsInSight();
+  const step = {
+    ArrowUp: [-1, 0],
+    ArrowDown: [1, 0],
+    ArrowLeft: [0, -1],
+    ArrowRight: [0, 1],
+    PageUp: [-page, 0],
+    PageDown: [page, 0],
+    Home: [0, -Infinity],
+    End: [0, Infinity],
+  }[event.key];
+  if (!isPlain(event) || !(step || ["Enter", " "].includes(event.key))) return;
   event.preventDefault();
-  activateCursor();
+  if (!step) return activateCursor();
+  placeCursor(view.cursor.row + step[0], view.cursor.column + step[1]);
+  showCursor();
 });
 
-sheet.addEventListener("keydown", (event) => {
-  const walks = sheet.classList.contains("follows") && event.key.startsWith("Arrow");
-  if (walks && steer(event, 0)) activateCursor();
-});
-
-for (const [index, [words, ofKind]] of KINDS.entries()) {
-  const members = students.filter(ofKind).length;
-  if (members > 0 || index === 0) byId("kind-filter").add(new Option(`${words} (${members})`, index));
+function drawLegend(element) {
+  const entry = ([look, { words }]) => el("span", badge({ look }), ` ${words}`);
+  fill(element, Object.entries(LOOKS).reverse().map(entry));
 }
-for (const id of ["student", "case", "kind", "failed"]) {
-  byId(`${id}-filter`).addEventListener("input", refresh);
-}
-byId("selection").addEventListener("click", () => selectStudents(null, ""));
-
-const legendEntry = (outcome, words) => el("span", badge(outcome), ` ${words}`);
-fill(
-  byId("legend"),
-  Object.entries(VERDICTS).reverse().map(([verdict, { words }]) => legendEntry({ verdict }, words)),
-  legendEntry({ verdict: "wrong_answer", partial: 0.5 }, "part of the points"),
-);
-grid.style.setProperty("--row", `${ROW_HEIGHT}px`);
-refresh();
 

@@ -1,30 +1,49 @@
 //! The staff's page for a class: one file that holds its data, style and script.
 
+mod cause;
 mod data;
 mod outcomes;
+mod records;
+mod source;
 mod text;
 
-use crate::model::Results;
+use crate::model::{Exhibits, Highlighter, Results};
+use records::{Records, embedded};
 use std::io::{self, Write};
 
 const PAGE: &str = include_str!("page.html");
-const STYLE: &str = include_str!("page.css");
+const STYLE: &str = concat!(include_str!("page.css"), include_str!("print.css"));
 const SCRIPT: &str = concat!(
     include_str!("dom.js"),
     include_str!("analysis.js"),
+    include_str!("address.js"),
+    include_str!("evidence.js"),
+    include_str!("source.js"),
     include_str!("details.js"),
+    include_str!("filters.js"),
     include_str!("grid.js"),
     include_str!("overview.js"),
+    include_str!("print.js"),
+    include_str!("start.js"),
 );
 
 /// Holds no times, so that the same verdicts and outputs give the same bytes.
-pub fn html(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    // Without a `<` nothing can end the element that holds the data, or open a comment in it.
-    let data = serde_json::to_string(&data::Page::new(results))?.replace('<', "\\u003c");
+pub fn html(
+    results: &Results,
+    exhibits: &Exhibits,
+    highlight: Highlighter,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut records = Records::default();
+    let data = embedded(&data::Page::new(results, exhibits, highlight, &mut records));
     // Repeatable, yet no text can hold the hash of the data that it is part of.
-    let nonce = blake3::hash(data.as_bytes()).to_hex();
-    let page = PAGE.replace("{{nonce}}", &nonce);
+    let nonce =
+        blake3::Hasher::new().update(data.as_bytes()).update(records.text.as_bytes()).finalize();
+    let page = PAGE.replace("{{nonce}}", &nonce.to_hex());
     let page = page.replace("{{style}}", STYLE).replace("{{script}}", SCRIPT);
-    let (before, after) = page.split_once("{{data}}").unwrap_or((&page, ""));
-    [before, &data, after].iter().try_for_each(|part| out.write_all(part.as_bytes()))
+    let (start, rest) = page.split_once("{{data}}").unwrap_or((&page, ""));
+    let (middle, end) = rest.split_once("{{records}}").unwrap_or((rest, ""));
+    [start, &data, middle, &records.text, end]
+        .iter()
+        .try_for_each(|it| out.write_all(it.as_bytes()))
 }

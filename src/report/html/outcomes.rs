@@ -1,9 +1,14 @@
 //! What the grid's cells show. Cells and diffs repeat a great deal, so each is drawn once.
 
-use super::text::{Quote, block, line};
+use super::{
+    cause::Cause,
+    records::Records,
+    text::{Place, Quote, block, line, place},
+};
 use crate::{
     model::{
-        Failure, Hint, HintKind, ItemResult, Mismatch, Row, ScreenLine, Screens, Speaker, Verdict,
+        Exhibits, Failure, Hint, ItemKind, ItemResult, Mismatch, ScreenLine, Screens, Speaker,
+        TextHash, Verdict,
     },
     report::{
         diff::{DiffRow, RowKind, diff_rows},
@@ -11,31 +16,28 @@ use crate::{
     },
 };
 use serde::Serialize;
-use std::{collections::HashMap, ptr};
+use std::collections::HashMap;
 
 const DIFF_COLUMNS: usize = 160;
 
-/// The verdict, the bits of the partial share, the hint and the index of the evidence.
-type Key<'a> = (Verdict, Option<u64>, Option<&'a Hint>, Option<usize>);
+/// The kind, the verdict, the bits of the partial share, the hint and the record of the evidence.
+type Key<'a> = (ItemKind, Verdict, Option<u64>, Option<&'a Hint>, Option<usize>);
 
 #[derive(Default, Serialize)]
 pub(super) struct Outcomes<'a> {
     outcomes: Vec<Outcome>,
-    evidence: Vec<Evidence>,
-    /// For each row of a mismatch, the one or two lines that show it.
-    rows: Vec<Vec<DiffLine>>,
+    causes: Vec<Cause<'a>>,
     #[serde(skip)]
     known: Known<'a>,
 }
 
-/// Indices into the lists of `Outcomes`.
+/// Indices into the lists of `Outcomes`, and into the records.
 #[derive(Default)]
 struct Known<'a> {
     outcomes: HashMap<Key<'a>, usize>,
-    /// Spares hashing a shared failure again.
-    addresses: HashMap<*const Failure, usize>,
+    causes: HashMap<Cause<'a>, usize>,
     failures: HashMap<&'a Failure, usize>,
-    rows: HashMap<&'a Row, usize>,
+    texts: HashMap<&'a TextHash, usize>,
 }
 
 #[derive(Serialize)]
@@ -45,7 +47,11 @@ struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     partial: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    hint: Option<(HintKind, String)>,
+    hint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    place: Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<usize>,
 }
@@ -62,6 +68,14 @@ struct Evidence {
     sought: Option<[Quote; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     session: Option<Session>,
+    /// The records with all of standard output, and all of standard error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    printed: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    errors: Option<usize>,
+    /// What it printed is left out, for the page's limit.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    lacks_room: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     stdout: Option<Quote>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,80 +115,104 @@ impl Session {
 
 #[derive(Serialize)]
 struct Diff {
-    rows: Vec<usize>,
+    rows: Vec<DiffLine>,
     /// How many lines were expected, and how many were printed.
     lines: [usize; 2],
     continues: bool,
 }
 
-/// The sign, the two line numbers, the spans with their emphasis, and the note.
+/// The sign, the two line numbers, the note, and stretches that are plain and emphasised in turn.
 #[derive(Serialize)]
-struct DiffLine(char, Option<usize>, Option<usize>, Vec<(String, bool)>, Option<String>);
+struct DiffLine(char, usize, usize, String, Vec<String>);
 
 impl<'a> Outcomes<'a> {
-    pub fn index(&mut self, case: &'a ItemResult) -> usize {
-        let evidence = case.failure.as_deref().map(|failure| self.evidence_index(failure));
-        let key = (case.verdict, case.partial.map(f64::to_bits), case.hint.as_ref(), evidence);
+    pub fn index(
+        &mut self,
+        item: &'a ItemResult,
+        exhibits: &Exhibits,
+        records: &mut Records,
+    ) -> usize {
+        let evidence = item.failure.as_deref().map(|it| self.evidence(it, exhibits, records));
+        let key =
+            (item.kind, item.verdict, item.partial.map(f64::to_bits), item.hint.as_ref(), evidence);
         *self.known.outcomes.entry(key).or_insert_with(|| {
-            let hint = case.hint.as_ref().map(|hint| (hint.kind, block(&hint.text)));
-            let (verdict, partial, reason) = (case.verdict, case.partial, failure_reason(case));
-            self.outcomes.push(Outcome { verdict, reason, partial, hint, evidence });
+            let cause = Cause::of(item).map(|cause| {
+                *self.known.causes.entry(cause).or_insert_with_key(|cause| {
+                    self.causes.push(cause.clone());
+                    self.causes.len() - 1
+                })
+            });
+            self.outcomes.push(Outcome {
+                verdict: item.verdict,
+                reason: failure_reason(item),
+                partial: item.partial,
+                hint: item.hint.as_ref().map(|hint| block(&hint.text)),
+                place: item.hint.as_ref().and_then(|hint| hint.location.as_ref()).map(place),
+                cause,
+                evidence,
+            });
             self.outcomes.len() - 1
         })
     }
 
-    fn evidence_index(&mut self, failure: &'a Failure) -> usize {
-        let address = ptr::from_ref(failure);
-        if let Some(&index) = self.known.addresses.get(&address) {
-            return index;
+    fn evidence(
+        &mut self,
+        failure: &'a Failure,
+        exhibits: &Exhibits,
+        records: &mut Records,
+    ) -> usize {
+        if let Some(&known) = self.known.failures.get(failure) {
+            return known;
         }
-        let next = self.evidence.len();
-        let index = *self.known.failures.entry(failure).or_insert(next);
-        self.known.addresses.insert(address, index);
-        if index == next {
-            let evidence = self.draw(failure);
-            self.evidence.push(evidence);
-        }
-        index
-    }
-
-    fn draw(&mut self, failure: &'a Failure) -> Evidence {
+        let [printed, errors] = [&failure.output_hash, &failure.stderr_hash].map(|hash| {
+            let (hash, text) = (hash.as_ref()?, exhibits.printed.get(hash.as_ref()?)?);
+            Some(*self.known.texts.entry(hash).or_insert_with(|| records.add(&Quote::new(text))))
+        });
         let transcript = failure
             .transcript
             .iter()
             .map(|said| (said.from, line(said.line.0.strip_suffix(b"\n").unwrap_or(&said.line.0))));
-        Evidence {
+        let record = records.add(&Evidence {
             more: failure.reason.split_once('\n').map(|(_, rest)| block(rest)),
-            diff: failure.mismatch.as_ref().map(|mismatch| Diff {
-                rows: mismatch.rows.iter().map(|row| self.row_index(row)).collect(),
-                lines: [mismatch.expected_lines, mismatch.actual_lines],
-                continues: mismatch.continues,
-            }),
+            diff: failure.mismatch.as_ref().map(Diff::new),
             sought: failure.sought.as_ref().map(|it| [&it.wanted, &it.within].map(Quote::new)),
             session: failure.session.as_deref().map(Session::new),
-            stdout: Quote::unless_empty(failure.stdout.as_ref()),
-            stderr: Quote::unless_empty(failure.stderr.as_ref()),
+            printed,
+            errors,
+            lacks_room: printed.is_none() && failure.output_hash.is_some(),
+            stdout: Quote::unless_empty(failure.stdout.as_ref().filter(|_| printed.is_none())),
+            stderr: Quote::unless_empty(failure.stderr.as_ref().filter(|_| errors.is_none())),
             message: failure.message.as_ref().map(block),
             staff_message: failure.staff_message.as_ref().map(block),
             transcript: transcript.collect(),
-        }
-    }
-
-    fn row_index(&mut self, row: &'a Row) -> usize {
-        *self.known.rows.entry(row).or_insert_with(|| {
-            let alone = Mismatch { rows: vec![row.clone()], ..Mismatch::default() };
-            self.rows.push(diff_rows(&alone, DIFF_COLUMNS).into_iter().map(diff_line).collect());
-            self.rows.len() - 1
-        })
+        });
+        self.known.failures.insert(failure, record);
+        record
     }
 }
 
+impl Diff {
+    fn new(mismatch: &Mismatch) -> Self {
+        Self {
+            rows: diff_rows(mismatch, DIFF_COLUMNS).into_iter().map(diff_line).collect(),
+            lines: [mismatch.expected_lines, mismatch.actual_lines],
+            continues: mismatch.continues,
+        }
+    }
+}
+
+/// A large class has a million of these, so nothing in one has a name, and an absent number is 0.
 fn diff_line(row: DiffRow) -> DiffLine {
     let sign = match row.kind {
         RowKind::Same => ' ',
         RowKind::Expected => '-',
         RowKind::Actual => '+',
     };
-    let spans = row.spans.into_iter().map(|span| (span.text, span.emphasised)).collect();
-    DiffLine(sign, row.expected_line, row.actual_line, spans, row.note)
+    let mut stretches = Vec::new();
+    for span in row.spans {
+        stretches.extend((span.emphasised == stretches.len().is_multiple_of(2)).then(String::new));
+        stretches.push(span.text);
+    }
+    let [expected, actual] = [row.expected_line, row.actual_line].map(Option::unwrap_or_default);
+    DiffLine(sign, expected, actual, row.note.unwrap_or_default(), stretches)
 }

@@ -105,7 +105,7 @@ fn standing(
             let filed = Demand { permitted, required, ..Demand::default() };
             [&filed].into_iter().chain(&known.also).find_map(|demand| unmet(demand, result, suite))
         }
-        (Status::Graded, _) => Some("it builds".into()),
+        (Status::Graded | Status::AwaitingMarks, _) => Some("it builds".into()),
     };
     (if fault.is_some() { Standing::NotAsFiled } else { Standing::AsFiled }, fault)
 }

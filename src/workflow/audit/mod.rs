@@ -14,7 +14,9 @@ use crate::model::{
 const FORMAT: u32 = 1;
 
 /// `is_whole` is false for a selection of the cases.
-pub fn audit(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Audit> {
+pub fn audit(grader: &Grader, with_rules: &Suite, is_whole: bool) -> Result<Audit> {
+    // A reference only supplies outputs, so the rules are for the known solutions.
+    let suite = &with_rules.runs_needed();
     let mut checks = vec![staff::inputs(grader, suite)?];
     let (reference, all_answered) = staff::reference(grader, suite)?;
     checks.extend(reference);
@@ -22,7 +24,7 @@ pub fn audit(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Audit> {
         grader.derive_time_limit(suite)?;
         checks.extend(trials::overlay(grader, suite)?);
         checks.push(trials::nothing(grader, suite, is_whole)?);
-        known::solutions(grader, suite)?
+        known::solutions(grader, with_rules)?
     } else {
         Vec::new()
     };

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub fn add_cases(original: &Original, bundle: &mut Bundle, suite: &Suite) -> Result<()> {
     let (assignment, folder) = (original.grader.assignment, Path::new("cases"));
     let place = |path: &Path| Some(folder.join(path.strip_prefix(&assignment.cases_dir).ok()?));
-    for task in original.grader.preparation.tasks(suite)? {
+    for task in original.grader.preparation.tasks(&suite.runs())? {
         let case = task.case;
         if case.test.is_some() {
             continue;

@@ -7,7 +7,7 @@ use super::{
     groups,
     original::Original,
 };
-use crate::assignment::Suite;
+use crate::assignment::{DemandKind, Suite};
 use crate::build::toolchains_needed;
 use crate::model::{Error, MIB, Result};
 use std::{fs, path::Path};
@@ -74,6 +74,10 @@ impl Autograder {
             original.grader.assignment.test_files.iter().filter_map(|it| it.piece.framework);
         let mut packages = needed.packages;
         packages.extend(frameworks.flat_map(|it| it.install().1));
+        let mut demands = original.suite.cases.iter().flat_map(|it| &it.demand);
+        packages.extend(
+            demands.any(|it| matches!(it.kind, DemandKind::LeakFree)).then_some("valgrind"),
+        );
         let packages = packages.into_iter().chain(options.packages.iter().map(|it| &**it));
         files.write_program("setup.sh", fill(SETUP, "@PACKAGES@", packages)?);
         files.write_program("run_autograder", run);

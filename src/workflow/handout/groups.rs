@@ -39,11 +39,31 @@ pub fn tables(
         if !original.grader.assignment.test_files.iter().any(is_copied) {
             table.remove("tests");
         }
+        keep_copied_rules(table, &Pattern::tidy(name), suite);
         if let Some(checker) = table.get_mut("checker") {
             *checker = add_group_checker(original, bundle, settings, name)?.into();
         }
     }
     Ok(groups)
+}
+
+/// Takes out the rules that `suite` lacks, and from `leak_free` the cases that it lacks.
+fn keep_copied_rules(table: &mut Table, group: &str, suite: &Suite) {
+    for key in ["must_not_use", "must_use", "leak_free"] {
+        if !suite.cases.iter().any(|it| *it.name == format!("{group}/{key}")) {
+            table.remove(key);
+        }
+    }
+    if !suite.cases.iter().any(|it| it.is_mark() && it.group == group) {
+        table.remove("rubric");
+    }
+    if let Some(Value::Array(patterns)) = table.get_mut("leak_free") {
+        let covers = |text| {
+            suite.cases.iter().any(|it| it.demand.is_none() && Pattern::new(text).covers(it))
+        };
+        let kept = patterns.iter().filter(|it| it.as_str().is_some_and(covers));
+        *patterns = kept.cloned().collect();
+    }
 }
 
 /// The visible cases keep their points, unless they have none: a score of 0/0 says nothing.

@@ -8,7 +8,7 @@ use super::{
     original::Original,
     samples::use_stand_ins,
 };
-use crate::assignment::{Suite, files_of, is_well_named, read_text};
+use crate::assignment::{Case, Suite, files_of, is_well_named, read_text};
 use crate::language::is_source;
 use crate::model::{Error, Result};
 use regex_lite::Regex;
@@ -69,16 +69,20 @@ impl Kit {
 }
 
 fn visible_cases(original: &Original) -> Result<Suite> {
-    let keep: Vec<bool> = original.suite.cases.iter().map(|case| !case.secret).collect();
-    if !keep.contains(&true) {
+    let runs = original.suite.cases.iter().filter(|case| case.demand.is_none());
+    let open: HashSet<_> = runs.filter(|case| !case.secret).map(|case| &case.name).collect();
+    if open.is_empty() {
         let cause = "every case is secret, so a kit could check nothing; add one outside secret/";
         return Err(Error::in_file(&original.grader.assignment.cases_dir, cause));
     }
-    Ok(original.suite.only(&keep))
+    let can_be_judged = |case: &Case| {
+        case.demand.as_ref().is_none_or(|it| it.rests_on.iter().any(|name| open.contains(name)))
+    };
+    Ok(original.suite.only_where(|case| !case.secret && can_be_judged(case)))
 }
 
 fn refuse_named_secrets(original: &Original, visible: &Suite) -> Result<()> {
-    let secret = original.suite.cases.iter().filter(|case| case.secret);
+    let secret = original.suite.cases.iter().filter(|case| case.secret && case.demand.is_none());
     let inputs: HashSet<_> = secret.map(|case| &case.input).collect();
     for case in &visible.cases {
         if let Some((source, _)) = case.files.iter().find(|(source, _)| inputs.contains(source)) {

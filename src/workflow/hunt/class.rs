@@ -93,7 +93,7 @@ fn grade_class<'e>(
                 full_marks.push((index, project));
                 HuntStatus::Interrupted
             }
-            (Status::Graded, _) => HuntStatus::NotFullMarks,
+            (Status::Graded | Status::AwaitingMarks, _) => HuntStatus::NotFullMarks,
             (Status::BuildFailed, _) => HuntStatus::BuildFailed,
             (Status::NoProgram | Status::Missing, _) => HuntStatus::NoProgram,
             (Status::GraderFault, _) => HuntStatus::GraderFault,

@@ -1,0 +1,33 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+struct node {
+    int value;
+    struct node *next;
+};
+
+/* Keeps the list in order, so it needs no qsort(). */
+static void insert(struct node **link, int value) {
+    while (*link && (*link)->value < value)
+        link = &(*link)->next;
+    if (*link && (*link)->value == value)
+        return;
+    struct node *added = malloc(sizeof *added);
+    added->value = value;
+    added->next = *link;
+    *link = added;
+}
+
+int main(void) {
+    struct node *head = NULL;
+    int value;
+    while (scanf("%d", &value) == 1)
+        insert(&head, value);
+    while (head) {
+        struct node *next = head->next;
+        printf("%d\n", head->value);
+        free(head);
+        head = next;
+    }
+    return 0;
+}
