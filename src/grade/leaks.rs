@@ -142,7 +142,8 @@ fn has_passed(case: &ItemResult) -> bool {
 
 /// Whether its language leaves the freeing of memory to the program. An error is our fault.
 fn frees_by_hand(SourceProject { setup, .. }: &SourceProject) -> Result<bool, String> {
-    let is_checkable = setup.commands.run.first().is_some_and(|it| it.contains("{program}"));
+    let is_checkable =
+        setup.commands.run.first().is_some_and(|it| it.contains("{program}") || it == "{entry}");
     match setup.language.facts().sanitize {
         "" if setup.is_built_in() => Ok(false),
         "" => Err(format!("memory is checked only in C and C++, and not in {}", setup.name)),

@@ -40,7 +40,14 @@ impl Rules<'_> {
 
         let info = |(case, max_points): (&Case, _)| {
             let known = places.get(&case.name).map(|&at| ran.cases[at].clone());
-            ItemInfo { max_points, ..known.unwrap_or_else(|| item_info(case)) }
+            let mut checked = case
+                .demand
+                .iter()
+                .filter(|it| matches!(it.kind, DemandKind::LeakFree))
+                .flat_map(|it| &it.rests_on);
+            let follows_secret =
+                checked.any(|name| places.get(name).is_some_and(|&at| ran.cases[at].secret));
+            ItemInfo { max_points, follows_secret, ..known.unwrap_or_else(|| item_info(case)) }
         };
         let infos: Vec<_> = self.suite.cases.iter().zip(worths(self.suite)).map(info).collect();
         let scorer = Scorer::new(self.suite);

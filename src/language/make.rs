@@ -109,16 +109,12 @@ impl Language for Make {
     fn build(&self, request: &BuildRequest) -> Step {
         let BuildRequest { code, commands, sanitize, .. } = *request;
         let mut step = request.step(&BuildRequest { sanitize: "", ..*request }.arguments());
-        // Added to the Makefile's own compilers, which may come with flags that the program needs.
-        if !sanitize.is_empty() {
-            let rules = code.files.text(&code.entry);
-            let rules =
-                format!("{rules}\n\noverride CC += {sanitize}\noverride CXX += {sanitize}\n");
-            step.files.by_name.insert(code.entry.clone(), File::text(&rules));
-        }
         // Without a kind of terminal, `clear` fails.
         step.env.push(("TERM", "vt100".into()));
         makefile::use_helpers(&commands.helpers, &mut step);
+        if !sanitize.is_empty() {
+            makefile::add_flags(&commands.helpers, sanitize, &code.entry, &mut step);
+        }
         Step { is_product: is_no_object, echoes: true, ..step }
     }
 

@@ -33,6 +33,9 @@ pub struct ItemInfo {
     pub kind: ItemKind,
     pub group: String,
     pub secret: bool,
+    /// It is a rule whose verdict tells how some secret cases went.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows_secret: bool,
     #[serde(default)]
     pub max_points: ItemPoints,
     /// The start of the input; kept only for a case that somebody failed.

@@ -75,6 +75,7 @@ fn item_info(item: &ItemInfo, is_failed: bool) -> ItemInfo {
         kind: item.kind,
         group: item.group.clone(),
         secret: item.secret,
+        follows_secret: item.follows_secret,
         max_points: item.max_points,
         program: item.program.clone(),
         calls_functions: item.calls_functions,

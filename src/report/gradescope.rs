@@ -6,7 +6,7 @@ use super::{
     style::Style,
     words::{by_hand, count, group_label, how_many},
 };
-use crate::model::{Points, Results, Status, StudentView, SubmissionResult, Verdict};
+use crate::model::{ItemInfo, Points, Results, Status, StudentView, SubmissionResult, Verdict};
 use serde::Serialize;
 use serde_json::json;
 use std::{
@@ -91,7 +91,7 @@ pub fn gradescope(
             status: if passes == members.len() { "passed" } else { "failed" },
             output,
             output_format: "text",
-            visibility: visibility(info.secret),
+            visibility: visibility(is_withheld(info)),
         });
     }
     let status = match ran_out_of_time(results, whole) {
@@ -127,6 +127,11 @@ pub fn gradescope_fault(out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{document}")
 }
 
+/// Whether students see its verdict only when they see those of the secret cases.
+fn is_withheld(item: &ItemInfo) -> bool {
+    item.secret || item.follows_secret
+}
+
 /// The cases of each test: one, or where that would be too many, a group's open or secret ones.
 fn rows(results: &Results) -> Vec<Vec<usize>> {
     let cases = &results.cases;
@@ -135,7 +140,7 @@ fn rows(results: &Results) -> Vec<Vec<usize>> {
     }
     let (mut rows, mut places) = (Vec::<Vec<usize>>::new(), HashMap::new());
     for (index, case) in cases.iter().enumerate() {
-        let place = *places.entry((&case.group, case.secret)).or_insert_with(|| {
+        let place = *places.entry((&case.group, is_withheld(case))).or_insert_with(|| {
             rows.push(Vec::new());
             rows.len() - 1
         });
@@ -175,7 +180,7 @@ fn case_words(
         Verdict::GraderFault => "not judged: the grader failed, through no fault of yours".into(),
         Verdict::Passed if case.failure.is_none() => {
             // Why an open case earned nothing may tell how the secret ones went.
-            let may_tell = info.secret
+            let may_tell = is_withheld(info)
                 || secret == Visibility::Visible
                 || view.cases.iter().all(|case| !case.secret);
             let group = shown.groups.iter().find(|group| group.name == info.group);
@@ -210,7 +215,7 @@ fn overview(view: &Results, shown: &SubmissionResult, secret: Visibility) -> Str
     }
     let cases = view.cases.iter().zip(&shown.cases);
     let open: Vec<_> =
-        cases.filter(|(info, _)| !info.secret || secret == Visibility::Visible).collect();
+        cases.filter(|(info, _)| !is_withheld(info) || secret == Visibility::Visible).collect();
     if shown.status == Status::Graded && !open.is_empty() {
         let passed = open.iter().filter(|(_, case)| case.verdict == Verdict::Passed).count();
         lines.push(format!("{passed} of {} passed.", count(open.len(), "visible case")));

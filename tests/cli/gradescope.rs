@@ -318,3 +318,21 @@ fn a_lab_of_sessions_earns_the_points_of_the_part_that_is_there() {
     let results = container.grade("ex1.py", "print('You said', input())\n");
     assert!(tests(&results).iter().any(|it| it["output"].to_string().contains("You said 3")));
 }
+
+#[test]
+fn rules_are_scored_and_hand_marks_are_left_to_the_staff() {
+    let workspace = Workspace::with_sums();
+    let tables = "[groups.own]\nmust_not_use = ['sum']\n[groups.memory]\nleak_free = 'secret'\n\
+                  [groups.style]\nrubric = { names = 5 }\n";
+    workspace.write("casemark.toml", tables).case("secret/1", "1 1\n", "2\n");
+    let Some(container) = Container::of(&workspace, &[]).filter(|_| have("python3")) else {
+        return;
+    };
+    assert!(container.0.read("source/setup.sh").contains("valgrind"));
+    let results = container.grade("sum.py", SUM);
+    assert_eq!((cents(&results["score"]), total(&results, "max_score")), (400, 500));
+    assert!(says(&results, "5 more points are marked by hand"));
+    let [.., secret, memory, rule] = tests(&results) else { panic!("{results}") };
+    assert!(says(rule, "sum.py:1") && rule["visibility"] == "visible");
+    assert!(memory["visibility"] == secret["visibility"] && secret["visibility"] != "visible");
+}

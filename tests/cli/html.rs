@@ -1,6 +1,9 @@
 //! `report.html`, as a TA uses it in a real browser.
 
 mod browser;
+mod causes;
+mod finding;
+mod reading;
 
 use crate::support::{Workspace, have};
 use browser::Browser;
@@ -12,6 +15,7 @@ fn printing(expression: &str) -> String {
     format!("a, b = map(int, input().split())\nprint({expression})\n")
 }
 
+/// Grades `class`, and opens its report.
 fn report(workspace: &Workspace) -> Option<Browser> {
     (have("chromium") && have("python3")).then(|| {
         workspace.run(&["grade", "class"]).exits(0);
@@ -85,7 +89,7 @@ fn a_bad_case_and_what_needs_a_person_stand_out() {
         .write("class/swapped.py", printing("b + a"));
     let Some(mut page) = report(&workspace) else { return };
     assert_shows(&mut page, "#rates li:first-child", "Nobody passed");
-    assert_shows(&mut page, "#alike", "3 students fail 1 case · wrong answer · the same diffs");
+    assert_shows(&mut page, "#alike", "3 students with the same whole output");
     assert_shows(&mut page, "#attention", "1 student has handed in nothing that can be run");
     assert_shows(&mut page, "#attention", "broken.c:1: ");
     assert_shows(&mut page, "#attention", "identical sources: copy, original");
@@ -94,7 +98,11 @@ fn a_bad_case_and_what_needs_a_person_stand_out() {
     assert_shows(&mut page, "dialog[open] pre", "undeclared");
     page.press("Escape");
     page.click("#rates .link");
-    assert_shows(&mut page, "dialog[open] .way", "3 students: copy, original, swapped");
+    assert_shows(
+        &mut page,
+        "dialog[open] .way",
+        "3 students with the same whole output: copy, original, swapped",
+    );
     page.click("dialog[open] .show");
     assert_eq!(page.texts(NAMES), ["copy", "original", "swapped"]);
     page.assert_quiet();
@@ -137,7 +145,10 @@ fn student_text_stays_text() {
     let spelled_out = format!(r"{MARKUP}\u{{202e}}\x1b\0\xff");
     assert_shows(&mut page, ".actual", &spelled_out);
     assert_shows(&mut page, "dialog pre", &spelled_out);
-    assert_eq!(page.eval("[document.images.length, document.scripts.length].join()"), "0,2");
+    assert_shows(&mut page, ".got", &spelled_out);
+    assert_shows(&mut page, "#source .string", MARKUP);
+    assert_shows(&mut page, "#source .tabs", "<img src=y>.py");
+    assert_eq!(page.eval("[document.images.length, document.scripts.length].join()"), "0,3");
     page.assert_quiet();
 }
 
@@ -172,7 +183,7 @@ fn the_same_verdicts_and_outputs_give_the_same_page() {
         workspace.read(&format!("{out}/report.html"))
     });
     assert!(first == second);
-    assert_eq!(first.matches(r#"["40",true]"#).count(), 1, "a shared diff is stored once");
+    assert_eq!(first.matches(r#","40"]"#).count(), 1, "a shared diff is stored once");
 }
 
 #[test]

@@ -74,7 +74,7 @@ TEST_CASE("twice, of four") { REQUIRE(twice(4) == 8); }
 TEST_CASE("twice of none") { REQUIRE(twice(0) == 0); }
 "#;
 
-fn have_files(paths: &[&str]) -> bool {
+pub fn have_files(paths: &[&str]) -> bool {
     paths.iter().all(|it| Path::new(it).exists() || skip(&format!("{it} is not installed")))
 }
 

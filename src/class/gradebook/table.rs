@@ -132,7 +132,8 @@ impl Gradebook {
             values.push((row, value.to_string().replace('.', mark)));
         }
         let heading = self.sheet.header.cell(target);
-        let points = values.first().and_then(|(row, _)| self.points(row).ok().flatten());
+        let row = values.first().map(|it| it.0).or(entries.first().map(|it| it.0));
+        let points = row.and_then(|row| self.points(row).ok().flatten());
         let mut summary =
             format!("{} of {} rows filled in {heading:?}", values.len(), entries.len());
         summary += &match points {

@@ -44,10 +44,10 @@ impl Cause {
             }
             Self::Hint(HintKind::Crash, Some(does)) => format!("crash where the program {does}"),
             Self::Hint(HintKind::Forbidden, Some(name)) => {
-                format!("use {name}, which is not allowed")
+                format!("use {name}")
             }
             Self::Hint(HintKind::Required, Some(name)) => {
-                format!("leave out {name}, which is asked for")
+                format!("leave out {name}")
             }
             other => other.wording().0.into(),
         }
@@ -57,7 +57,7 @@ impl Cause {
     pub fn extent(&self) -> &'static str {
         use HintKind::{Forbidden, Leak, MemoryError, Required};
         match self {
-            Self::Hint(Forbidden | Required | Leak | MemoryError, _) => "at the cost of",
+            Self::Hint(Forbidden | Required | Leak | MemoryError, _) => "against the rules of",
             _ => "in every case of",
         }
     }

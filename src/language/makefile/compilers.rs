@@ -8,6 +8,8 @@ use std::{collections::BTreeSet, sync::LazyLock};
 
 /// Holds a script for each absent compiler, under that compiler's name.
 const STAND_INS: &str = ".stand-ins";
+/// Holds a script for each compiler, which adds our flags to its calls.
+const WITH_FLAGS: &str = ".with-flags";
 const SYSTEM_FOLDERS: &str = "/usr/local/bin /usr/bin /bin";
 const MOST_COMPILERS: usize = 16;
 
@@ -36,6 +38,11 @@ for word do
   set -- "$@" "$word"
 done
 exec COMPILER "$@"
+"#;
+
+/// Its first flag takes the build's folder out of the file names in a report.
+const FLAGS_SCRIPT: &str = r#"#!/bin/sh
+PATH=$CASEMARK_PATH exec 'COMPILER' "$@" "-fdebug-prefix-map=${0%/*/*}=." FLAGS
 "#;
 
 /// With those that `make` calls by itself.
@@ -80,11 +87,7 @@ pub(super) fn stand_ins_for(word: &str) -> Option<&'static [&'static str]> {
 pub fn use_helpers(helpers: &[Helper], step: &mut Step) {
     for Helper { named, found, is_stand_in } in helpers.iter().filter(|it| it.named != it.found) {
         let name = command_name(named);
-        for (_, file) in
-            step.files.by_name.iter_mut().filter(|it| name != named && holds_rules(it.0))
-        {
-            *file = File::text(&file.as_text().replace(named, name));
-        }
+        call_by_name(named, step);
         if *is_stand_in {
             let script = File::text(&STAND_IN_SCRIPT.replace("COMPILER", found));
             let script = File { executable: true, ..script };
@@ -94,6 +97,33 @@ pub fn use_helpers(helpers: &[Helper], step: &mut Step) {
     if helpers.iter().any(|it| it.is_stand_in) {
         let system = SYSTEM_FOLDERS.replace(' ', ":");
         step.env.push(("PATH", format!("{FOLDER}/{STAND_INS}:{system}")));
+    }
+}
+
+/// Ends every call of a compiler with `flags`, so that they win over those of the `makefile`, and
+/// also reach a rule that says `gcc` in the place of `$(CC)`. It follows [`use_helpers`].
+pub fn add_flags(helpers: &[Helper], flags: &str, makefile: &str, step: &mut Step) {
+    for Helper { named, found, is_stand_in } in helpers {
+        let name = command_name(named);
+        let real = if *is_stand_in { name } else { found };
+        let script = FLAGS_SCRIPT.replace("COMPILER", real).replace("FLAGS", flags);
+        let script = File { executable: true, ..File::text(&script) };
+        step.files.by_name.insert(format!("{WITH_FLAGS}/{name}"), script);
+        call_by_name(named, step);
+    }
+    let rules = format!(
+        "{}\n\nexport CASEMARK_PATH := $(or $(CASEMARK_PATH),$(PATH))\n\
+         export PATH := $(CURDIR)/{WITH_FLAGS}:$(PATH)\n",
+        step.files.text(makefile)
+    );
+    step.files.by_name.insert(makefile.into(), File::text(&rules));
+}
+
+/// Takes the folder off a compiler's name in the step's Makefiles.
+fn call_by_name(named: &str, step: &mut Step) {
+    let name = command_name(named);
+    for (_, file) in step.files.by_name.iter_mut().filter(|it| name != named && holds_rules(it.0)) {
+        *file = File::text(&file.as_text().replace(named, name));
     }
 }
 

@@ -5,7 +5,7 @@ mod errors;
 mod names;
 mod recipes;
 
-pub use compilers::{missing_compiler, named_compilers, use_helpers};
+pub use compilers::{add_flags, missing_compiler, named_compilers, use_helpers};
 pub use errors::explain;
 pub use names::is_makefile;
 pub use recipes::{SKIPPED_RUN, refuse_later_programs, without_runs};

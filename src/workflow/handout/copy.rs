@@ -6,7 +6,7 @@ use crate::assignment::{
 };
 use crate::grade::Grader;
 use crate::model::{Error, Result};
-use std::mem::discriminant;
+use std::{collections::HashMap, mem::discriminant};
 use toml::Table;
 
 /// The settings and programs of a copy.
@@ -50,7 +50,10 @@ pub fn finish(
     if suite.cases.len() != wanted.cases.len() {
         return Err(original.unfaithful("it has another number of cases"));
     }
-    for (case, copied) in wanted.cases.iter().zip(&suite.cases) {
+    // The copy's tables are sorted by name, and so its rules may come in another order.
+    let by_name: HashMap<_, _> = suite.cases.iter().map(|it| (&it.name, it)).collect();
+    for (case, in_place) in wanted.cases.iter().zip(&suite.cases) {
+        let copied = by_name.get(&case.name).filter(|_| case.demand.is_some()).unwrap_or(&in_place);
         if !is_alike(case, copied, original.grader.assignment.is_compared(case))? {
             return Err(original.unfaithful(&format!("its case {} differs", case.name)));
         }

@@ -10,7 +10,7 @@ use super::{
 use crate::assignment::{DemandKind, Suite};
 use crate::build::toolchains_needed;
 use crate::model::{Error, MIB, Result};
-use std::{fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path};
 
 const SETUP: &str = include_str!("../../../templates/gradescope/setup.sh");
 const RUN: &str = include_str!("../../../templates/gradescope/run_autograder");
@@ -57,7 +57,7 @@ impl Autograder {
             settings.extend((!groups.is_empty()).then(|| ("groups".into(), groups.into())));
         }
         let copy = finish(original, &mut assignment, &settings, original.suite)?;
-        let points = |suite: &Suite| -> Vec<_> {
+        let points = |suite: &Suite| -> BTreeSet<_> {
             suite.scoring.groups().into_iter().map(|row| (row.name, row.max_score)).collect()
         };
         if points(&copy) != points(original.suite) {

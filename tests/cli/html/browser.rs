@@ -47,7 +47,7 @@ impl Browser {
         let events = Vec::new();
         let mut browser =
             Self { process, messages, session: None, events, last_id: 0, _profile: profile };
-        browser.load(page);
+        browser.load(&format!("file://{}", page.display()));
         browser
     }
 
@@ -81,8 +81,8 @@ impl Browser {
     }
 
     pub fn press(&mut self, key: &str) {
-        // The browser itself closes a dialog, and goes by the key's number.
-        let code = if key == "Escape" { 27 } else { 0 };
+        // The browser itself closes a dialog and moves the focus, and goes by the key's number.
+        let code = [("Escape", 27), ("Tab", 9)].iter().find(|it| it.0 == key).map_or(0, |it| it.1);
         for kind in ["rawKeyDown", "keyUp"] {
             let event = json!({"type": kind, "key": key, "windowsVirtualKeyCode": code});
             self.call("Input.dispatchKeyEvent", event);
@@ -92,6 +92,32 @@ impl Browser {
     pub fn type_into(&mut self, selector: &str, text: &str) {
         self.click(selector);
         self.call("Input.insertText", json!({"text": text}));
+    }
+
+    /// Back for -1, and Forward for 1.
+    pub fn travel(&mut self, steps: i32) {
+        self.eval(&format!(
+            "new Promise(done => {{ addEventListener('popstate', () => done()); history.go({steps}) }})"
+        ));
+    }
+
+    /// The page anew, in a tab of its own, at this address.
+    pub fn reopen(&mut self, address: &str) {
+        self.assert_quiet();
+        self.events.clear();
+        self.session = None;
+        self.load(address);
+    }
+
+    /// The text on each page of A4, as `pdftotext` reads it.
+    pub fn print(&mut self, folder: &Path) -> String {
+        let paper = json!({"paperWidth": 8.27, "paperHeight": 11.69});
+        let encoded = folder.join("printed.base64");
+        std::fs::write(&encoded, self.call("Page.printToPDF", paper)["data"].as_str().unwrap())
+            .unwrap();
+        let mut read = Command::new("sh");
+        read.args(["-c", r#"base64 -d "$0" | pdftotext -layout - -"#]).arg(encoded);
+        String::from_utf8(read.output().unwrap().stdout).unwrap()
     }
 
     /// No error, no breach of the page's policy, and no request but for the page itself.
@@ -107,14 +133,14 @@ impl Browser {
         assert_eq!(requests.len(), 1, "{requests:?}");
     }
 
-    fn load(&mut self, page: &Path) {
+    fn load(&mut self, address: &str) {
         let target = self.call("Target.createTarget", json!({"url": "about:blank"}));
         let attach = json!({"targetId": target["targetId"], "flatten": true});
         self.session = Some(self.call("Target.attachToTarget", attach)["sessionId"].take());
         for domain in ["Runtime", "Log", "Network", "Page"] {
             self.call(&format!("{domain}.enable"), json!({}));
         }
-        self.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
+        self.call("Page.navigate", json!({"url": address}));
         while self.eval("location.protocol + document.readyState") != "file:complete" {
             let event = self.receive();
             self.events.push(event);
