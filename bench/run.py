@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import functions
+import report_page
 import workloads
 from harness import JOBS, REPOSITORY, Bench, Command, Usage, medians
 
@@ -221,6 +222,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         sessions,
         sessions_under_load,
         under_load,
+        report_page.report_page,
         functions.calls,
         functions.pytest_class,
         functions.junit_class,

@@ -113,7 +113,7 @@ impl<'a> Page<'a> {
         highlight: Highlighter,
         records: &mut Records,
     ) -> Self {
-        let (mut outcomes, mut students) = (Outcomes::default(), Vec::new());
+        let (mut outcomes, mut students) = (Outcomes::new(results), Vec::new());
         for submission in &results.submissions {
             let files = exhibits.sources.get(&submission.id).into_iter().flatten();
             let source = records.add(&files.map(|it| File::new(it, highlight)).collect::<Vec<_>>());

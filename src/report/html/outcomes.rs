@@ -7,8 +7,8 @@ use super::{
 };
 use crate::{
     model::{
-        Exhibits, Failure, Hint, ItemKind, ItemResult, Mismatch, ScreenLine, Screens, Speaker,
-        TextHash, Verdict,
+        Exhibits, Failure, Hint, ItemKind, ItemResult, Mismatch, Results, Row, ScreenLine, Screens,
+        Speaker, TextHash, Verdict,
     },
     report::{
         diff::{DiffRow, RowKind, diff_rows},
@@ -16,9 +16,11 @@ use crate::{
     },
 };
 use serde::Serialize;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 const DIFF_COLUMNS: usize = 160;
+/// Beyond this many failures, diffs would be most of the page. Each then ends at its first change.
+const MOST_WITH_LONG_DIFFS: usize = 3000;
 
 /// The kind, the verdict, the bits of the partial share, the hint and the record of the evidence.
 type Key<'a> = (ItemKind, Verdict, Option<u64>, Option<&'a Hint>, Option<usize>);
@@ -29,6 +31,8 @@ pub(super) struct Outcomes<'a> {
     causes: Vec<Cause<'a>>,
     #[serde(skip)]
     known: Known<'a>,
+    #[serde(skip)]
+    has_short_diffs: bool,
 }
 
 /// Indices into the lists of `Outcomes`, and into the records.
@@ -126,6 +130,12 @@ struct Diff {
 struct DiffLine(char, usize, usize, String, Vec<String>);
 
 impl<'a> Outcomes<'a> {
+    pub fn new(results: &Results) -> Self {
+        let items = results.submissions.iter().flat_map(|it| &it.cases);
+        let failures: HashSet<_> = items.flat_map(|it| &it.failure).collect();
+        Self { has_short_diffs: failures.len() > MOST_WITH_LONG_DIFFS, ..Self::default() }
+    }
+
     pub fn index(
         &mut self,
         item: &'a ItemResult,
@@ -174,7 +184,7 @@ impl<'a> Outcomes<'a> {
             .map(|said| (said.from, line(said.line.0.strip_suffix(b"\n").unwrap_or(&said.line.0))));
         let record = records.add(&Evidence {
             more: failure.reason.split_once('\n').map(|(_, rest)| block(rest)),
-            diff: failure.mismatch.as_ref().map(Diff::new),
+            diff: failure.mismatch.as_ref().map(|it| Diff::new(it, self.has_short_diffs)),
             sought: failure.sought.as_ref().map(|it| [&it.wanted, &it.within].map(Quote::new)),
             session: failure.session.as_deref().map(Session::new),
             printed,
@@ -192,16 +202,19 @@ impl<'a> Outcomes<'a> {
 }
 
 impl Diff {
-    fn new(mismatch: &Mismatch) -> Self {
+    fn new(mismatch: &Mismatch, is_short: bool) -> Self {
+        let first_change = mismatch.rows.iter().position(|it| !matches!(it, Row::Same { .. }));
+        let kept = first_change.filter(|_| is_short).map_or(mismatch.rows.len(), |at| at + 1);
+        let shown = Mismatch { rows: mismatch.rows[..kept].to_vec(), ..Mismatch::default() };
         Self {
-            rows: diff_rows(mismatch, DIFF_COLUMNS).into_iter().map(diff_line).collect(),
+            rows: diff_rows(&shown, DIFF_COLUMNS).into_iter().map(diff_line).collect(),
             lines: [mismatch.expected_lines, mismatch.actual_lines],
-            continues: mismatch.continues,
+            continues: mismatch.continues || kept < mismatch.rows.len(),
         }
     }
 }
 
-/// A large class has a million of these, so nothing in one has a name, and an absent number is 0.
+/// A class has very many of these, so nothing in one has a name, and an absent number is 0.
 fn diff_line(row: DiffRow) -> DiffLine {
     let sign = match row.kind {
         RowKind::Same => ' ',
