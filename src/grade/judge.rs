@@ -20,7 +20,9 @@ use super::{
 };
 use crate::assignment::{Case, Checker, CheckerChoice, Credit};
 use crate::build::Program;
-use crate::model::{Ending, Error, Events, HintKind, Limits, MIB, Result, Run, Stop, Verdict};
+use crate::model::{
+    Ending, Error, Events, Failure, HintKind, Limits, MIB, Result, Run, Stop, Verdict,
+};
 use crate::store::Spool;
 use crate::{compare, diagnose};
 use std::sync::{
@@ -307,7 +309,9 @@ impl<'a> CaseJudge<'a> {
             Some(crash) => Some(diagnose::crash_hint(program, crash)),
             None => diagnose::ending_hint(verdict, program, run, limits, is_right),
         };
-        Some(Judged { hint, crash, ..Judged::of(run, verdict, Some(evidence(run, reason))) })
+        let exception = diagnose::exception_name(crash.as_ref(), &run.stderr);
+        let failure = Failure { exception, ..evidence(run, reason) };
+        Some(Judged { hint, crash, ..Judged::of(run, verdict, Some(failure)) })
     }
 }
 

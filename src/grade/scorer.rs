@@ -8,7 +8,6 @@ use super::{
     working_files::alias_guesses,
 };
 use crate::assignment::{Assignment, Case, Credit, Judge, Suite};
-use crate::diagnose::exception_name;
 use crate::model::{
     Excerpt, Failure, ItemInfo, ItemPoints, ItemResult, Points, Protection, RESULTS_FORMAT, Result,
     Results, Status, SubmissionResult, Verdict,
@@ -44,10 +43,6 @@ impl<'a> Scorer<'a> {
                 Ok(part) => share = Some(Box::new(part)),
                 Err(reason) => judged = Judged::without_run(Verdict::GraderFault, Some(reason)),
             }
-        }
-        if let Some(failure) = judged.failure.as_mut().filter(|it| it.exception.is_none()) {
-            let stderr = failure.stderr.as_ref().map_or(&[][..], |it| &it.text.0);
-            failure.exception = exception_name(judged.crash.as_ref(), stderr);
         }
         let result = ItemResult {
             name: self.suite.cases[case].name.clone(),

@@ -28,7 +28,8 @@ pub fn ended(program: &Program, run: &Run, limits: &Limits) -> Judged {
         Some(crash) => Some(diagnose::crash_hint(program, crash)),
         None => diagnose::ending_hint(verdict, program, run, limits, || false),
     };
-    let mut failure = evidence(run, reason);
+    let exception = diagnose::exception_name(crash.as_ref(), &run.stderr);
+    let mut failure = Failure { exception, ..evidence(run, reason) };
     // The hint has the student's line, and the end of the report only the framework's stack.
     failure.stderr.take_if(|_| crash.as_ref().is_some_and(|it| it.location.is_some()));
     Judged { hint, crash, ..Judged::of(run, verdict, Some(failure)) }

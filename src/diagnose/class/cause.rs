@@ -24,7 +24,7 @@ pub enum Cause {
 const REPAIR: &str = "To forgive it, mend a copy in exceptions/repaired/.";
 const FORMAT: &str = "To accept it, set `compare` to \"numbers\" or \"contains\", or a `checker`.";
 const LOOK: &str = "Compare their diffs in report.html; check the case if they agree.";
-const SEE_THE_LINE: &str = "See the source in report.html; to forgive it, use overrides.csv.";
+const FORGIVE: &str = "To forgive it, adjust the score in exceptions/overrides.csv.";
 const NO_FILES: &str = "If the task has a file, put it in X.files/; else mend a copy in repaired/.";
 
 impl Cause {
@@ -215,9 +215,9 @@ fn of_hint(kind: HintKind) -> (&'static str, &'static str) {
         WrongSignature => ("declare a function in another way than it is called", REPAIR),
         CompileError => ("have code that does not compile", REPAIR),
         PrintsResult => ("print the right values and do not return them", REPAIR),
-        Forbidden | Required => ("break a rule", SEE_THE_LINE),
-        Leak => ("leak memory", SEE_THE_LINE),
-        MemoryError => ("misuse memory", SEE_THE_LINE),
+        Forbidden | Required => ("break a rule", FORGIVE),
+        Leak => ("leak memory", FORGIVE),
+        MemoryError => ("misuse memory", FORGIVE),
         MissingInclude => ("use a standard name without its #include", REPAIR),
         CppInC => {
             ("have C++ in a .c file", "To accept it, rename it to .cpp in exceptions/repaired/.")

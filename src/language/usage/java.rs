@@ -121,10 +121,6 @@ fn has_modifier(reader: &Reader, declaration: Node, word: &str) -> bool {
 
 fn define(reader: &mut Reader, node: Node) -> Option<()> {
     let name = reader.take(field(node, "name")?);
-    if field(node, "body").is_none() {
-        reader.open(node, ScopeKind::Local);
-        return None;
-    }
     let parameters = children(field(node, "parameters")?);
     let count = parameters.len();
     let is_open = parameters.iter().any(|it| it.kind() == "spread_parameter");

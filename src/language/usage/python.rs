@@ -62,6 +62,8 @@ fn visit(reader: &mut Reader, node: Node) -> Option<()> {
                 reader.bind_in(0..usize::MAX, name, Meaning::Variable(Type::new()));
             }
         }
+        // An annotation such as `list[int]` runs nothing.
+        "type" => reader.take_all(node),
         "keyword_argument" => drop(reader.take(field(node, "name")?)),
         "call" => call(reader, node)?,
         "identifier" | "attribute" => {
@@ -95,12 +97,11 @@ fn define(reader: &mut Reader, node: Node) -> Option<()> {
     let owner = reader.scope.owner.clone().filter(|_| reader.scope.kind == ScopeKind::Class);
     let mut parameters = children(field(node, "parameters")?);
     parameters.retain(|it| !it.kind().ends_with("_separator"));
-    let is_bound = |it: &Node| reader.words_of(*it).first().is_some_and(|it| is_self(it));
-    let given =
-        &parameters[usize::from(owner.is_some() && parameters.first().is_some_and(is_bound))..];
     let is_open = |it: &Node| reader.text_of(*it).starts_with('*');
-    let least = given.iter().filter(|it| !is_open(it) && field(**it, "value").is_none()).count();
-    let most = if given.iter().any(is_open) { usize::MAX } else { given.len() };
+    let needed = parameters.iter().filter(|it| !is_open(it) && field(**it, "value").is_none());
+    let most = if parameters.iter().any(is_open) { usize::MAX } else { parameters.len() };
+    // A method's first parameter is given before the dot, unless it is called through its class.
+    let least = needed.count().saturating_sub(owner.is_some().into());
     let function = reader.add_function(Function {
         is_implicit: name.starts_with("__") && name.ends_with("__"),
         arity: least..=most,

@@ -5,9 +5,14 @@ use crate::files::is_among;
 use std::collections::HashMap;
 
 /// An object of unknown type may have these from a library, whatever the student's classes have.
-const LIBRARY_METHODS: &str = "add append clear contains copy count empty equals erase extend find get \
-                               hashCode index insert isEmpty length pop push put remove reverse \
-                               size sort toString update";
+const LIBRARY_METHODS: &str = "\
+    add append appendleft at back begin capitalize charAt clear clone close compareTo contains copy \
+    count decode dequeue difference discard draw empty encode end endswith enqueue equals erase \
+    extend find flush format front get hasNext hashCode index indexOf insert intersection isEmpty \
+    isdigit items iterator join keys length lower next offer peek poll pop pop_back pop_front \
+    popleft print println push push_back push_front put read readline remove replace reset reverse \
+    run set size sort split start startswith strip substring swap title toString top union update \
+    upper values write";
 
 pub enum Target {
     /// With the functions that it may call. It `is_certain` if it surely calls that one.
@@ -88,6 +93,7 @@ impl<'a> Resolver<'a> {
             Some(Meaning::Type) => self.qualified(name, name.path.clone()),
             Some(Meaning::Variable(_)) => self.member(name, rest, &variables),
             None if !self.sees_shared_names(mention) => Target::Library(name.path.clone()),
+            None if self.is_variable_of_a_macro(mention, name) => Target::VARIABLE,
             None => {
                 let field = self.notes.fields.get(head).filter(|_| self.dialect.shares_names);
                 let field = field.filter(|_| mention.owner.is_some());
@@ -101,6 +107,13 @@ impl<'a> Resolver<'a> {
                 })
             }
         }
+    }
+
+    /// A macro sees the variables of the place where it is used.
+    fn is_variable_of_a_macro(&self, mention: &Mention, name: &Name) -> bool {
+        mention.inside.is_some_and(|it| self.notes.functions[it].is_macro)
+            && name.call.is_none()
+            && self.notes.bindings.keys().any(|(_, bound)| name.path == [bound.as_str()])
     }
 
     /// In Python, only after `from helpers import *`.
@@ -231,6 +244,12 @@ impl<'a> Resolver<'a> {
                     is_certain: methods.len() == 1 && name.call.is_some(),
                     functions: methods,
                 }
+            }
+            // As in `builder.reverse().toString()`: every object has such methods.
+            _ if matches!(name.base, Base::Value(_))
+                && is_among("toString equals hashCode compareTo", last) =>
+            {
+                Target::VARIABLE
             }
             _ => {
                 let is_plain = name.call.is_some() && !is_among(LIBRARY_METHODS, last);

@@ -9,7 +9,7 @@ use super::{
     resolver::{Resolver, Target},
     wanted::Usage,
 };
-use crate::files::{extension, is_among, parent, stem};
+use crate::files::{base_name, extension, is_among, parent, stem};
 use crate::language::{
     code::Code,
     cpp::CPP,
@@ -215,17 +215,19 @@ fn own_files(language: &dyn Language, code: &Code) -> Vec<String> {
     };
     let (spare, mut starts): (Vec<_>, Vec<_>) = code.sources.iter().partition(is_spare);
     // Only a build tool or a harness still has to choose among the sources.
-    if starts.is_empty() || code.sources.contains(&code.entry) {
+    let has_chosen = code.sources.contains(&code.entry);
+    if starts.is_empty() || has_chosen {
         starts.extend(spare);
     }
     let mut names: BTreeSet<_> =
         starts.iter().flat_map(|it| reachable(language, &code.files, it)).collect();
     // A header may be found through the build's flags, or be included by a test alone.
-    let headers = code
-        .files
-        .names()
-        .filter(|it| is_among(language.facts().header_extensions, &extension(it)));
-    names.extend(headers.map(str::to_owned));
+    let is_header = |it: &&str| is_among(language.facts().header_extensions, &extension(it));
+    let is_named = |header: &&str| {
+        let mut texts = code.files.names().filter(|it| it != header).map(|it| code.files.text(it));
+        !has_chosen || texts.any(|text| text.contains(base_name(header)))
+    };
+    names.extend(code.files.names().filter(is_header).filter(is_named).map(str::to_owned));
     names.into_iter().filter(|it| !code.given.contains(it) && is_code(language, it)).collect()
 }
 

@@ -71,16 +71,15 @@ impl Usage {
     }
 
     /// `path` is a library's name as it is written, and `prefix` is where an import may have it from.
-    /// Parts may be left out, so `std::sort` also covers `std::ranges::sort`.
     pub(super) fn covers_path(&self, prefix: &[String], path: &[String]) -> bool {
-        let (Self::Name { parts, .. }, mut rest) = (self, prefix.iter().chain(path)) else {
-            return false;
-        };
-        // An import gives only the first part, so `Arrays.sort` is never that of `Collections.*`.
-        let is_named = |part: &String| parts.contains(part) || part == "ranges";
-        (prefix.is_empty() || path.first().is_some_and(is_named))
-            && parts.last().is_some_and(|last| path.contains(last))
-            && parts.iter().all(|part| rest.any(|it| it == part))
+        let Self::Name { parts, .. } = self else { return false };
+        // `std::ranges::sort` is `std::sort` in another form.
+        let is_kept = |part: &&String| *part != "ranges" || parts.contains(part);
+        let whole: Vec<_> = prefix.iter().chain(path).filter(is_kept).collect();
+        // What lies in the prefix alone is not used here, but only imported.
+        let mut windows =
+            whole.windows(parts.len()).skip((prefix.len() + 1).saturating_sub(parts.len()));
+        windows.any(|window| window.iter().copied().eq(parts))
     }
 
     /// Whether it is the header that declares this function of C++'s library.

@@ -116,7 +116,7 @@ const givenParts = (item) => [
 function outcomeParts(outcome, item, student) {
   const found = record(outcome.evidence) ?? {};
   const { more, diff, stdout, stderr, message, staff_message, transcript, sought, session } = found;
-  const hint = [el("b", "Hint "), outcome.hint, " "];
+  const hint = [el("b", "Hint "), outcome.hint, "  "];
   return [
     el("p.verdict", badge(outcome), " ", outcome.look === "partial" && "Partial credit: ", outcome.reason),
     more && el("pre", more),
