@@ -96,6 +96,9 @@ fn called_names(runs: &[Case]) -> BTreeSet<String> {
     for piece in runs.iter().flat_map(|it| &it.piece).filter(|it| seen.insert(&it.name)) {
         let helpers = piece.files.names().map(|name| piece.files.text(name));
         for text in helpers.chain([piece.text.as_str().into()]) {
+            // A test's own `main` calls none of the student's.
+            let own = ["int main", "void main", "unittest.main", "pytest.main"];
+            let text = own.iter().fold(text.into_owned(), |text, it| text.replace(it, ""));
             names.extend(words_in(&text).map(str::to_owned));
         }
     }

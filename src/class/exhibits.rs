@@ -3,7 +3,7 @@
 use crate::assignment::Suite;
 use crate::files::File;
 use crate::grade::{Grader, Submission};
-use crate::language::{is_ignored, is_source};
+use crate::language::{Languages, is_ignored, is_source};
 use crate::model::{
     CaseTexts, Excerpt, Exhibits, MIB, MOST_TEXT_BYTES, Result, Results, SourceFile, TextHash,
     decode,
@@ -28,7 +28,7 @@ pub fn gather(
     results: &Results,
 ) -> Result<Exhibits> {
     let sources = grader.stages.run("Reading the source", class, |(submission, folder)| {
-        (submission.id.clone(), sources_in(folder, submission))
+        (submission.id.clone(), sources_in(folder, submission, &grader.builder.resolver.languages))
     });
     let printed = printed(results, |hash| grader.judge.printed.get()?.get(hash));
     Ok(Exhibits {
@@ -87,7 +87,7 @@ pub fn printed(
 }
 
 /// The files of its programs come first, and get their room first.
-fn sources_in(folder: &Path, submission: &Submission) -> Vec<SourceFile> {
+fn sources_in(folder: &Path, submission: &Submission, languages: &Languages) -> Vec<SourceFile> {
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
     let entries =
         walk.filter_entry(|it| it.depth() == 0 || !is_ignored(&it.file_name().to_string_lossy()));
@@ -95,7 +95,9 @@ fn sources_in(folder: &Path, submission: &Submission) -> Vec<SourceFile> {
     for entry in entries.flatten().filter(|it| it.file_type().is_file()) {
         let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy();
         let lower = name.to_lowercase();
-        let is_wanted = is_source(lower.trim_end_matches(".txt")) || lower.contains("readme");
+        let is_wanted = is_source(lower.trim_end_matches(".txt"))
+            || languages.is_code(&name)
+            || lower.contains("readme");
         let file =
             is_wanted.then(|| File::read(entry.path(), LARGEST_SOURCE).ok()).flatten().flatten();
         let Some(mut file) = file else { continue };

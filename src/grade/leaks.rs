@@ -129,9 +129,10 @@ impl LeakCheck<'_> {
 fn by_plain_runs(result: &SubmissionResult, named: &[usize]) -> Option<Judged> {
     let cases = || named.iter().map(|&at| &result.cases[at]);
     match cases().find(|it| it.verdict.is_failure()) {
-        Some(case) => {
-            Some(broken(format!("needs {} to pass before its memory is checked", case.name), None))
-        }
+        Some(case) => Some(broken(
+            format!("needs case {} to pass before its memory is checked", case.name),
+            None,
+        )),
         None => cases().all(has_passed).then(kept),
     }
 }
@@ -167,7 +168,10 @@ fn found_in(case: &ItemResult) -> Option<&Hint> {
 fn leak(case: &Case, item: &ItemResult, hint: &Hint) -> Judged {
     let what = if hint.kind == HintKind::Leak { "leaks memory" } else { "misuses memory" };
     let place = hint.location.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
-    let within = if case.test.is_some() { &*case.group } else { &case.name };
+    let within = match case.test {
+        Some(_) => format!("the tests of {}", case.group),
+        None => format!("case {}", case.name),
+    };
     let said = item
         .failure
         .as_ref()

@@ -65,5 +65,8 @@ pub use run::{END_KEY, Ending, Left, LeftFile, MAX_TYPED_LINES, Run, Stop, Typin
 pub use secret_cases::hide_secret_cases;
 pub use student_view::StudentView;
 pub use suggest::{did_you_mean, some_of};
-pub use text::{Excerpt, Text, TextHash, character_start, escape, is_control, spreadsheet_text};
+pub use text::{
+    Excerpt, Text, TextHash, character_start, escape, is_control, spreadsheet_text,
+    without_controls,
+};
 pub use verdict::Verdict;

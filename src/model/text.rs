@@ -97,11 +97,14 @@ pub fn escape(letter: char) -> String {
     }
 }
 
-/// A cell that a spreadsheet cannot take for a formula, and that is safe to print. It may be matched
-/// against another list, so only its controls become escapes.
+/// For a name or a person's prose, whose odd spaces and emoji are meant: only controls become escapes.
+pub fn without_controls(text: &str) -> String {
+    text.chars().map(|it| if is_control(it) { escape(it) } else { it.into() }).collect()
+}
+
+/// A cell that a spreadsheet cannot take for a formula, and that is safe to print.
 pub fn spreadsheet_text(text: &str) -> String {
-    let text: String =
-        text.chars().map(|it| if is_control(it) { escape(it) } else { it.into() }).collect();
+    let text = without_controls(text);
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{text}") } else { text }
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::model::{
     GroupScore, ItemKind, PartResult, Points, Results, Severity, Status, StudentView,
-    SubmissionResult, Verdict,
+    SubmissionResult, Verdict, without_controls,
 };
 use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
@@ -140,7 +140,7 @@ fn marks(results: &Results, submission: &SubmissionResult) -> Vec<String> {
 /// With the marker's own line breaks, and no others.
 fn comment(submission: &SubmissionResult) -> Vec<String> {
     let Some(comment) = &submission.record.comment else { return Vec::new() };
-    let lines = comment.lines().map(|line| format!("  {}", visible(line.replace('\t', "    "))));
+    let lines = comment.lines().map(|line| format!("  {}", without_controls(line)));
     ["The marker's comment:".into()]
         .into_iter()
         .chain(lines.map(|it| it.trim_end().into()))

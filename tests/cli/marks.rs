@@ -134,7 +134,7 @@ fn a_bad_sheet_names_its_file_and_row_and_changes_nothing() {
             format!("{HEAD}c,4/5,1,\n"),
             "ta2.csv:2: row 2: for c, style/names \"4/5\" is not a number",
         ),
-        (format!("{HEAD}\nzed,1,1,\n"), "ta2.csv:3: row 3: nobody in the class is called zed"),
+        (format!("{HEAD}\nzed,99,1,\n"), "ta2.csv:3: row 3: nobody in the class is called zed"),
         (format!("{HEAD},1,1,\n"), "has marks but no id"),
         ("id,style/nmes\nc,1\n".into(), "ta2.csv:1: row 1: `style/nmes` is no criterion"),
         ("id,neatness\nc,1\n".into(), "`neatness` is no criterion"),
@@ -154,10 +154,14 @@ fn a_bad_sheet_names_its_file_and_row_and_changes_nothing() {
 fn markers_may_share_the_criteria_and_each_adds_a_comment() {
     let workspace = class();
     workspace.write("graded/exceptions/marks/ta1.csv", "id,style/names,comment\na,3,short names\n");
-    sheet(&workspace, "ta2", "a,3.0,15,\u{1b}[2J neat\n");
+    sheet(&workspace, "ta2", "a,3.0,15,\u{1b}[2J neat\u{a0}!\n");
     grade(&workspace, &[]).exits(0);
     assert_eq!(scores(&workspace)[0], "a graded 98");
-    assert!(workspace.read("graded/feedback/a.txt").contains("  short names\n\n  \\x1b[2J neat\n"));
+    assert!(
+        workspace
+            .read("graded/feedback/a.txt")
+            .contains("  short names\n\n  \\x1b[2J neat\u{a0}!\n")
+    );
 }
 
 #[test]

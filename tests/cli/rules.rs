@@ -97,6 +97,8 @@ fn called_functions_are_read_and_the_students_own_trials_are_not() {
         .write("bad.py", "def largest(xs): return helper(xs)\ndef helper(xs): return max(xs)\n");
     workspace.run(&["check", "good.py"]).exits(0);
     workspace.run(&["check", "bad.py"]).exits(1).says("uses `max` at bad.py:2");
+    workspace.write("cases/1.call", "main()\n").write("main.py", "def main(): return max(1, 3)\n");
+    workspace.run(&["check", "main.py"]).exits(1).says("uses `max` at main.py:1");
 }
 
 #[test]
@@ -147,7 +149,7 @@ fn a_kit_has_the_open_rules_and_other_commands_pass_over_them() {
         .write("reference.py", WITH_SUM)
         .write("sums.py", WITH_SUM);
     workspace.run(&["expect", "--check"]).exits(0).never_says("own");
-    workspace.run(&["audit"]).exits(0).says("own/must_not_use");
+    workspace.run(&["audit"]).exits(0).says("own/must_not_use").says("also earns 2 from");
     workspace.run(&["export", "student", "--out", "kit"]).exits(0);
     let settings = workspace.read("kit/casemark.toml");
     assert!(!settings.contains("divmod") && !settings.contains("secret"), "{settings}");

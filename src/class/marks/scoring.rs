@@ -5,6 +5,13 @@ use crate::assignment::Scoring;
 use crate::model::{Failure, ItemResult, Points, Status, SubmissionResult, Verdict, some_of};
 use crate::store::fingerprint::Digest;
 
+/// One row of a sheet.
+pub struct FilledRow {
+    /// One for each criterion.
+    pub marks: Vec<Option<Points>>,
+    pub comment: String,
+}
+
 #[derive(Debug, Clone)]
 pub struct StudentMarks {
     /// For each criterion, the mark and the place that gives it.
@@ -32,8 +39,7 @@ impl StudentMarks {
         rubric: &Rubric,
         sheet: String,
         place: &str,
-        marks: Vec<Option<Points>>,
-        comment: String,
+        FilledRow { marks, comment }: FilledRow,
     ) -> Result<(), String> {
         if marks.iter().any(Option::is_some) {
             let mut hash = Digest::default();

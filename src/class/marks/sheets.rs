@@ -2,7 +2,7 @@
 
 use super::{
     rubric::{Criterion, Rubric},
-    scoring::StudentMarks,
+    scoring::{FilledRow, StudentMarks},
 };
 use crate::class::{
     exceptions::Directory,
@@ -12,7 +12,7 @@ use crate::files::{base_name, extension, is_among};
 use crate::language::is_litter;
 use crate::model::{Error, Points, Result, did_you_mean, some_of};
 use serde::{Deserialize, Serialize};
-use std::{fmt::Display, fs, path::Path};
+use std::{fs, path::Path};
 
 const MOST_SHEETS: usize = 1000;
 const LONGEST_COMMENT: usize = 20_000;
@@ -108,21 +108,16 @@ impl MarkSheets {
             let columns = Columns::of(&sheet, rubric)?;
             for row in &sheet.rows {
                 let (id, place) = (row.cell(columns.id), place_of(&sheet, row));
-                let refuse = |cause: &dyn Display| Error::Invalid(format!("{place}: {cause}"));
-                let cell = |column: Option<usize>| column.map_or("", |at| row.cell(at));
-                let marks = rubric.0.iter().zip(&columns.marks).map(|(it, at)| mark(it, cell(*at)));
-                let marks = marks
-                    .collect::<Result<Vec<_>, _>>()
-                    .map_err(|it| refuse(&format!("for {id}, {it}")))?;
-                let comment = comment(cell(columns.comment)).map_err(|it| refuse(&it))?;
-                let is_blank = comment.is_empty() && marks.iter().all(Option::is_none);
-                match directory.find(id).map_err(|it| refuse(&it))? {
-                    Some(owner) => class[owner]
-                        .add_row(rubric, name_of(document), &place, marks, comment)
-                        .map_err(|it| refuse(&format!("for {id}, {it}")))?,
+                let refuse = |cause: String| Error::Invalid(format!("{place}: {cause}"));
+                match directory.find(id).map_err(refuse)? {
+                    Some(owner) => (columns.read(row, rubric))
+                        .and_then(|read| {
+                            class[owner].add_row(rubric, name_of(document), &place, read)
+                        })
+                        .map_err(|cause| refuse(format!("for {id}, {cause}")))?,
                     // A blank row may be that of someone who has left the class.
-                    None if is_blank || !is_complete => {}
-                    None => return Err(refuse(&unknown(id, directory))),
+                    None if columns.are_blank_in(row) || !is_complete => {}
+                    None => return Err(refuse(unknown(id, directory))),
                 }
             }
         }
@@ -165,11 +160,27 @@ fn comment(cell: &str) -> Result<String, String> {
             Err(format!("the comment is longer than the limit of {LONGEST_COMMENT} characters"))
         }
         // Word and Google Sheets break a line inside a cell with U+000B and U+2028.
-        false => Ok(cell.replace("\r\n", "\n").replace(['\r', '\u{b}', '\u{2028}'], "\n")),
+        false => Ok(cell
+            .replace("\r\n", "\n")
+            .replace(['\r', '\u{b}', '\u{2028}'], "\n")
+            .replace('\t', "    ")),
     }
 }
 
 impl Columns {
+    fn are_blank_in(&self, row: &Row) -> bool {
+        self.marks.iter().chain([&self.comment]).flatten().all(|&at| row.cell(at).is_empty())
+    }
+
+    fn read(&self, row: &Row, rubric: &Rubric) -> Result<FilledRow, String> {
+        let cell = |column: Option<usize>| column.map_or("", |at| row.cell(at));
+        let marks = rubric.0.iter().zip(&self.marks).map(|(it, at)| mark(it, cell(*at)));
+        Ok(FilledRow {
+            marks: marks.collect::<Result<_, _>>()?,
+            comment: comment(cell(self.comment))?,
+        })
+    }
+
     fn of(sheet: &Sheet, rubric: &Rubric) -> Result<Self> {
         let (header, known) =
             (&sheet.header, Vec::from_iter(rubric.names().chain(["id", "comment"])));

@@ -148,7 +148,7 @@ fn of_failures(failed: &[&ItemResult]) -> (Cause, Option<String>) {
     };
     // That a program printed nothing needs no example.
     let example = hints().find(|hint| of_hint(hint) == cause && hint.kind != HintKind::NoOutput);
-    let share = match count < failed.len() {
+    let share = match count < failed.len() && failed.iter().any(|it| it.kind.is_run()) {
         true => format!("in {count} of {} failed cases: ", failed.len()),
         false => String::new(),
     };

@@ -8,6 +8,8 @@ use crate::files::is_among;
 use crate::language::syntax::Syntax;
 use tree_sitter::Node;
 
+/// What stands under `if __name__ == "__main__"` is noted as a function of this name.
+pub const WHEN_STARTED: &str = "<main>";
 const TYPES: &str = "list str dict set tuple bytes int float deque";
 
 pub static DIALECT: Dialect = Dialect {
@@ -42,9 +44,8 @@ fn visit(reader: &mut Reader, node: Node) -> Option<()> {
         | "dictionary_comprehension"
         | "generator_expression" => reader.open(node, ScopeKind::Local),
         "if_statement" if reader.scope.kind == ScopeKind::File => {
-            // What runs only when the file is started is like another language's `main`.
             reader.text_of(field(node, "condition")?).contains("__main__").then_some(())?;
-            let main = reader.add_function(Function::named(reader.file, "main"));
+            let main = reader.add_function(Function::named(reader.file, WHEN_STARTED));
             reader.open(node, ScopeKind::File);
             reader.scope.inside = Some(main);
         }

@@ -22,6 +22,8 @@ use crate::model::{Location, MIB};
 use std::collections::{BTreeSet, HashSet};
 
 const MOST_FILE_BYTES: u64 = 4 * MIB;
+/// With these, a Python test runs the student's file as a program.
+const STARTERS: [&str; 3] = ["runpy", "subprocess", "exec"];
 
 pub struct Survey {
     dialect: &'static Dialect,
@@ -92,12 +94,12 @@ impl Survey {
         let given = code.given.iter().filter(|it| is_code(language, it));
         let mut roots: BTreeSet<String> =
             given.flat_map(|it| language.outline(it, &code.files.text(it)).words.clone()).collect();
+        // A harness starts in the place of `main`, unless its tests start the whole program.
+        roots.remove("main");
         roots.extend(called.into_iter().flatten().cloned());
-        // A harness or a driver starts in the place of the student's `main`.
-        match called {
-            Some(_) => roots.remove("main"),
-            None => roots.insert("main".into()),
-        };
+        if called.is_none_or(|names| STARTERS.iter().any(|it| names.contains(*it))) {
+            roots.extend(["main", python::WHEN_STARTED].map(str::to_owned));
+        }
         let resolver = Resolver::new(&notes, dialect);
         let resolve = |it: &Mention| match &it.what {
             What::Name(name) => Some(resolver.resolve(it, name)),

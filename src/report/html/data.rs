@@ -10,6 +10,7 @@ use crate::{
     model::{
         Affected, Concern, ConcernKind, Exhibits, GroupScore, Highlighter, ItemInfo, ItemKind,
         ItemPoints, PartResult, Points, Results, Severity, Status, SubmissionResult,
+        without_controls,
     },
     report::words::{group_label, part_words, status_words},
 };
@@ -177,7 +178,11 @@ fn student(submission: &SubmissionResult, source: usize, cells: Vec<usize>) -> S
         id: line(&submission.id),
         name: record.name.as_ref().filter(|&name| *name != submission.id).map(line),
         status: submission.status,
-        status_words: status_words(submission.status),
+        status_words: status_words(match submission.program_status() {
+            Status::Graded => submission.status,
+            // That it did not build says more than that it awaits marks.
+            other => other,
+        }),
         score: submission.score.as_ref(),
         raw_score: record.raw_score.as_ref(),
         reason: submission.reason.as_ref().map(block),
@@ -191,7 +196,10 @@ fn student(submission: &SubmissionResult, source: usize, cells: Vec<usize>) -> S
         identical_group: record.identical_group,
         attention: record.attention.iter().map(block).collect(),
         groups: submission.groups.iter().map(group).collect(),
-        comment: record.comment.as_ref().map(block),
+        comment: record
+            .comment
+            .as_ref()
+            .map(|it| it.lines().map(without_controls).collect::<Vec<_>>().join("\n")),
         sheets: record.sheets.iter().map(line).collect(),
         source,
         cells,

@@ -95,8 +95,9 @@ function adjustmentTable({ raw_score, adjustments }) {
 }
 
 function studentSheet(student) {
+  const isAwaiting = student.status === "awaiting_marks";
   const facts = [
-    student.score === null ? `No score: ${student.status_words}` : `Score ${student.score}/${data.max_score}`,
+    student.score === null ? `No score: ${isAwaiting ? "awaiting marks" : student.status_words}` : `Score ${student.score}/${data.max_score}`,
     ...new Set(student.parts.map((it) => it.language)),
     student.submitted && `handed in ${student.submitted}`,
     student.late && "late",
@@ -108,7 +109,7 @@ function studentSheet(student) {
     const name = link(sheetFor(student, item), item.name);
     return el("p", badge(outcome), " ", name, " ", el("span.quiet", outcome.reason));
   };
-  const isScored = student.score !== null || student.status === "awaiting_marks";
+  const isScored = student.score !== null || isAwaiting;
   const ran = tests.some((item) => outcomeOf(student, item).verdict !== "skipped");
   const body = [
     el("p", present(facts).join(" · ")),

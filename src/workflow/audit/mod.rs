@@ -23,7 +23,9 @@ pub fn audit(grader: &Grader, with_rules: &Suite, is_whole: bool) -> Result<Audi
     let solutions = if all_answered {
         grader.derive_time_limit(suite)?;
         checks.extend(trials::overlay(grader, suite)?);
-        checks.push(trials::nothing(grader, suite, is_whole)?);
+        let mut nothing = trials::nothing(grader, suite, is_whole)?;
+        nothing.summary.extend(trials::free_rule_points(with_rules));
+        checks.push(nothing);
         known::solutions(grader, with_rules)?
     } else {
         Vec::new()

@@ -1,7 +1,7 @@
 //! Grades two programs as a student's would be: the reference, and one that does nothing.
 
 use super::staff::skipped;
-use crate::assignment::Suite;
+use crate::assignment::{Case, Credit, DemandKind, Suite};
 use crate::grade::{Grader, Options, Submission, Work};
 use crate::model::{
     Error, Result, Status, SubmissionResult, Verdict,
@@ -82,6 +82,21 @@ pub fn nothing(grader: &Grader, suite: &Suite, is_whole: bool) -> Result<Check> 
     }
     let findings = fault.filter(|_| is_whole).map(|text| about_all(text.into()));
     Ok(Check { name: NOTHING, done: true, summary, findings: findings.into_iter().collect() })
+}
+
+/// A program that does nothing also uses nothing that is forbidden.
+pub fn free_rule_points(suite: &Suite) -> Option<String> {
+    let credit = |case: &Case| match case.demand.as_ref().map(|it| &it.kind) {
+        Some(DemandKind::MustNotUse(_)) => Credit::Full,
+        _ => Credit::Nothing,
+    };
+    let (points, _) = suite.scoring.score(&suite.cases.iter().map(credit).collect::<Vec<_>>());
+    let has_rule = suite.cases.iter().any(|case| credit(case) == Credit::Full);
+    (has_rule && !points.is_zero()).then(|| {
+        format!(
+            "; it also earns {points} from `must_not_use`, unless you add `requires` to that group"
+        )
+    })
 }
 
 fn judges_only_exit_codes(grader: &Grader, suite: &Suite) -> Result<bool> {
