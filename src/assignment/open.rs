@@ -26,6 +26,7 @@ use crate::model::{Comparison, Error, Limits, Points, Result, some_of};
 use crate::project::{Part, Source};
 use std::{
     collections::BTreeSet,
+    num::NonZero,
     path::{Path, PathBuf},
     sync::OnceLock,
 };
@@ -70,6 +71,7 @@ pub struct Assignment {
     pub secrets: Vec<PathBuf>,
     /// `grade` goes on with a warning where answers cannot be hidden.
     pub sandbox_optional: bool,
+    pub max_timeouts: Option<NonZero<usize>>,
     /// No message may say more of a secret case than its name.
     pub hide_secret: bool,
     /// Things worth a line on standard error.
@@ -144,6 +146,7 @@ impl Assignment {
                 cpu,
                 memory_bytes: settings.memory_bytes.unwrap_or(Ok(defaults.memory_bytes))?,
                 output_bytes: settings.output_bytes.unwrap_or(Ok(defaults.output_bytes))?,
+                ..defaults
             },
             derived_time,
             comparison: settings.comparing.comparison(),
@@ -171,6 +174,7 @@ impl Assignment {
             test_lists: OnceLock::new(),
             secrets,
             sandbox_optional: file.keys.sandbox == Sandbox::Preferred,
+            max_timeouts: NonZero::new(file.keys.max_timeouts),
             hide_secret: flags.hide_secret,
             warnings,
             cases: CaseSource {

@@ -30,6 +30,7 @@ impl OwnLimits {
             cpu: self.cpu.unwrap_or(usual.cpu),
             memory_bytes: self.memory_bytes.unwrap_or(usual.memory_bytes),
             output_bytes: self.output_bytes.unwrap_or(usual.output_bytes),
+            ..usual
         }
     }
 }

@@ -71,6 +71,7 @@ table_with_case_keys! {
         pub checker_protocol: Option<Protocol>,
         pub checker_full_score: Option<Spanned<toml::Value>>,
         pub sandbox: Sandbox,
+        pub max_timeouts: usize,
         pub overlay: Option<Spanned<String>>,
         pub libraries: Vec<Spanned<String>>,
         pub languages: Option<Spanned<Vec<String>>>,

@@ -142,7 +142,8 @@ impl<'a> Builder<'a> {
         let mut builds: Vec<_> = builds
             .map(|(index, project)| Scheduled { index, project, profile, shared: None })
             .collect();
-        let may_share = projects.len() > 1 && profile == Profile::Ordinary;
+        let may_share =
+            (projects.len() > 1 || self.compiler.steps.has_cache()) && profile == Profile::Ordinary;
         for setup in self.resolver.languages.iter().filter(|_| may_share) {
             let to_compile = builds.iter_mut().filter_map(|build| {
                 let code = &build.project.source().filter(|it| it.setup.name == setup.name)?.code;

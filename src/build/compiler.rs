@@ -31,7 +31,12 @@ impl<'a> Compiler<'a> {
         let cpu = time_limit.unwrap_or(DEFAULT_TIME);
         Self {
             steps: StepRunner::new(sandbox),
-            limits: Limits { cpu, memory_bytes: MEMORY_BYTES, output_bytes: MESSAGE_BYTES },
+            limits: Limits {
+                cpu,
+                memory_bytes: MEMORY_BYTES,
+                output_bytes: MESSAGE_BYTES,
+                early_cutoff: None,
+            },
             trials: Memo::default(),
             said_of_flags: Memo::default(),
         }

@@ -102,6 +102,9 @@ impl Installer<'_> {
         if facts.runs_with_compilers_libraries {
             self.provide_compilers_libraries(&mut launch)?;
         }
+        // A course's own command or flags may start the runtime in another way.
+        let is_stock = setup.commands.run == words(facts.run) && setup.commands.flags.is_empty();
+        launch.warm_start = needs.warm_start.clone().filter(|_| is_stock);
         let module_path = facts.runtime.and_then(|it| it.module_path_variable);
         if let Some(variable) = module_path.filter(|_| needs.modules_from_root) {
             launch.search_first(variable, folder);

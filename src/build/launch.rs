@@ -2,6 +2,7 @@
 
 use super::toolchain::{Access, Tool, Tools};
 use crate::{
+    language::WarmStart,
     model::{Limits, MIB, Result},
     sandbox::{Command, Folder, Streams, fair_stack_limit},
 };
@@ -29,6 +30,7 @@ pub struct Launch {
     pub supplied: Vec<(PathBuf, PathBuf)>,
     /// The identity of every tool that it uses.
     pub tools: Vec<String>,
+    pub warm_start: Option<WarmStart>,
 }
 
 impl Launch {

@@ -1,5 +1,6 @@
 //! A project in, a program out: toolchains, cached steps and typed commands.
 
+mod batches;
 mod builder;
 mod command;
 mod compiler;
@@ -16,6 +17,7 @@ mod steps;
 mod survey;
 mod toolchain;
 
+pub use batches::batches;
 pub use builder::{BuildFailure, Builder, Built, Scheduled};
 pub use fitting::{Fit, Fitter, Misfit};
 pub use program::{Profile, Program};

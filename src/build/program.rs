@@ -1,7 +1,7 @@
 //! A program that is ready to run.
 
 use super::launch::Launch;
-use crate::language::{Clues, Language, SourceNames, valgrind};
+use crate::language::{Clues, Language, SourceNames, WarmStart, valgrind};
 use crate::model::{BuildReport, Guess, Limits, MIB};
 use crate::project::Project;
 use crate::reference::Builtin;
@@ -108,6 +108,10 @@ impl Program {
         let Some(tool) = &self.valgrind else { return Vec::new() };
         let options = valgrind::options((limits.memory_bytes / 4).min(1024 * MIB), log);
         [tool.into()].into_iter().chain(options.into_iter().map(OsString::from)).collect()
+    }
+
+    pub fn warm_start(&self) -> Option<&WarmStart> {
+        self.launch.warm_start.as_ref()
     }
 
     /// Where its files lie, with what was built from them.

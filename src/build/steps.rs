@@ -56,6 +56,10 @@ impl<'a> StepRunner<'a> {
         Ok(Machine { tools: self.tools.for_build(setup)?, answers_hidden })
     }
 
+    pub fn has_cache(&self) -> bool {
+        self.cache.is_usable()
+    }
+
     pub fn is_cached(&self, key: &Hash) -> bool {
         self.cache.has(key)
     }
@@ -123,7 +127,14 @@ impl<'a> StepRunner<'a> {
             step.commands.iter().filter_map(|words| words.split_first()).map(|(first, rest)| {
                 let mut launch = launch.clone();
                 let tool = paths.first().filter(|_| !first.starts_with("./"));
-                launch.push(tool.cloned().unwrap_or_else(|| folder.join(first)));
+                launch.push(match tool {
+                    // A link such as /usr/bin/java may lead to another version than /usr/bin/javac.
+                    Some(tool) if step.starts_sibling => {
+                        tool.canonicalize().unwrap_or_default().with_file_name(first)
+                    }
+                    Some(tool) => tool.clone(),
+                    None => folder.join(first),
+                });
                 rest.iter().for_each(|word| launch.push(here(word)));
                 launch.command(&[], limits, Folder::Kept(folder.into()))
             });
@@ -171,11 +182,16 @@ impl<'a> StepRunner<'a> {
     fn share(
         &self,
         setup: &LanguageSetup,
-        SharedStep { step, is_required, .. }: &SharedStep,
+        SharedStep { step, is_required, kept_file, .. }: &SharedStep,
         key: &Hash,
         limits: Limits,
     ) -> Result<SharedProducts> {
         let folder = self.sandbox.scratch_dir()?;
+        if let Some(name) = kept_file
+            && self.cache.get_file(key, &folder.join(name))
+        {
+            return Ok(SharedProducts { names: vec![name.clone()], folder });
+        }
         let outcome = match is_required {
             true => self.cached(key, || self.run(setup, step, limits))?,
             // A precompiled header is 100 MB, so it stays where it was made, and never enters memory.
@@ -185,6 +201,7 @@ impl<'a> StepRunner<'a> {
             return Err(broken_toolchain(setup, &outcome, limits));
         }
         outcome.products.write_into(&folder)?;
+        kept_file.iter().for_each(|name| self.cache.put_file(key, &folder.join(name)));
         let names = files_in(&folder).flatten().map(|(name, _)| name);
         Ok(SharedProducts { names: names.filter(|it| (step.is_product)(it)).collect(), folder })
     }

@@ -8,7 +8,7 @@ use crate::project::Source;
 use crate::store::fingerprint::{Digest, Fingerprint, tuple};
 use blake3::Hasher;
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, fs::File, path::Path, time::Duration};
+use std::{collections::BTreeMap, fs::File, num::NonZero, path::Path, time::Duration};
 use walkdir::WalkDir;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,7 +24,12 @@ pub const POINTS: &str = "the points";
 pub const DERIVED_TIME: &str = "the derived time limit";
 
 impl Basis {
-    pub fn of(assignment: &Assignment, suite: &Suite, profile: Profile) -> Result<Self> {
+    pub fn of(
+        assignment: &Assignment,
+        suite: &Suite,
+        profile: Profile,
+        max_timeouts: Option<NonZero<usize>>,
+    ) -> Result<Self> {
         let mut judge = Digest::default();
         for checker in assignment.judge.programs() {
             judge.value((checker.protocol, matches!(assignment.judge, Judge::Interactor(_))));
@@ -46,9 +51,10 @@ impl Basis {
             .filter(|_| is_asked)
             .try_for_each(|it| add_program(&mut reference, it))?;
         let of = |value: &dyn Fingerprint| short(Digest::default().value(value));
+        let limits = (assignment.limits, assignment.derived_time);
         let settings = [
             ("casemark's version", of(&env!("CARGO_PKG_VERSION"))),
-            ("the limits", of(&(assignment.limits, assignment.derived_time))),
+            ("the limits", max_timeouts.map_or(of(&limits), |it| of(&(limits, it.get() as u64)))),
             ("the comparison", of(&assignment.comparison)),
             ("the checker", short(&judge)),
             ("the build settings", short(&build)),

@@ -8,6 +8,7 @@ use crate::model::{
     CaseTexts, Excerpt, Exhibits, MIB, MOST_TEXT_BYTES, Result, Results, SourceFile, TextHash,
     decode,
 };
+use crate::store::{LONG_BYTES, Record, RecordStore};
 use std::{collections::BTreeMap, path::Path};
 use walkdir::WalkDir;
 
@@ -26,11 +27,24 @@ pub fn gather(
     suite: &Suite,
     class: &[(&Submission, &Path)],
     results: &Results,
+    store: &dyn RecordStore,
 ) -> Result<Exhibits> {
     let sources = grader.stages.run("Reading the source", class, |(submission, folder)| {
         (submission.id.clone(), sources_in(folder, submission, &grader.builder.resolver.languages))
     });
-    let printed = printed(results, |hash| grader.judge.printed.get()?.get(hash));
+    store.count_runs(false);
+    let printed = printed(results, |hash, room| {
+        let key = blake3::derive_key("casemark report text", hash.as_bytes());
+        let recorded = || Excerpt::from_row(store.get(&key)?).filter(|it| it.text.0.len() <= room);
+        let Some(text) = grader.judge.printed.get()?.get(hash, room) else { return recorded() };
+        // A long failure is recorded without its output, and the next report needs this one too.
+        if text.text.0.len() > LONG_BYTES {
+            // A write that fails is reported when the store is closed.
+            store.put(&key, &text.to_row()).ok();
+        }
+        Some(text)
+    });
+    store.count_runs(true);
     Ok(Exhibits {
         cases: case_texts(grader, suite)?,
         printed,
@@ -57,10 +71,11 @@ fn case_texts(grader: &Grader, suite: &Suite) -> Result<BTreeMap<String, CaseTex
     Ok(all)
 }
 
-/// Everyone's first failure, then everyone's second, and so on until the limit.
+/// Everyone's first failure, then everyone's second, and so on, as far as they fit. `text_of` gives
+/// a text if it is no longer than the room that is left.
 pub fn printed(
     results: &Results,
-    text_of: impl Fn(&TextHash) -> Option<Excerpt>,
+    text_of: impl Fn(&TextHash, usize) -> Option<Excerpt>,
 ) -> BTreeMap<TextHash, Excerpt> {
     let mut wanted = Vec::new();
     for submission in &results.submissions {
@@ -76,12 +91,10 @@ pub fn printed(
     wanted.sort_by_key(|(turn, _)| *turn);
     let (mut kept, mut room) = (BTreeMap::new(), MOST_PRINTED_BYTES);
     for (_, hash) in wanted {
-        let Some(text) = (!kept.contains_key(hash)).then(|| text_of(hash)).flatten() else {
-            continue;
-        };
-        let Some(left) = room.checked_sub(text.text.0.len()) else { break };
-        room = left;
-        kept.insert(hash.clone(), text);
+        if let Some(text) = (!kept.contains_key(hash)).then(|| text_of(hash, room)).flatten() {
+            room -= text.text.0.len();
+            kept.insert(hash.clone(), text);
+        }
     }
     kept
 }

@@ -240,8 +240,9 @@ impl Joined {
         }
         graded.students.sort_by(|a, b| natural_order(&a.id, &b.id));
         graded.results.submissions.sort_by(|a, b| natural_order(&a.id, &b.id));
-        graded.exhibits.printed =
-            exhibits::printed(&graded.results, |hash| graded.exhibits.printed.get(hash).cloned());
+        graded.exhibits.printed = exhibits::printed(&graded.results, |hash, room| {
+            graded.exhibits.printed.get(hash).filter(|it| it.text.0.len() <= room).cloned()
+        });
         Ok(Self { graded, paperwork, submissions })
     }
 

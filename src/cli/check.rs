@@ -1,7 +1,7 @@
 //! `casemark check`: grades one submission.
 
 use super::{
-    options::{Common, Sanitize},
+    options::{Common, MaxTimeouts, Sanitize},
     outputs::Outputs,
     subject::Subject,
 };
@@ -31,6 +31,8 @@ pub struct Args {
     min_score: Option<Threshold>,
     #[command(flatten)]
     sanitize: Sanitize,
+    #[command(flatten)]
+    max_timeouts: MaxTimeouts,
     /// Grade again whenever a file is saved, last failures first, until Ctrl-C
     #[arg(long)]
     watch: bool,
@@ -66,6 +68,7 @@ fn check(args: &Args, console: &Console, round: Option<&watch::Round>) -> Result
     setup.note_weak_sandbox();
     let options = Options {
         fail_fast: args.fail_fast,
+        max_timeouts: args.max_timeouts.or_that_of(&setup.assignment),
         profile: args.sanitize.profile(),
         ..Options::default()
     };

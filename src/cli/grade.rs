@@ -1,13 +1,13 @@
 //! `casemark grade`: grades a class.
 
 use super::{
-    options::{Common, Sanitize},
+    options::{Common, MaxTimeouts, Sanitize},
     outputs::Outputs,
     paperwork::PaperworkFlags,
 };
 use crate::class::{Basis, Class, Intake, OutFolder, Shard, exhibits};
 use crate::grade::Options;
-use crate::model::{Exit, Result};
+use crate::model::{Exit, Result, Status};
 use crate::project::Source;
 use crate::report::Console;
 use crate::store::{CountedRuns, Spool};
@@ -42,6 +42,8 @@ pub struct Args {
     patterns: Vec<String>,
     #[command(flatten)]
     sanitize: Sanitize,
+    #[command(flatten)]
+    max_timeouts: MaxTimeouts,
     /// The encoding of file names that are not UTF-8, such as gbk [default: a zip's own CP437]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     zip_encoding: Option<&'static Encoding>,
@@ -76,7 +78,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let layout = class.layout;
     let mut intake = Intake::read(class, paperwork.read(&out)?, suite)?;
     let shard = args.shard.map(|shard| Ok((shard, intake.narrow(shard)?))).transpose()?;
-    let mut basis = Basis::of(assignment, suite, profile)?;
+    let max_timeouts = args.max_timeouts.or_that_of(assignment);
+    let mut basis = Basis::of(assignment, suite, profile, max_timeouts)?;
     out.withdraw_shard()?;
     intake.stage(&out)?;
 
@@ -89,14 +92,19 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         let programs: Vec<_> = intake.programs().collect();
         let resolve = |(id, path): &(&str, &Path)| grader.resolve(id, &Source::Path(path.into()));
         let submissions = grader.stages.run("Reading submissions", &programs, resolve);
-        let options = Options { profile, tries_reference: true, ..Options::default() };
+        let options =
+            Options { profile, max_timeouts, tries_reference: true, ..Options::default() };
         grader.judge.printed.set(Spool::in_folder(&out.scratch(""))?).ok();
         let results = grader.grade(suite, &submissions, &options)?;
         let class: Vec<_> = submissions.iter().zip(programs.iter().map(|it| it.1)).collect();
-        let gather = || exhibits::gather(&grader, suite, &class, &results);
+        let gather = || exhibits::gather(&grader, suite, &class, &results, &runs);
         let exhibits = results.complete.then(gather).transpose()?.unwrap_or_default();
         (results, exhibits, grader.judge.doubts.raised())
     };
+    let has_faults = results.submissions.iter().any(|it| it.status == Status::GraderFault);
+    if results.complete && !has_faults && selected.is_none() {
+        runs.drop_unneeded()?;
+    }
     let opening = Publisher::opening(layout, runs.close()?, console);
     let mut graded = intake.graded(results, basis, exhibits);
     graded.notes.splice(..0, doubt.map(|it| it.words().into()));

@@ -1,11 +1,11 @@
 //! The options that mean the same wherever they apply.
 
-use crate::assignment::{MEBIBYTES, Overrides, Protocol, SECONDS, mebibytes};
+use crate::assignment::{Assignment, MEBIBYTES, Overrides, Protocol, SECONDS, mebibytes};
 use crate::build::Profile;
 use crate::model::CompareMode;
 use crate::workflow::SetupOptions;
 use clap::ValueEnum;
-use std::{path::PathBuf, time::Duration};
+use std::{num::NonZero, path::PathBuf, time::Duration};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Assignment (a flag beats casemark.toml)")]
@@ -62,6 +62,9 @@ pub struct Common {
     /// Apply limits only: programs can read the answers and your files
     #[arg(long, help_heading = "Machine")]
     pub no_sandbox: bool,
+    /// Start Python anew for each case and javac for each student: slower, with the same grades
+    #[arg(long, help_heading = "Machine")]
+    pub cold: bool,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -83,7 +86,12 @@ pub enum CheckerProtocol {
 
 impl Common {
     pub fn options(&self) -> SetupOptions {
-        SetupOptions { overrides: self.overrides(), jobs: self.jobs, no_sandbox: self.no_sandbox }
+        SetupOptions {
+            overrides: self.overrides(),
+            jobs: self.jobs,
+            no_sandbox: self.no_sandbox,
+            cold: self.cold,
+        }
     }
 
     fn overrides(&self) -> Overrides {
@@ -129,6 +137,20 @@ pub struct Sanitize {
 impl Sanitize {
     pub fn profile(self) -> Profile {
         if self.sanitize { Profile::Sanitized } else { Profile::Ordinary }
+    }
+}
+
+#[derive(Debug, Clone, Copy, clap::Args)]
+pub struct MaxTimeouts {
+    /// After N time-outs, a program's other cases get a tenth of their time, and are skipped if
+    /// they need more; 0 gives every case its full time [default: 0]
+    #[arg(long, value_name = "N")]
+    max_timeouts: Option<usize>,
+}
+
+impl MaxTimeouts {
+    pub fn or_that_of(self, assignment: &Assignment) -> Option<NonZero<usize>> {
+        self.max_timeouts.map_or(assignment.max_timeouts, NonZero::new)
     }
 }
 

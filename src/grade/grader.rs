@@ -22,7 +22,7 @@ use super::{
     task::Task,
 };
 use crate::assignment::{Assignment, Case, Suite, is_timed};
-use crate::build::{BuildFailure, Builder, Built, Fit, Profile};
+use crate::build::{BuildFailure, Builder, Built, Fit, Profile, batches};
 use crate::language::Piece;
 use crate::model::{Error, Event, Events, Result, Results, Status, SubmissionResult, Verdict};
 use crate::project::{Form, Part, Project, Resolved, Role, Source};
@@ -393,6 +393,8 @@ impl<'a> Grader<'a> {
         let projects =
             submissions.iter().enumerate().filter_map(|(at, it)| Some((at, it.project()?)));
         let (places, projects): (Vec<_>, Vec<_>) = projects.unzip();
+        let batches = batches(&self.builder, &projects);
+        self.stages.run("Building in batches", &batches, |batch| batch.build(&self.builder));
         let builds = self.builder.schedule(&projects, profile);
         let outcomes = self.stages.run("Building", &builds, |it| self.builder.build_scheduled(it));
         let mut built: Vec<Option<Result<Built>>> = vec![None; submissions.len()];

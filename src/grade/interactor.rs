@@ -133,7 +133,8 @@ fn interact_once(
 fn judges_delay(dialogue: &Dialogue, limits: &Limits) -> Option<&'static str> {
     let waited = dialogue.student.ending == Ending::Stopped(Stop::Wall)
         && dialogue.student.cpu <= limits.cpu
-        && !dialogue.judge_ended_first;
+        && !dialogue.judge_ended_first
+        && !limits.are_short();
     let owed_a_reply = !dialogue.student_mid_line
         && dialogue.transcript.last().is_none_or(|last| last.from == Speaker::Student);
     if waited && dialogue.judge.cpu > limits.wall() / 2 {

@@ -7,10 +7,12 @@ use super::{
     interactor::{Interaction, interact},
     judge_program::JudgeProgram,
     judged::{Judged, evidence},
+    long_failure::LongFailure,
+    pace::Pace,
     printed,
     protocol::Ruling,
     records::Key,
-    runner::{Observed, Runner},
+    runner::{Observed, Order, Runner},
     shortfall::shortfall,
     staff::Staff,
     task::Task,
@@ -25,17 +27,14 @@ use crate::model::{
 };
 use crate::store::Spool;
 use crate::{compare, diagnose};
-use std::sync::{
-    Arc, OnceLock,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    cell::RefCell,
+    rc::Rc,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
-
-/// Whether other runs may be going on, which can slow this one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Load {
-    Shared,
-    Alone,
-}
 
 pub struct CaseJudge<'a> {
     runner: Arc<Runner<'a>>,
@@ -97,44 +96,90 @@ impl<'a> CaseJudge<'a> {
 
     /// A time-out here may be the fault of a busy machine: judge it again alone before it counts.
     pub fn judge(&self, program: &Program, task: &Task) -> Result<Judged> {
-        self.judge_all(Load::Shared, program, &[task])?.pop().ok_or(Error::Interrupted)
+        self.judge_some(Pace::Usual, program, &[task])?.pop().flatten().ok_or(Error::Interrupted)
     }
 
-    fn limits_and_key(&self, load: Load, program: &Program, task: &Task) -> Result<(Limits, Key)> {
-        let limits = self.runner.limits_for(program, task);
-        let key = self.runner.records.key(program, task, &limits)?;
-        Ok((limits, if load == Load::Alone { key.and(|| Ok("alone"))? } else { key }))
+    pub(super) fn limits(&self, pace: Pace, program: &Program, task: &Task) -> Limits {
+        pace.limits(self.runner.limits_for(program, task), program)
     }
 
-    /// For one case, or for unit tests that have one program and the same limits.
-    pub(super) fn judge_all(
+    /// For one case, or for unit tests that have one program and the same limits. See
+    /// [`TestRun::judge`] for which of those it leaves out.
+    pub(super) fn judge_some(
         &self,
-        load: Load,
+        pace: Pace,
         program: &Program,
         tasks: &[&Task],
-    ) -> Result<Vec<Judged>> {
-        let Some(first) = tasks.first().filter(|it| it.case.test.is_some()) else {
-            return tasks.iter().map(|task| self.judge_under(load, program, task)).collect();
+    ) -> Result<Vec<Option<Judged>>> {
+        let Some(task) = tasks.first() else { return Ok(Vec::new()) };
+        let (runner, limits) = (&*self.runner, self.limits(pace, program, task));
+        let key = runner.records.key(program, task, &limits)?;
+        let key = pace.key_word().map_or(Ok(key), |word| key.and(|| Ok(word)))?;
+        let judged = match &self.interactor {
+            _ if task.case.test.is_some() => {
+                return TestRun { runner, program, tasks, limits, key }.judge();
+            }
+            Some(interactor) => self.judge_interaction(interactor, program, task, limits, key)?,
+            None => self.judge_case(Order { program, task, limits, key, pace })?,
         };
-        let (limits, key) = self.limits_and_key(load, program, first)?;
-        TestRun { runner: &self.runner, program, tasks, limits, key }.judge()
+        Ok(vec![Some(judged)])
     }
 
-    fn judge_under(&self, load: Load, program: &Program, task: &Task) -> Result<Judged> {
-        let runner = &*self.runner;
-        let (limits, key) = self.limits_and_key(load, program, task)?;
-        if let Some(interactor) = &self.interactor {
-            return self.judge_interaction(interactor, program, task, limits, key);
+    /// A failure with a long output is recorded as it was judged, in the place of its runs.
+    fn judge_case(&self, order: Order) -> Result<Judged> {
+        let (runner, Order { program, task, limits, .. }) = (&*self.runner, order);
+        let is_plain = !task.case.is_on_terminal();
+        if is_plain && let Some(observed) = runner.recall(order, Variant::default())? {
+            return self.judge_run(program, task, &limits, &observed);
         }
-        let is_right = |run: &Run| self.is_right(task, run).unwrap_or(false);
-        let observe = |variant| runner.observe(program, task, limits, key, variant, is_right);
+        let failure_key = self.failure_key(order)?;
+        if let Some(failure) = runner.records.recall::<LongFailure>(failure_key) {
+            return Ok(failure.restore(self.printed.get()));
+        }
+        let long_runs = RefCell::new(Vec::new());
+        let observe = |variant| {
+            let is_right = |run: &Run| self.is_right(task, run).unwrap_or(false);
+            let observed = Rc::new(match runner.recall(order, variant)? {
+                Some(recorded) => recorded,
+                None => runner.observe(order, variant, is_right)?,
+            });
+            long_runs.borrow_mut().extend(observed.unrecorded.map(|key| (key, observed.clone())));
+            Ok(observed)
+        };
+        let judged = self.judge_variants(order, observe)?;
+        let long_runs = long_runs.into_inner();
+        // Whether a prompt is taken for an answer depends on the other cases too.
+        let is_lasting = judged.verdict.is_failure() && !task.case.rules.any_prompts;
+        if !long_runs.is_empty() && is_lasting && judged.credit == Credit::Nothing {
+            runner.records.record(failure_key, &LongFailure::of(&judged, self.printed.get()));
+        } else {
+            long_runs.iter().for_each(|(key, observed)| runner.records.record(*key, &observed.run));
+        }
+        Ok(judged)
+    }
+
+    /// Covers the run, and all that it is judged by.
+    fn failure_key(&self, Order { program, task, key, .. }: Order) -> Result<Key> {
+        let mut key = key.and(|| Ok(*task.standard()?.as_bytes()))?;
+        for checker in self.checkers_of(task.case) {
+            key = key.and(|| Ok(*checker.program.identity.as_bytes()))?;
+            key = checker.extend_key(key, task, program)?;
+        }
+        Ok(key)
+    }
+
+    fn judge_variants(
+        &self,
+        Order { program, task, limits, .. }: Order,
+        observe: impl Fn(Variant) -> Result<Rc<Observed>>,
+    ) -> Result<Judged> {
         if !task.case.is_on_terminal() {
-            return self.judge_run(program, task, &limits, &observe(Variant::default())?);
+            return self.judge_run(program, task, &limits, &*observe(Variant::default())?);
         }
         let on_terminal = |shows_errors: bool| {
-            let run = |variant| Ok(observe(Variant { shows_errors, ..variant })?.run);
+            let run = |variant| Ok(observe(Variant { shows_errors, ..variant })?.run.clone());
             let (run, _) = run_with_pause(task.case, &task.input()?, run)?;
-            self.judge_run(program, task, &limits, &Observed { run, is_as_expected: false })
+            self.judge_run(program, task, &limits, &Observed::of(run))
         };
         // At a terminal, a person cannot tell standard error from standard output. So a session
         // that fails without its standard error gets a second run with it.
@@ -187,7 +232,7 @@ impl<'a> CaseJudge<'a> {
         limits: &Limits,
         observed: &Observed,
     ) -> Result<Judged> {
-        let Observed { run, is_as_expected } = observed;
+        let Observed { run, is_as_expected, .. } = observed;
         if let Some(judged) = Judged::by_valgrind(program, run) {
             return Ok(judged);
         }

@@ -110,8 +110,14 @@ impl LeakCheck<'_> {
         // More may be said of an open case.
         let open = suite.cases.iter().filter(|it| !it.secret).map(|it| it.name.to_string());
         let (first, profile) = (open.collect(), Profile::LeakCheck);
-        let options =
-            Options { first, profile, fail_fast, verdicts_only: true, ..self.options.clone() };
+        let options = Options {
+            first,
+            profile,
+            fail_fast,
+            max_timeouts: None,
+            verdicts_only: true,
+            ..self.options.clone()
+        };
         let class: Vec<_> = projects.map(|it| Submission::whole("", Work::Project(it))).collect();
         let results = (self.rerun)(suite, &Vec::from_iter(&class), &options)?;
         results.complete.then_some(results.submissions).ok_or(Error::Interrupted)

@@ -14,7 +14,9 @@ mod judge_program;
 mod judged;
 mod leaks;
 mod left_files;
+mod long_failure;
 mod misfits;
+mod pace;
 mod parts;
 mod preparation;
 mod printed;
@@ -41,6 +43,7 @@ mod test_reports;
 mod test_verdicts;
 mod typing;
 mod unit_tests;
+mod warm;
 mod working_files;
 
 pub use commands::BUILTIN_ARGUMENT;

@@ -54,6 +54,10 @@ impl<'a> Records<'a> {
         Self { store, answers_hidden, trouble: OnceLock::new() }
     }
 
+    pub fn are_kept(&self) -> bool {
+        self.store.is_some()
+    }
+
     pub fn key(&self, program: &Program, task: &Task, limits: &Limits) -> Result<Key> {
         if self.store.is_none() {
             return Ok(Key(None));

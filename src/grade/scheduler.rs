@@ -1,21 +1,30 @@
-//! Decides which case runs when: all in one queue, and then the time-outs again, alone.
+//! Decides which case runs when. In each round:
+//!
+//! 1. Every submission runs its open cases, until one has to be stopped for its time.
+//! 2. Those time-outs are tried again alone, to rule out a busy machine.
+//!
+//! So whoever really times out goes on in a later round, after the rest of the class.
 
 use super::{
-    judge::{CaseJudge, Load},
+    judge::CaseJudge,
     judged::Judged,
+    pace::Pace,
     records::Records,
     scorer::Scorer,
     sheet::{Marked, Sheet},
-    stages::Stages,
+    stages::{Lane, Stages},
     submission::Options,
     task::Task,
 };
 use crate::build::Program;
-use crate::model::{Ending, Error, Event, Result, Verdict};
+use crate::model::{Ending, Error, Event, Result, Stop, Verdict};
 use crate::sandbox::interrupted;
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+    },
+    time::Duration,
 };
 
 pub struct Scheduler<'a> {
@@ -29,12 +38,31 @@ pub struct Scheduler<'a> {
     pub options: &'a Options,
 }
 
+/// One submission in one round.
+struct Turn<'s> {
+    sheet: &'s Sheet,
+    pace: Pace,
+    /// Under --fail-fast, the place in the order from which nothing more starts.
+    horizon: AtomicUsize,
+    /// A time-out must be confirmed before anything more starts.
+    is_paused: AtomicBool,
+}
+
+struct Job<'s> {
+    turn: &'s Turn<'s>,
+    program: &'s Arc<Program>,
+    /// Of its cases, in the order.
+    places: Vec<usize>,
+}
+
 impl Scheduler<'_> {
     /// Fills every sheet, unless it is interrupted.
     pub fn run(&self, sheets: &mut [Sheet]) -> Result<()> {
-        // Under --fail-fast, a time-out that passes alone lets the cases after it run.
         while self.run_pending(sheets)? {
             self.rerun_time_outs(sheets)?;
+        }
+        if let Some(most) = self.options.max_timeouts {
+            sheets.iter_mut().for_each(|sheet| self.skip_further_time_outs(sheet, most.get()));
         }
         if self.options.fail_fast {
             sheets.iter_mut().for_each(|sheet| self.forget_after_failure(sheet));
@@ -53,36 +81,123 @@ impl Scheduler<'_> {
 
     /// Whether there was anything to run.
     fn run_pending(&self, sheets: &[Sheet]) -> Result<bool> {
-        let horizons: Vec<AtomicUsize> = sheets.iter().map(|it| self.horizon(it).into()).collect();
-        let mut pending = Vec::new();
-        for (sheet, horizon) in sheets.iter().zip(&horizons) {
-            let jobs = self.jobs(sheet, horizon.load(Ordering::Relaxed));
-            pending.extend(
-                jobs.into_iter().map(|(program, places)| (sheet, program, horizon, places)),
-            );
-        }
-        if pending.is_empty() || interrupted() {
+        let turn = |sheet| Turn {
+            sheet,
+            pace: self.pace(sheet),
+            horizon: self.horizon(sheet).into(),
+            is_paused: false.into(),
+        };
+        let mut turns: Vec<_> = sheets.iter().map(turn).collect();
+        turns.sort_by_key(|turn| turn.pace);
+        let lanes: Vec<_> = turns.iter().map(|turn| self.lane(turn)).collect();
+        if lanes.iter().all(|lane| lane.items.is_empty()) || interrupted() {
             return Ok(false);
         }
-        self.stages.run("Running", &pending, |(sheet, program, horizon, places)| {
-            if places[0] >= horizon.load(Ordering::Relaxed) || self.may_go_on().is_err() {
-                return;
-            }
-            let cases: Vec<_> = places.iter().map(|&place| self.order[place]).collect();
-            for (&place, marked) in places.iter().zip(self.mark(Load::Shared, program, &cases)) {
-                if self.options.fail_fast && marked.result.verdict != Verdict::Passed {
-                    horizon.fetch_min(place, Ordering::Relaxed);
-                }
-                sheet.cases[self.order[place]].get_or_init(|| marked);
-            }
-        });
+        self.stages.run_lanes(&self.label(&lanes), &lanes, |job| self.run_job(job));
         self.may_go_on().map(|()| true)
+    }
+
+    fn pace(&self, sheet: &Sheet) -> Pace {
+        match sheet.confirmed.is_empty() {
+            _ if self.is_out_of_time_outs(sheet) => Pace::Short,
+            true => Pace::Usual,
+            false => Pace::StoppedAtLimit,
+        }
+    }
+
+    fn is_out_of_time_outs(&self, sheet: &Sheet) -> bool {
+        let time_outs = sheet.cases.iter().filter(|slot| slot.get().is_some_and(Marked::timed_out));
+        self.options.max_timeouts.is_some_and(|most| time_outs.count() >= most.get())
+    }
+
+    fn lane<'s>(&self, turn: &'s Turn) -> Lane<Job<'s>> {
+        let jobs = self.jobs(turn.sheet, turn.horizon.load(Ordering::Relaxed));
+        // In a regrade, a second thread would make a run that the first is about to rule out.
+        let keeps_order = self.options.max_timeouts.is_some() && self.records.are_kept();
+        Lane {
+            items: jobs
+                .into_iter()
+                .map(|(program, places)| Job { turn, program, places })
+                .collect(),
+            is_shared: turn.pace == Pace::Short || !keeps_order,
+        }
+    }
+
+    /// Says what the submissions that time out may still cost.
+    fn label(&self, lanes: &[Lane<Job>]) -> String {
+        let is_slow = |it: &&Lane<Job>| {
+            it.items.first().is_some_and(|job| job.turn.pace == Pace::StoppedAtLimit)
+        };
+        let slow: Vec<_> = lanes.iter().filter(is_slow).collect();
+        if slow.is_empty() || self.options.max_timeouts.is_some() {
+            return "Running".into();
+        }
+        let longest = |job: &Job| {
+            let limits = self.judge.limits(job.turn.pace, job.program, self.task(job.places[0]));
+            let waits = job.turn.sheet.confirmed.contains(&Ending::Stopped(Stop::Wall));
+            (if waits { limits.wall() } else { limits.cpu }) * job.places.len() as u32
+        };
+        let all: Duration = slow.iter().flat_map(|lane| &lane.items).map(longest).sum();
+        let cost = match all.as_secs_f64() / rayon::current_num_threads() as f64 {
+            seconds if seconds < 100.0 => format!("{} s", seconds.ceil()),
+            seconds => format!("{} min", (seconds / 60.0).ceil()),
+        };
+        format!("{} timing out: up to {cost}, less with --max-timeouts", slow.len())
+    }
+
+    fn task(&self, place: usize) -> &Task<'_> {
+        &self.tasks[self.order[place]]
+    }
+
+    fn run_job(&self, Job { turn, program, places }: &Job) {
+        let (sheet, mut open) = (turn.sheet, places.clone());
+        // Unit tests come back after each that times out.
+        while open.first().is_some_and(|&first| first < turn.horizon.load(Ordering::Relaxed))
+            && !turn.is_paused.load(Ordering::Relaxed)
+            && self.may_go_on().is_ok()
+            && !interrupted()
+        {
+            let cases: Vec<_> = open.iter().map(|&place| self.order[place]).collect();
+            for (&place, marked) in open.iter().zip(self.mark(turn.pace, program, &cases)) {
+                if let Some(marked) = marked {
+                    self.enter(turn, place, marked);
+                }
+            }
+            open.retain(|&place| sheet.cases[self.order[place]].get().is_none());
+        }
+    }
+
+    fn enter(&self, turn: &Turn, place: usize, mut marked: Marked) {
+        if marked.timed_out() && turn.pace == Pace::Short {
+            marked = self.scorer.cut_short(self.order[place]);
+        }
+        if self.options.fail_fast && marked.result.verdict != Verdict::Passed {
+            turn.horizon.fetch_min(place, Ordering::Relaxed);
+        }
+        let marked = turn.sheet.cases[self.order[place]].get_or_init(|| marked);
+        let is_news = |it| matches!(it, Ending::Stopped(_)) && !turn.sheet.confirmed.contains(&it);
+        if marked.timed_out()
+            && (marked.ending.is_some_and(is_news) || self.is_out_of_time_outs(turn.sheet))
+        {
+            turn.is_paused.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Cases that were already under way must not give a submission more time-outs than it may have.
+    fn skip_further_time_outs(&self, sheet: &mut Sheet, most: usize) {
+        let has_timed_out = |&&case: &&usize| {
+            sheet.cases.get(case).and_then(|slot| slot.get()).is_some_and(Marked::timed_out)
+        };
+        let further: Vec<_> = self.order.iter().filter(has_timed_out).skip(most).collect();
+        for &case in further {
+            sheet.cases[case] = self.scorer.cut_short(case).into();
+        }
     }
 
     /// The open cases before the `horizon`, by their places in the order. Each is a job, but unit tests
     /// with one program and the same limits are one together.
     fn jobs<'s>(&self, sheet: &'s Sheet, horizon: usize) -> Vec<(&'s Arc<Program>, Vec<usize>)> {
-        let case = |place: usize| self.tasks[self.order[place]].case;
+        let case = |place: usize| self.task(place).case;
         let mut jobs: Vec<(&Arc<Program>, Vec<usize>)> = Vec::new();
         for place in 0..horizon {
             let Some(program) = sheet.program_of(self.order[place]) else { continue };
@@ -104,8 +219,7 @@ impl Scheduler<'_> {
     /// A run that ended by itself, late, always gets a second try. Of those that had to be stopped,
     /// a submission's are tried until one is stopped again: then the machine was not the cause.
     fn rerun_time_outs(&self, sheets: &mut [Sheet]) -> Result<()> {
-        let is_doubtful =
-            |marked: &Marked| marked.result.verdict == Verdict::TimeLimit && !marked.settled;
+        let is_doubtful = |marked: &Marked| marked.timed_out() && !marked.settled;
         let marks = sheets.iter().flat_map(|sheet| &sheet.cases).filter_map(|slot| slot.get());
         let steps = marks.filter(|marked| is_doubtful(marked)).count();
         if steps == 0 {
@@ -113,18 +227,18 @@ impl Scheduler<'_> {
         }
         (self.stages.events)(Event::Stage { label: "Rerunning time-outs alone", steps });
         for sheet in sheets {
-            let mut confirmed: Vec<Ending> = Vec::new();
             for &case in &self.order {
                 let Some(program) = sheet.program_of(case).cloned() else { continue };
                 let Some(marked) = sheet.cases[case].get_mut() else { continue };
                 if is_doubtful(marked) && self.may_go_on().is_ok() {
-                    if marked.ending.is_none_or(|ending| !confirmed.contains(&ending)) {
-                        match self.mark(Load::Alone, &program, &[case]).pop() {
+                    if marked.ending.is_none_or(|ending| !sheet.confirmed.contains(&ending)) {
+                        match self.mark(Pace::Alone, &program, &[case]).pop().flatten() {
                             Some(again) => *marked = again,
                             None => continue,
                         }
-                        confirmed
-                            .extend(marked.ending.filter(|it| matches!(it, Ending::Stopped(_))));
+                        let is_stop =
+                            |it: &Ending| marked.timed_out() && matches!(it, Ending::Stopped(_));
+                        sheet.confirmed.extend(marked.ending.filter(is_stop));
                     }
                     marked.settled = true;
                     (self.stages.events)(Event::Step);
@@ -138,20 +252,18 @@ impl Scheduler<'_> {
         self.may_go_on()
     }
 
-    /// Nothing when interrupted.
-    fn mark(&self, load: Load, program: &Program, cases: &[usize]) -> Vec<Marked> {
+    /// `None` for a unit test that is still to be run. Nothing at all when interrupted.
+    fn mark(&self, pace: Pace, program: &Program, cases: &[usize]) -> Vec<Option<Marked>> {
         let tasks: Vec<_> = cases.iter().map(|&case| &self.tasks[case]).collect();
-        let judged = match self.judge.judge_all(load, program, &tasks) {
+        let judged = match self.judge.judge_some(pace, program, &tasks) {
             Ok(judged) => judged,
             Err(Error::Interrupted) => Vec::new(),
             Err(error) => {
-                vec![
-                    Judged::without_run(Verdict::GraderFault, Some(error.to_string()));
-                    cases.len()
-                ]
+                let fault = Judged::without_run(Verdict::GraderFault, Some(error.to_string()));
+                vec![Some(fault); cases.len()]
             }
         };
-        cases.iter().zip(judged).map(|(&case, judged)| self.scorer.mark(case, judged)).collect()
+        cases.iter().zip(judged).map(|(&case, it)| Some(self.scorer.mark(case, it?))).collect()
     }
 
     /// How many cases, in starting order, are to be run.

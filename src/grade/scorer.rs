@@ -56,10 +56,18 @@ impl<'a> Scorer<'a> {
             memory_kib: judged.memory_kib,
             partial: share.as_ref().map(|it| it.to_f64()),
             exact_partial: share,
+            cut_short: false,
             hint: judged.hint,
             failure: judged.failure.map(|failure| self.shared(failure)),
         };
         Marked { result, ending: judged.ending, settled: false }
+    }
+
+    /// For a case that did not end within the short limit.
+    pub fn cut_short(&self, case: usize) -> Marked {
+        let mut marked = self.mark(case, Judged::without_run(Verdict::Skipped, None));
+        marked.result.cut_short = true;
+        marked
     }
 
     pub fn results(
@@ -121,9 +129,8 @@ impl<'a> Scorer<'a> {
         let resolved = submission.project().into_iter().flat_map(|it| it.guesses());
         let opened = program.iter().flat_map(|it| alias_guesses(it, &self.suite.cases));
         let guesses = resolved.cloned().chain(guesses).chain(opened).collect();
-        let is_final = |slot: &OnceLock<Marked>| {
-            slot.get().is_some_and(|it| it.result.verdict != Verdict::TimeLimit || it.settled)
-        };
+        let is_final =
+            |slot: &OnceLock<Marked>| slot.get().is_some_and(|it| !it.timed_out() || it.settled);
         let unfinished = !complete && !slots.iter().all(is_final);
         let mut marks = slots.into_iter().map(OnceLock::into_inner);
         let cases: Vec<ItemResult> = (0..self.suite.cases.len())

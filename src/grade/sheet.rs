@@ -2,7 +2,7 @@
 
 use super::submission::Work;
 use crate::build::{BuildFailure, Built, Program};
-use crate::model::{BuildReport, Ending, Guess, ItemResult, Obstacle, Result, Status};
+use crate::model::{BuildReport, Ending, Guess, ItemResult, Obstacle, Result, Status, Verdict};
 use crate::project::Project;
 use std::sync::{Arc, OnceLock};
 
@@ -19,6 +19,8 @@ pub struct Sheet {
     pub programs: Vec<Option<Arc<Program>>>,
     /// Empty where there is no program.
     pub cases: Vec<OnceLock<Marked>>,
+    /// How its runs were stopped for their time, even when they ran alone.
+    pub confirmed: Vec<Ending>,
 }
 
 pub struct Marked {
@@ -26,6 +28,12 @@ pub struct Marked {
     pub ending: Option<Ending>,
     /// A time-out that needs no further try.
     pub settled: bool,
+}
+
+impl Marked {
+    pub fn timed_out(&self) -> bool {
+        self.result.verdict == Verdict::TimeLimit
+    }
 }
 
 impl Sheet {
@@ -41,6 +49,7 @@ impl Sheet {
                 program: Some(program),
                 programs: Vec::new(),
                 cases: std::iter::repeat_with(OnceLock::new).take(cases).collect(),
+                confirmed: Vec::new(),
             },
             (
                 Some(Ok(Built::Failed(BuildFailure { obstacle, reason, report, guesses, .. }))),
@@ -82,6 +91,7 @@ impl Sheet {
             guesses,
             program,
             programs,
+            confirmed: Vec::new(),
             cases: cases
                 .into_iter()
                 .map(|it| it.err().map_or_else(OnceLock::new, |marked| OnceLock::from(*marked)))
@@ -107,6 +117,7 @@ impl Sheet {
             program: None,
             programs: Vec::new(),
             cases: Vec::new(),
+            confirmed: Vec::new(),
         }
     }
 }

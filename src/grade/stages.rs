@@ -16,6 +16,29 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
     done.into_iter().map(|(_, result)| result).collect()
 }
 
+/// Items that are best done by one thread, one after the other, as the runs of one program are.
+pub struct Lane<T> {
+    pub items: Vec<T>,
+    /// Whether a thread that has nothing else to do may take some.
+    pub is_shared: bool,
+}
+
+/// Each thread takes the next lane when it is free, and in the end helps with the others.
+fn in_lanes<T: Sync>(lanes: &[Lane<T>], work: impl Fn(&T) + Sync) {
+    let next_lane = AtomicUsize::new(0);
+    let next_items: Vec<_> = lanes.iter().map(|_| AtomicUsize::new(0)).collect();
+    let empty = |at: usize| {
+        while let Some(item) = lanes[at].items.get(next_items[at].fetch_add(1, Ordering::Relaxed)) {
+            work(item);
+        }
+    };
+    rayon::broadcast(|_| {
+        let own = std::iter::repeat_with(|| next_lane.fetch_add(1, Ordering::Relaxed));
+        own.take_while(|&at| at < lanes.len()).for_each(empty);
+        (0..lanes.len()).filter(|&at| lanes[at].is_shared).for_each(empty);
+    });
+}
+
 #[derive(Clone, Copy)]
 pub struct Stages<'a> {
     pub events: Events<'a>,
@@ -40,5 +63,14 @@ impl Stages<'_> {
         });
         (self.events)(Event::Done);
         results
+    }
+
+    pub fn run_lanes<T: Sync>(&self, label: &str, lanes: &[Lane<T>], work: impl Fn(&T) + Sync) {
+        (self.events)(Event::Stage { label, steps: lanes.iter().map(|it| it.items.len()).sum() });
+        in_lanes(lanes, |item| {
+            work(item);
+            (self.events)(Event::Step);
+        });
+        (self.events)(Event::Done);
     }
 }

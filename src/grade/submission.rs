@@ -4,7 +4,7 @@ use crate::assignment::{Assignment, Case};
 use crate::build::Profile;
 use crate::model::{CancelToken, Error, Obstacle};
 use crate::project::{Part, Project, ResolveError, Resolved};
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, collections::BTreeMap, num::NonZero};
 
 #[derive(Debug, Clone)]
 pub struct Submission {
@@ -122,6 +122,8 @@ impl Submission {
 pub struct Options {
     /// Skips the cases after a submission's first failure.
     pub fail_fast: bool,
+    /// After this many time-outs, the other cases of that program get a short limit.
+    pub max_timeouts: Option<NonZero<usize>>,
     pub profile: Profile,
     /// Leaves crashes unexplained, which saves a second build.
     pub verdicts_only: bool,

@@ -28,6 +28,7 @@ pub struct Task<'a> {
     pub(super) answer_lines: Arc<AnswerLines>,
     question: OnceLock<Result<blake3::Hash>>,
     answer: OnceLock<Result<blake3::Hash>>,
+    standard: OnceLock<Result<blake3::Hash>>,
 }
 
 pub(super) enum Expected {
@@ -57,7 +58,7 @@ impl<'a> Task<'a> {
         expected_bytes: u64,
         expected: Expected,
     ) -> Self {
-        let (session, stderr, files, answer_lines, question, answer) = Default::default();
+        let (session, stderr, files, answer_lines, question, answer, standard) = Default::default();
         Self {
             case,
             input,
@@ -69,6 +70,7 @@ impl<'a> Task<'a> {
             answer_lines,
             question,
             answer,
+            standard,
         }
     }
 
@@ -150,6 +152,22 @@ impl<'a> Task<'a> {
             Ok(digest.finish())
         };
         self.question.get_or_init(hash).clone()
+    }
+
+    /// A hash of all that a run is held against, but for the checkers themselves.
+    pub(super) fn standard(&self) -> Result<blake3::Hash> {
+        let hash = || {
+            let (mut digest, case) = (Digest::default(), self.case);
+            digest.value(("standard", self.answer()?)).value((case.comparison, case.exit_code));
+            digest.value(&case.rules).value(&case.checker_name).value(self.session.is_some());
+            digest.value(self.stderr.as_deref().map(blake3::hash)).value(case.has_expected);
+            for (name, path) in &self.files {
+                let content = fs::read(path).map_err(|cause| Error::unreadable(path, cause))?;
+                digest.value((name, blake3::hash(&content)));
+            }
+            Ok(digest.finish())
+        };
+        self.standard.get_or_init(hash).clone()
     }
 
     pub(super) fn answer(&self) -> Result<blake3::Hash> {

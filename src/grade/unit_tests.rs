@@ -11,7 +11,7 @@ use super::{
 };
 use crate::assignment::Case;
 use crate::build::Program;
-use crate::model::{Ending, Error, Limits, MIB, Result, Run, Stop};
+use crate::model::{Ending, Error, Limits, MIB, Result, Run, Stop, Verdict};
 use crate::sandbox::{Attempt, Settled};
 use std::{collections::hash_map::RandomState, hash::BuildHasher, time::Duration};
 
@@ -67,7 +67,8 @@ struct Progress<'a> {
 }
 
 impl TestRun<'_> {
-    pub fn judge(&self) -> Result<Vec<Judged>> {
+    /// It returns after a test that times out, with `None` for those that are still to be run.
+    pub fn judge(&self) -> Result<Vec<Option<Judged>>> {
         let tests = self.tasks.iter().enumerate().map(|(place, task)| Test::of(place, task.case));
         let tests = tests.collect::<Result<Vec<_>>>()?;
         let mut progress =
@@ -76,8 +77,11 @@ impl TestRun<'_> {
             if !asked.is_empty() {
                 self.read(&self.observe(&asked)?, &asked, &mut progress);
             }
+            if progress.judged.iter().flatten().any(|it| it.verdict == Verdict::TimeLimit) {
+                break;
+            }
         }
-        Ok(progress.judged.into_iter().flatten().collect())
+        Ok(progress.judged)
     }
 
     /// Judges those of the `asked` tests that their process decides, and queues the others.
@@ -137,12 +141,22 @@ impl TestRun<'_> {
     /// The runner ends a test at its time limit. These limits are for when it cannot.
     fn process_limits(&self) -> Limits {
         let output_bytes = self.limits.output_bytes.max(64 * MIB);
-        Limits { cpu: self.limits.cpu * 2 + START_TIME, output_bytes, ..self.limits }
+        Limits {
+            cpu: self.time() * 2 + START_TIME,
+            output_bytes,
+            early_cutoff: None,
+            ..self.limits
+        }
+    }
+
+    /// For one test.
+    fn time(&self) -> Duration {
+        self.limits.cpu.min(self.limits.cpu_cutoff())
     }
 
     fn observe(&self, tests: &[&Test]) -> Result<Run> {
         let tests: Vec<_> = tests.iter().map(|it| (it.file.clone(), it.id)).collect();
-        let request = test_reports::request(self.limits.cpu, false, &tests);
+        let request = test_reports::request(self.time(), false, &tests);
         let (records, key) = (&self.runner.records, self.key.and(|| Ok(&request))?);
         if let Some(run) = records.recall(key) {
             return Ok(run);

@@ -57,10 +57,17 @@ fn precompiled_headers(commands: &Commands, class: &[&Code]) -> Vec<Option<Arc<S
         if commands.is_stock_build && is_usual { leading(code) } else { HeaderSet::new() }
     };
     let leading: Vec<_> = class.iter().map(wanted).collect();
-    let chosen = choose(&leading);
+    let mut chosen = choose(&leading);
+    // This one is kept, and pays for itself at a program's next edit.
+    let everything = HeaderSet::from([EVERYTHING]);
+    if leading.contains(&everything) && !chosen.contains(&everything) {
+        chosen.push(everything.clone());
+    }
     let of_headers = |headers: &HeaderSet| {
         let text: String = headers.iter().map(|name| format!("#include <{name}>\n")).collect();
-        precompile(commands, Files::single(PRECOMPILED, File::text(&text)), &[], cost(headers))
+        let files = Files::single(PRECOMPILED, File::text(&text));
+        let kept_file = (*headers == everything).then(|| format!("{PRECOMPILED}.gch"));
+        Arc::new(SharedStep { kept_file, ..precompile(commands, files, &[], cost(headers)) })
     };
     let steps: BTreeMap<_, _> = chosen.iter().map(|it| (it, of_headers(it))).collect();
     let of_preludes = precompiled_preludes(commands, class);
@@ -87,7 +94,7 @@ fn precompiled_preludes<'c>(
             let mut files = prelude.clone();
             let text = format!("#include \"../{PRELUDE}\"\n");
             files.by_name.insert(PRECOMPILED.into(), File::text(&text));
-            steps.push((prelude, precompile(commands, files, flags, COSTS[0].2)));
+            steps.push((prelude, precompile(commands, files, flags, COSTS[0].2).into()));
         }
     }
     steps
@@ -106,7 +113,7 @@ fn is_compiled_often(prelude: &Files, class: &[&Code]) -> bool {
     })
 }
 
-fn precompile(commands: &Commands, files: Files, flags: &[String], cost: u32) -> Arc<SharedStep> {
+fn precompile(commands: &Commands, files: Files, flags: &[String], cost: u32) -> SharedStep {
     let stock = commands.build.iter().take_while(|word| *word != "{includes}");
     let own = flags.iter().chain(&commands.flags).filter(|it| !is_for_the_linker(it));
     let mut command: Vec<_> = stock.chain(own).filter(|it| *it != "{standard}").cloned().collect();
@@ -118,7 +125,7 @@ fn precompile(commands: &Commands, files: Files, flags: &[String], cost: u32) ->
         is_product: |name| name.ends_with(".gch"),
         ..Step::new(files, vec![command])
     };
-    Arc::new(SharedStep { step, is_required: false, cost })
+    SharedStep { step, is_required: false, kept_file: None, cost }
 }
 
 type HeaderSet = BTreeSet<&'static str>;

@@ -1,6 +1,7 @@
 //! The cause of a crash, and the words for causes that several languages share.
 
 use crate::model::Location;
+use serde::{Deserialize, Serialize};
 
 pub const ENDLESS: &str = "recurses too deeply; check that the recursion ends";
 pub const NO_INPUT: &str = "reads more input than there is";
@@ -14,7 +15,7 @@ pub const NO_MEMORY: &str = "runs out of memory";
 /// Each a phrase of an error message and what it means; the first that is found counts.
 pub type Causes = &'static [(&'static str, &'static str)];
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Crash {
     /// The student's own line, if the report names one.
     pub location: Option<Location>,

@@ -12,6 +12,8 @@ pub struct Facts {
     // Its files.
     pub extensions: &'static str,
     pub header_extensions: &'static str,
+    /// CPU time in which its runtime surely starts, where that is long.
+    pub start_time: std::time::Duration,
     /// For colouring them.
     pub grammar: Option<fn() -> tree_sitter::Language>,
     /// Files that tell the toolchain how to treat the source. `*.x` stands for an extension.
@@ -136,6 +138,7 @@ impl Facts {
         extensions: "",
         header_extensions: "",
         grammar: None,
+        start_time: std::time::Duration::ZERO,
         project_files: "",
         main_names: "",
         product_extensions: "",

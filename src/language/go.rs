@@ -232,7 +232,7 @@ fn standard_library() -> SharedStep {
     let (code, commands) = (Code::of_one_file("main.go", SEED_PROGRAM), Commands::stock(&FACTS));
     let is_product = |it: &str| is_cache_entry(it) && (it.ends_with("-a") || it.ends_with("-d"));
     let step = Step { is_product, ..in_own_folders(&BuildRequest::new(&code, &commands)) };
-    SharedStep { step, is_required: true, cost: 0 }
+    SharedStep { step, is_required: true, kept_file: None, cost: 0 }
 }
 
 fn is_cache_entry(name: &str) -> bool {

@@ -105,6 +105,17 @@ pub trait Language: Sync {
         vec![None; class.len()]
     }
 
+    /// Whether the stock build of this program can be part of a [`Language::batch`].
+    fn can_join_batch(&self, _: &Code) -> bool {
+        false
+    }
+
+    /// One step that does the stock builds of a class, each in a folder named for its index `N`. It
+    /// leaves `N.done` where the outcome is a success without messages, just as a build alone has.
+    fn batch(&self, _: &Commands, _class: &[&Code]) -> Option<Step> {
+        None
+    }
+
     /// The programs that this submission's own build file would start.
     fn wanted_helpers(&self, _code: &Code) -> Vec<WantedHelper> {
         Vec::new()
@@ -269,6 +280,16 @@ pub struct RunNeeds {
     pub code_in_working_folder: bool,
     /// Files to add to the [`Argument::CodePath`] of its command.
     pub libraries: Vec<String>,
+    /// `None` where a warm start could differ from a cold one.
+    pub warm_start: Option<WarmStart>,
+}
+
+/// What turns a program's own command into its fork server.
+#[derive(Debug, Clone)]
+pub struct WarmStart {
+    /// The name and text of a module to put first on the runtime's module path.
+    pub module: (&'static str, &'static str),
+    pub env: Vec<(&'static str, String)>,
 }
 
 pub enum Argument {

@@ -5,10 +5,11 @@ use super::{
     crash::{BY_ZERO, Causes, Crash, ENDLESS, NO_FILE, NO_MEMORY, NOT_A_NUMBER},
     facts::{Bundle, Facts, Runtime},
     interface::{Argument, BuildNeeds, Language, RunNeeds},
+    java_batch,
     java_habits::JavaHabits,
     outline::{Outline, ReadFiles},
     source_names::SourceNames,
-    step::{BuildRequest, OUT, Step},
+    step::{BuildRequest, Commands, OUT, Step},
     syntax::{MOST_PLACED, Syntax, Token, has_any, starts_with, words_in, words_of},
     test_files::is_test,
 };
@@ -42,6 +43,7 @@ static FACTS: Facts = Facts {
         ..Runtime::PLAIN
     }),
     programs: "java",
+    start_time: std::time::Duration::from_millis(400),
     version_argument: "-version",
     install: Some(("a Java Development Kit", "default-jdk-headless")),
     trial: Some(("Main.java", "class Main { public static void main(String[] a) {} }\n")),
@@ -138,6 +140,14 @@ impl Language for Java {
     fn build(&self, request: &BuildRequest) -> Step {
         let class_path = [vec![".".into()], libraries(request.code)].concat().join(":");
         Step { env: vec![("CLASSPATH", class_path)], ..request.step(&request.arguments()) }
+    }
+
+    fn can_join_batch(&self, code: &Code) -> bool {
+        java_batch::can_join(code)
+    }
+
+    fn batch(&self, commands: &Commands, class: &[&Code]) -> Option<Step> {
+        Some(java_batch::batch(&commands.build, class))
     }
 
     fn seems_to_need(&self, messages: &str, name: &str, _: &str) -> bool {

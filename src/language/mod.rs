@@ -18,6 +18,7 @@ mod highlight;
 mod imports;
 mod interface;
 mod java;
+mod java_batch;
 mod java_habits;
 mod javascript;
 mod make;
@@ -26,6 +27,7 @@ mod missing_import;
 mod outline;
 mod python;
 mod python_habits;
+mod python_warm;
 mod rust;
 mod settings;
 mod setup;
@@ -56,13 +58,14 @@ pub use harness::{
 };
 pub use highlight::highlight;
 pub use imports::{reachable, unimported, wanted_by};
-pub use interface::{Argument, Environment, Language, RunNeeds};
+pub use interface::{Argument, Environment, Language, RunNeeds, WarmStart};
 pub use missing_import::missing_import;
 pub use settings::{LanguageOverride, LanguageSettings};
 pub use setup::{LanguageSetup, Languages};
 pub use source_names::SourceNames;
 pub use step::{
-    BuildRequest, FOLDER, Helper, OUT, PROGRAM, SharedStep, Step, WantedHelper, substitute, words,
+    BuildRequest, DONE, FOLDER, Helper, OUT, PROGRAM, SharedStep, Step, WantedHelper, substitute,
+    words,
 };
 pub use syntax::words_in;
 pub use test_files::is_test;

@@ -11,6 +11,7 @@ use super::{
     interface::{Argument, Ask, Environment, Language, RunNeeds},
     outline::{Import, Outline, ReadFiles},
     python_habits::PythonHabits,
+    python_warm::warm_start,
     source_names::SourceNames,
     step::{BuildRequest, Step},
     syntax::{Syntax, Token, has_any, starts_with, words_of},
@@ -217,7 +218,8 @@ impl Language for Python {
         (first.starts_with("#!") && first.contains("python2")).then_some("Python 2")
     }
 
-    fn run_needs(&self, Code { files, entry, is_harnessed, .. }: &Code) -> RunNeeds {
+    fn run_needs(&self, code: &Code) -> RunNeeds {
+        let Code { files, entry, is_harnessed, .. } = code;
         if *is_harnessed {
             // The harness finds the student's modules itself, once it has loaded its own.
             return RunNeeds::default();
@@ -228,6 +230,8 @@ impl Language for Python {
         RunNeeds {
             entry_words: is_in_package.then(|| vec!["-m".into(), module]),
             modules_from_root: is_nested,
+            warm_start: warm_start(code, |it| self.is_standard_module(it))
+                .filter(|_| !is_in_package),
             // `sys.path.append("lib")` looks for modules in the working folder.
             code_in_working_folder: files.names().any(|it| files.text(it).contains("sys.path")),
             ..RunNeeds::default()

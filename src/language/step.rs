@@ -7,6 +7,8 @@ use std::{path::Path, sync::Arc};
 /// No submission can have a file there, since names that start with a dot are never staged.
 pub const OUT: &str = ".out";
 pub const PROGRAM: &str = ".out/program";
+/// See [`super::Language::batch`].
+pub const DONE: &str = ".done";
 /// In a step's words and variables, stands for the folder that it runs in. No name can hold it.
 pub const FOLDER: &str = "\0folder";
 
@@ -22,6 +24,8 @@ pub struct Step {
     pub is_product: fn(&str) -> bool,
     /// What it prints on standard output is only an echo of its work, unless it fails.
     pub echoes: bool,
+    /// Its commands start a program that is installed beside the compiler.
+    pub starts_sibling: bool,
     /// Earlier steps, each cached by itself, with the name that its [`PROGRAM`] has in this one.
     pub needs: Vec<(String, Step)>,
     pub shared: Option<Arc<SharedStep>>,
@@ -31,8 +35,10 @@ pub struct Step {
 #[derive(Debug)]
 pub struct SharedStep {
     pub step: Step,
-    /// If not, it only saves time: it is not cached, and builds go on without it if it fails.
+    /// If not, it only saves time, and builds go on without it if it fails.
     pub is_required: bool,
+    /// The one large file that it makes, where that is worth its room in the build cache.
+    pub kept_file: Option<String>,
     /// Roughly how long it takes, to compare with others of its language.
     pub cost: u32,
 }
@@ -116,7 +122,16 @@ impl Step {
     pub fn new(files: Files, commands: Vec<Vec<String>>) -> Self {
         let is_product = |name: &str| name.starts_with(".out/");
         let (env, needs) = Default::default();
-        Self { files, commands, env, is_product, echoes: false, needs, shared: None }
+        Self {
+            files,
+            commands,
+            env,
+            is_product,
+            echoes: false,
+            starts_sibling: false,
+            needs,
+            shared: None,
+        }
     }
 }
 

@@ -81,6 +81,9 @@ pub struct ItemResult {
     /// The same without rounding, until the score is made. It is rare, and so boxed.
     #[serde(skip)]
     pub exact_partial: Option<Box<Points>>,
+    /// It is skipped because it did not end within the short limit that follows `max_timeouts`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut_short: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hint: Option<Hint>,
     /// Shared between students who fail alike.
@@ -106,6 +109,7 @@ impl ItemResult {
             (ItemKind::Rule, Verdict::WrongAnswer) => "breaks the rule",
             (ItemKind::Mark, Verdict::WrongAnswer) => "less than the full mark",
             (ItemKind::Mark, Verdict::Skipped) => "not marked yet",
+            _ if self.cut_short => "skipped: not done within the short limit after the time-outs",
             (_, verdict) => verdict.words(),
         }
     }

@@ -13,12 +13,19 @@ pub struct Limits {
     pub memory_bytes: u64,
     /// Standard output.
     pub output_bytes: u64,
+    /// The CPU time at which a run is stopped, where that is earlier than usual.
+    pub early_cutoff: Option<Duration>,
 }
 
 impl Limits {
     /// A run is stopped only here, so that one just over the limit can be told from an endless one.
     pub fn cpu_cutoff(&self) -> Duration {
-        self.cpu * 3 / 2
+        self.early_cutoff.unwrap_or(self.cpu * 3 / 2)
+    }
+
+    /// Whether a run is stopped before it has had its full time.
+    pub fn are_short(&self) -> bool {
+        self.cpu_cutoff() < self.cpu
     }
 
     /// A tight limit on the answer is no reason to fail a program for its debug lines.
@@ -28,12 +35,20 @@ impl Limits {
 
     /// The backstop for a program that waits rather than computes.
     pub fn wall(&self) -> Duration {
-        self.cpu * 2 + Duration::from_secs(1)
+        match self.are_short() {
+            true => self.cpu_cutoff() * 3,
+            false => self.cpu * 2 + Duration::from_secs(1),
+        }
     }
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { cpu: Duration::from_secs(2), memory_bytes: 256 * MIB, output_bytes: 8 * MIB }
+        Self {
+            cpu: Duration::from_secs(2),
+            memory_bytes: 256 * MIB,
+            output_bytes: 8 * MIB,
+            early_cutoff: None,
+        }
     }
 }

@@ -152,6 +152,7 @@ fn item_result(item: &ItemResult, is_open: bool) -> ItemResult {
         name: item.name.clone(),
         kind: item.kind,
         verdict: item.verdict,
+        cut_short: item.cut_short,
         max_points: item.max_points,
         ..ItemResult::default()
     };

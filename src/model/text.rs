@@ -34,6 +34,12 @@ impl<'de> Deserialize<'de> for Text {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TextHash(String);
 
+impl TextHash {
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+}
+
 impl From<blake3::Hash> for TextHash {
     fn from(hash: blake3::Hash) -> Self {
         Self(format!("{:.32}", hash.to_hex()))

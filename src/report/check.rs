@@ -6,7 +6,7 @@ use super::{
         Detail, barred, build_hint_lines, failure_lines, guess_lines, labelled, message_lines,
     },
     style::{Style, Tone, clip, clip_name, padding, wrap},
-    words::{by_hand, count, group_label, how_many, part_words, status_words},
+    words::{by_hand, count, cut_short, group_label, how_many, part_words, status_words},
 };
 use crate::model::{
     BuildReport, GroupScore, HintKind, ItemInfo, ItemResult, PartResult, Points, Results, Row,
@@ -54,6 +54,7 @@ pub fn check(
         sections.extend([obstacle(part, style), compiler_messages(part, style)]);
         sections.push(build_hint_lines(part.build.as_ref(), style));
     }
+    sections.extend(cut_short(&submission.cases).map(|words| wrap(&words, style.room(0))));
     sections.push(guess_lines(submission.guesses_to_show(), style));
     let used: usize = sections.iter().map(|section| section.len() + 1).sum();
     sections.extend(failures(&cases, page, style, PAGE_LINES.saturating_sub(used)));

@@ -4,7 +4,7 @@ use super::{
     escape::visible,
     failure::{Detail, build_hint_lines, failure_lines, guess_lines, message_lines},
     style::{Style, clip, padding, wrap},
-    words::{count, group_label, label, part_words},
+    words::{count, cut_short, group_label, label, part_words},
 };
 use crate::model::{
     GroupScore, ItemKind, PartResult, Points, Results, Severity, Status, StudentView,
@@ -23,6 +23,7 @@ pub fn feedback(view: &StudentView, out: &mut dyn Write) -> io::Result<()> {
         let mut sections = vec![heading(view, submission), adjustments(view, submission)];
         sections.extend(submission.programs().iter().map(obstacle));
         sections.extend([groups(view, submission), marks(view, submission), comment(submission)]);
+        sections.extend(cut_short(&submission.cases).map(|words| wrap(&words, STYLE.room(0))));
         sections.push(guess_lines(submission.guesses_to_show(), STYLE));
         sections.extend(submission.programs().iter().map(compiler));
         sections.extend(failures(view, submission));

@@ -175,6 +175,7 @@ fn case_words(
 ) -> String {
     let (info, case) = (&view.cases[index], &shown.cases[index]);
     match case.verdict {
+        Verdict::Skipped if case.cut_short => case.verdict_words().into(),
         Verdict::Skipped if !view.complete => "not run: the time for grading ran out".into(),
         Verdict::Skipped => "not run: see the message above".into(),
         Verdict::GraderFault => "not judged: the grader failed, through no fault of yours".into(),

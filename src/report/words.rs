@@ -40,6 +40,19 @@ pub(super) fn by_hand(results: &Results) -> Option<String> {
     Some(format!("{points} more {words} marked by hand"))
 }
 
+/// Why cases were skipped under `max_timeouts`; `None` if none was.
+pub(super) fn cut_short(cases: &[ItemResult]) -> Option<String> {
+    let skipped = cases.iter().filter(|it| it.cut_short).count();
+    let time_outs = count(how_many(cases, Verdict::TimeLimit), "time-out");
+    (skipped > 0).then(|| {
+        format!(
+            "After {time_outs} the other cases had a short time limit. Skipped for not ending \
+             within it, with no points: {}.",
+            count(skipped, "case")
+        )
+    })
+}
+
 pub(super) fn how_many(cases: &[ItemResult], verdict: Verdict) -> usize {
     cases.iter().filter(|case| case.verdict == verdict).count()
 }

@@ -107,7 +107,9 @@ impl<'a> Attempt<'a> {
     fn timed<'c>(&self, command: &'c Command) -> Cow<'c, Command> {
         let mut command = Cow::Borrowed(command);
         if let Some(factor) = self.manner.traced_with_time {
-            command.to_mut().limits.cpu *= factor;
+            let limits = &mut command.to_mut().limits;
+            limits.cpu *= factor;
+            limits.early_cutoff = limits.early_cutoff.map(|it| it * factor);
         }
         command
     }

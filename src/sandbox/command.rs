@@ -36,10 +36,18 @@ pub struct Command {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Streams {
     Pipes,
+    /// The same, but the command starts a fork server, and the run is a fork of that.
+    PipesOfFork,
     /// Input and output are a terminal, on which each line is typed when the run waits for it.
     Terminal,
     /// The same, with standard error on the terminal too.
     TerminalWithErrors,
+}
+
+impl Streams {
+    pub(super) fn has_terminal(self) -> bool {
+        matches!(self, Self::Terminal | Self::TerminalWithErrors)
+    }
 }
 
 /// The working folder, the only lasting place where a process may write.
@@ -89,6 +97,13 @@ impl Command {
         }
     }
 
+    pub fn search_first(&mut self, variable: OsString, folder: &OsStr) {
+        match self.env.iter_mut().find(|(name, _)| *name == variable) {
+            Some((_, value)) => *value = [folder, value].join(":".as_ref()),
+            None => self.env.push((variable, folder.into())),
+        }
+    }
+
     /// The whole environment of a run. Nothing of the user's is in it.
     pub(super) fn environment(&self, temporary: &Path) -> Vec<(OsString, OsString)> {
         let locale = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
@@ -105,7 +120,7 @@ impl Command {
             ("LSAN_OPTIONS", "detect_leaks=0".into()),
         ];
         // On a dumb terminal, programs leave out colours and cursor codes.
-        let terminal = (self.streams != Streams::Pipes).then(|| ("TERM", "dumb".into()));
+        let terminal = self.streams.has_terminal().then(|| ("TERM", "dumb".into()));
         let usual = fixed.into_iter().chain(terminal);
         let kept = usual.filter(|(name, _)| self.env.iter().all(|own| own.0 != *name));
         kept.map(|(name, value)| (name.into(), value)).chain(self.env.iter().cloned()).collect()

@@ -35,7 +35,8 @@ pub use trouble::{ENDING_SIGNALS, Trouble};
 pub use ulimit::{fair_stack_limit, lift_soft_limits};
 pub use wire::HELPER_ARGUMENT;
 
-use crate::model::{Error, Limits, Protection, Result, Run};
+use crate::model::{Ending, Error, Limits, Protection, Result, Run};
+use attempt::Manner;
 use pool::{Pool, fault};
 use signs::Gauges;
 use std::{
@@ -52,6 +53,7 @@ pub struct Sandbox {
     secrets: Vec<PathBuf>,
     missing: Vec<(&'static str, String)>,
     mirrors: Mutex<HashMap<PathBuf, PathBuf>>,
+    allows_warm_starts: bool,
     scratch: Scratch,
 }
 
@@ -108,7 +110,15 @@ impl Sandbox {
         let probe::Probed { setup, link, missing } = probed?;
         let gauges = Gauges::new(&setup);
         let pool = Pool::new(setup, link);
-        Ok(Self { pool, gauges, secrets, missing, mirrors: Mutex::default(), scratch })
+        Ok(Self {
+            pool,
+            gauges,
+            secrets,
+            missing,
+            mirrors: Mutex::default(),
+            allows_warm_starts: true,
+            scratch,
+        })
     }
 
     pub fn protection(&self) -> Protection {
@@ -205,6 +215,37 @@ impl Sandbox {
     /// For a run in a fresh folder whose output nothing checks, such as the reference's.
     pub fn run(&self, command: &Command, stdin: &[u8]) -> Result<Run> {
         Ok(self.settle(|attempt| attempt.run(command, stdin), |_| false)?.value)
+    }
+
+    /// Makes every later run a cold start.
+    pub fn forbid_warm_starts(&mut self) {
+        self.allows_warm_starts = false;
+    }
+
+    pub fn allows_warm_starts(&self) -> bool {
+        self.allows_warm_starts
+    }
+
+    /// Without a wall, a run could write into its fork server's memory.
+    pub fn can_fork_runs(&self) -> bool {
+        self.allows_warm_starts && self.confines()
+    }
+
+    /// Like [`Attempt::run_against`], for a command with [`Streams::PipesOfFork`]. `None` unless the
+    /// run exited well within its limits, left nothing behind and showed no sign of trouble.
+    pub fn run_warm(
+        &self,
+        server: &Command,
+        stdin: &[u8],
+        forecast: Option<&fs::File>,
+    ) -> Result<Option<(Run, bool)>> {
+        let attempt = Attempt::new(&self.pool, &self.gauges, Manner::default());
+        let tried = match attempt.run_against(server, stdin, forecast) {
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            tried => tried.ok().filter(|(run, _)| matches!(run.ending, Ending::Exited(_))),
+        };
+        let found = attempt.into_findings();
+        Ok(tried.filter(|_| found.signs.are_absent() && !found.crashed_on_short_stack))
     }
 
     /// Whether a run sees only the files that it is given.

@@ -79,13 +79,17 @@ impl Observations {
 pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
     let body = serde_json::to_vec(message)?;
     let frame = [&body.len().to_ne_bytes(), body.as_slice()].concat();
+    send_bytes(socket, &frame, fds)
+}
+
+pub fn send_bytes(socket: &UnixStream, frame: &[u8], fds: &[BorrowedFd]) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut control = SendAncillaryBuffer::new(&mut space);
     if !fds.is_empty() {
         control.push(SendAncillaryMessage::ScmRights(fds));
     }
     let sent = rustix::io::retry_on_intr(|| {
-        sendmsg(socket, &[IoSlice::new(&frame)], &mut control, SendFlags::empty())
+        sendmsg(socket, &[IoSlice::new(frame)], &mut control, SendFlags::empty())
     })?;
     (&*socket).write_all(&frame[sent..])
 }

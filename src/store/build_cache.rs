@@ -9,7 +9,7 @@ use std::{
     fs::{self, DirBuilder, File},
     io::{self, Read, Write},
     os::unix::fs::{DirBuilderExt, MetadataExt},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::atomic::{AtomicU64, Ordering},
     time::SystemTime,
 };
@@ -44,6 +44,10 @@ impl BuildCache {
                 && fs::metadata(folder).is_ok_and(|it| it.uid() == me && it.mode() & 0o022 == 0)
         });
         Self { folder, max_bytes, added_since_trim: AtomicU64::new(0) }
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.folder.is_some()
     }
 
     /// Without reading it, so the entry may yet prove damaged.
@@ -84,6 +88,34 @@ impl BuildCache {
         }
     }
 
+    /// For a file too large to hold in memory. It lies beside an entry that has its checksum.
+    pub fn put_file(&self, key: &Hash, path: &Path) {
+        let write = || -> Option<()> {
+            let copy = tempfile::NamedTempFile::new_in(self.folder.as_ref()?).ok()?;
+            fs::copy(path, copy.path()).ok()?;
+            copy.persist(self.place_of_file(key)?).ok()?;
+            self.put(key, hash_of_file(path)?.as_bytes());
+            Some(())
+        };
+        write();
+    }
+
+    /// Whether the file is now at `path`, whole.
+    pub fn get_file(&self, key: &Hash, path: &Path) -> bool {
+        let read = || -> Option<bool> {
+            let (checksum, kept) = (self.get(key)?, self.place_of_file(key)?);
+            File::open(&kept).and_then(|it| it.set_modified(SystemTime::now())).ok()?;
+            fs::create_dir_all(path.parent()?).ok()?;
+            fs::hard_link(&kept, path).or_else(|_| fs::copy(&kept, path).map(drop)).ok()?;
+            Some(hash_of_file(path)?.as_bytes()[..] == checksum)
+        };
+        read().unwrap_or(false)
+    }
+
+    fn place_of_file(&self, key: &Hash) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(format!("{key}.file")))
+    }
+
     /// Removes the entries that were used longest ago, until the rest fit.
     fn trim(&self) {
         self.added_since_trim.store(0, Ordering::Relaxed);
@@ -112,6 +144,10 @@ impl Drop for BuildCache {
             self.trim();
         }
     }
+}
+
+fn hash_of_file(path: &Path) -> Option<Hash> {
+    Some(Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize())
 }
 
 fn checksum(key: &Hash, content: &[u8]) -> Hash {

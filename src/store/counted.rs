@@ -30,6 +30,8 @@ struct Counts {
     is_off: bool,
     /// How the new runs' keys start: what identical programs share was not recorded earlier.
     made: HashSet<Option<[u8; 8]>>,
+    /// The bulky rows that this grading has read or written.
+    needed: HashSet<Key>,
 }
 
 impl CountedRuns {
@@ -41,6 +43,11 @@ impl CountedRuns {
         self.counts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// For the end of a whole grading. Short runs stay, so that an undone change costs nothing.
+    pub fn drop_unneeded(&self) -> Result<()> {
+        self.runs.drop_bulky_rows(&self.counts().needed)
+    }
+
     pub fn close(self) -> Result<RunCounts> {
         let Counts { new, reused, .. } = *self.counts();
         Ok(RunCounts { new, reused, was_damaged: self.runs.close()? })
@@ -49,8 +56,9 @@ impl CountedRuns {
 
 impl RecordStore for CountedRuns {
     fn get(&self, key: &Key) -> Option<Row<'static>> {
-        self.runs.get(key).inspect(|_| {
+        self.runs.get(key).inspect(|row| {
             let mut counts = self.counts();
+            counts.needed.extend(row.is_bulky().then_some(*key));
             let is_earlier = !counts.made.contains(&key.first_chunk().copied());
             counts.reused += usize::from(is_earlier && !counts.is_off);
         })
@@ -60,6 +68,7 @@ impl RecordStore for CountedRuns {
         let mut counts = self.counts();
         counts.new += usize::from(!counts.is_off);
         counts.made.insert(key.first_chunk().copied());
+        counts.needed.extend(row.is_bulky().then_some(*key));
         drop(counts);
         self.runs.put(key, row)
     }

@@ -134,7 +134,7 @@ impl Fingerprint for Points {
 
 impl Fingerprint for Limits {
     fn spelled(&self) -> String {
-        let Self { cpu, memory_bytes, output_bytes } = self;
+        let Self { cpu, memory_bytes, output_bytes, early_cutoff: _ } = self;
         record(
             "Limits",
             &[("cpu", cpu), ("memory_bytes", memory_bytes), ("output_bytes", output_bytes)],

@@ -15,5 +15,5 @@ pub use build_cache::{BuildCache, cache_folder};
 pub use counted::{CountedRuns, RunCounts};
 pub use in_memory::InMemory;
 pub use mark::{PRIVATE, is_out_folder};
-pub use record::{Record, RecordStore, Row};
+pub use record::{LONG_BYTES, Record, RecordStore, Row};
 pub use spool::Spool;

@@ -1,9 +1,14 @@
 //! What is kept under one key, and the trait by which a type is kept.
 
-use crate::model::{Left, Result, Run};
+use crate::model::{Excerpt, Left, Result, Run, Text};
 use std::borrow::Cow;
 
 pub type Key = [u8; 32];
+
+/// A longer output is kept only while the latest grading needs it.
+pub const LONG_BYTES: usize = 4096;
+/// The facts of a run are shorter than this, and those of a judged failure are longer.
+pub(super) const BULKY_FACTS: usize = 400;
 
 /// Equal outputs are kept once, however many rows have them.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -12,6 +17,12 @@ pub struct Row<'a> {
     pub facts: Vec<u8>,
     pub output: Cow<'a, [u8]>,
     pub errors: Cow<'a, [u8]>,
+}
+
+impl Row<'_> {
+    pub(super) fn is_bulky(&self) -> bool {
+        self.facts.len() > BULKY_FACTS || self.output.len().max(self.errors.len()) > LONG_BYTES
+    }
 }
 
 /// A key is only ever used for one type of record, so a row need not say which it holds.
@@ -46,5 +57,18 @@ impl Record for Run {
             }
         }
         Some(run)
+    }
+}
+
+/// A text that a report shows.
+impl Record for Excerpt {
+    fn to_row(&self) -> Row<'_> {
+        let facts = self.total_bytes.to_string().into();
+        Row { facts, output: Cow::from(&self.text.0), ..Row::default() }
+    }
+
+    fn from_row(row: Row) -> Option<Self> {
+        let total_bytes = serde_json::from_slice(&row.facts).ok()?;
+        Some(Self { text: Text(row.output.into_owned()), total_bytes })
     }
 }

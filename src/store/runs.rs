@@ -2,10 +2,11 @@
 //!
 //! Nothing here is precious: whatever is damaged counts as absent, and is run again.
 
-use super::record::{Key, RecordStore, Row};
+use super::record::{BULKY_FACTS, Key, LONG_BYTES, RecordStore, Row};
 use crate::model::{Error, Result};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use std::{
+    collections::HashSet,
     fs,
     io::ErrorKind,
     path::{Path, PathBuf},
@@ -72,6 +73,37 @@ impl Runs {
             .spawn(commit_often)
             .map_err(|cause| Error::Fault(format!("cannot start a thread: {cause}")))?;
         Ok(Self { database, _alive: alive })
+    }
+
+    /// Removes the bulky rows that are not among the `needed`, and gives their room back.
+    pub fn drop_bulky_rows(&self, needed: &HashSet<Key>) -> Result<()> {
+        lock(&self.database).write(|connection| {
+            begin(connection)?;
+            let mut bulky = connection.prepare(
+                "WITH long AS (SELECT hash FROM outputs WHERE length(bytes) > ?2)
+                 SELECT key FROM runs WHERE length(run) > ?1 OR stdout IN long OR stderr IN long",
+            )?;
+            let keys =
+                bulky.query_map([BULKY_FACTS as i64, LONG_BYTES as i64], |row| row.get(0))?;
+            let mut keys = keys.collect::<rusqlite::Result<Vec<Key>>>()?;
+            keys.retain(|key| !needed.contains(key));
+            if keys.is_empty() {
+                return Ok(());
+            }
+            let mut delete = connection.prepare("DELETE FROM runs WHERE key = ?")?;
+            keys.iter().try_for_each(|key| delete.execute([key]).map(drop))?;
+            connection.execute_batch(
+                "DELETE FROM outputs
+                 WHERE hash NOT IN (SELECT stdout FROM runs UNION SELECT stderr FROM runs); COMMIT",
+            )?;
+            let pages =
+                |kind| connection.pragma_query_value(None, kind, |row| row.get::<_, i64>(0));
+            if pages("freelist_count")? * 4 > pages("page_count")? {
+                // Without room for a copy, the free pages still serve the next grading.
+                connection.execute_batch("VACUUM").ok();
+            }
+            Ok(())
+        })
     }
 
     /// Saves the last runs. True if the file was found damaged, and was begun again.

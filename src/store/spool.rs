@@ -48,8 +48,12 @@ impl Spool {
         }
     }
 
-    pub fn get(&self, hash: &TextHash) -> Option<Excerpt> {
+    /// `None` also for a text of which more than `most_bytes` are kept.
+    pub fn get(&self, hash: &TextHash, most_bytes: usize) -> Option<Excerpt> {
         let place = *self.index.lock().unwrap_or_else(PoisonError::into_inner).places.get(hash)?;
+        if place.kept_bytes > most_bytes {
+            return None;
+        }
         let mut kept = vec![0; place.kept_bytes];
         self.file.read_exact_at(&mut kept, place.start).ok()?;
         Some(Excerpt { text: Text(kept), total_bytes: place.total_bytes })

@@ -81,8 +81,11 @@ fn grade(deadline: Instant, console: &Console) -> Result<Results> {
     setup.require_sandbox()?;
     // If time runs out, students have at least the cases that they can learn from.
     let open = suite.cases.iter().filter(|case| !case.secret);
-    let options =
-        Options { first: open.map(|it| it.name.to_string()).collect(), ..Options::default() };
+    let options = Options {
+        first: open.map(|it| it.name.to_string()).collect(),
+        max_timeouts: setup.assignment.max_timeouts,
+        ..Options::default()
+    };
     let grader = setup.grader_for(&suite)?;
     grader.grade(&suite, &[grader.resolve(SUBMISSION, &Source::Path(SUBMISSION.into()))], &options)
 }

@@ -17,6 +17,7 @@ pub struct SetupOptions {
     /// `None` is one for each core.
     pub jobs: Option<u16>,
     pub no_sandbox: bool,
+    pub cold: bool,
 }
 
 pub struct Setup<'a> {
@@ -63,11 +64,12 @@ impl<'a> Setup<'a> {
         let isolate = !options.no_sandbox;
         let (sandbox, done) =
             rayon::join(|| Sandbox::new(&hidden, isolate), || meanwhile(&assignment));
+        let mut sandbox = sandbox?;
+        if options.cold {
+            sandbox.forbid_warm_starts();
+        }
         let events = Box::new(|event: Event| console.show(event));
-        Ok((
-            Self { assignment, sandbox: sandbox?, console, events, no_sandbox: options.no_sandbox },
-            done,
-        ))
+        Ok((Self { assignment, sandbox, console, events, no_sandbox: options.no_sandbox }, done))
     }
 
     pub fn suite(&self) -> Result<Suite> {

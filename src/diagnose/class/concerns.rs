@@ -22,6 +22,7 @@ pub fn add_concerns(results: &mut Results, notes: &[String]) {
         set_up(results).or_else(|| nobody_passes(results)).into_iter().collect();
     concerns.extend(notes.iter().map(|note| about_nobody(ConcernKind::Note, note.clone())));
     concerns.extend(remarks(results));
+    concerns.extend(cut_short(results));
     concerns.extend(without_a_score(results));
     concerns.extend(awaiting_marks(results));
     let lost = lost_by_cause(results);
@@ -99,6 +100,20 @@ fn remarks(results: &Results) -> impl Iterator<Item = Concern> {
         text: text.clone(),
         remedy: None,
         students: students.into_iter().map(|it| affected(it, None)).collect(),
+    })
+}
+
+fn cut_short(results: &Results) -> Option<Concern> {
+    let listed = |student: &SubmissionResult| {
+        let skipped = student.cases.iter().filter(|it| it.cut_short).count();
+        (skipped > 0).then(|| affected(student, Some(format!("{skipped} skipped"))))
+    };
+    let students: Vec<_> = results.submissions.iter().filter_map(listed).collect();
+    (!students.is_empty()).then(|| Concern {
+        kind: ConcernKind::Remark,
+        text: sentence(students.len(), "have cases skipped for the short limit after time-outs"),
+        remedy: Some("Grade with --max-timeouts 0 to give those cases their full time.".into()),
+        students,
     })
 }
 

@@ -6,7 +6,7 @@ use crate::sandbox::{
     trouble::Trouble,
 };
 use rustix::process::{Resource, Rlimit, getrlimit};
-use std::{io, os::fd::BorrowedFd, time::Duration};
+use std::{io, os::fd::BorrowedFd, path::PathBuf, time::Duration};
 
 /// A look at all the processes of a run.
 #[derive(Debug, Default)]
@@ -76,6 +76,14 @@ pub trait Backend {
     }
 
     fn answer(&mut self) {}
+
+    /// How many processes there are, dead or alive. `None` where one could be missed.
+    fn process_count(&self) -> Option<usize> {
+        None
+    }
+
+    /// All the folders in which a run with a fresh working folder may write.
+    fn writable_folders(&self) -> Vec<PathBuf>;
 
     /// Sends SIGKILL to every process of the run.
     fn kill_all(&mut self);

@@ -1,6 +1,7 @@
 //! The helper process: small and single-threaded, so that a run inherits nothing of casemark.
 
 mod backend;
+mod fork_server;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod linux;
 mod portable;

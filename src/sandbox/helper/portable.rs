@@ -5,7 +5,7 @@ use super::{
     trace,
     workspace::Workspace,
 };
-use crate::sandbox::command::{Command, Streams};
+use crate::sandbox::command::Command;
 use rustix::process::{
     Pid, Signal, ioctl_tiocsctty, kill_process, kill_process_group, setrlimit, setsid,
 };
@@ -13,7 +13,7 @@ use std::{
     collections::HashSet,
     io,
     os::{fd::BorrowedFd, unix::process::CommandExt},
-    path::Path,
+    path::{Path, PathBuf},
     process,
     time::Duration,
 };
@@ -107,7 +107,7 @@ impl Backend for Portable {
             .stdout(streams[1].try_clone_to_owned()?)
             .stderr(streams[2].try_clone_to_owned()?);
         let (limits, traces) = (resource_limits(command), self.traces);
-        let has_terminal = command.streams != Streams::Pipes;
+        let has_terminal = command.streams.has_terminal();
         // SAFETY: the closure makes only system calls, and the helper has a single thread.
         unsafe {
             process.pre_exec(move || {
@@ -155,6 +155,10 @@ impl Backend for Portable {
         let threads: &[_] = if cfg!(target_os = "linux") { &["-L"] } else { &[] };
         let is_busy = look.is_hasty || self.list(threads).iter().any(|it| it.is_runnable);
         if is_busy { Waiting::No } else { Waiting::Quiet }
+    }
+
+    fn writable_folders(&self) -> Vec<PathBuf> {
+        vec![self.workspace.root.clone()]
     }
 
     fn kill_all(&mut self) {

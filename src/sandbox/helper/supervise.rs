@@ -2,6 +2,7 @@
 
 use super::{
     backend::{Backend, Starvation},
+    fork_server::ForkServer,
     trace::{self, Tracer},
     typist::Typist,
 };
@@ -37,6 +38,8 @@ pub struct Supervisor<'a, B> {
     backend: B,
     outputs: Vec<OwnedFd>,
     traces: bool,
+    /// It lives on between the runs of its command.
+    server: Option<ForkServer>,
 }
 
 /// What the processes of a run have used so far.
@@ -60,7 +63,7 @@ impl<'a, B: Backend> Supervisor<'a, B> {
     pub fn new(casemark: &'a UnixStream, backend: B, traces: bool) -> io::Result<Self> {
         let (child_ended, writer) = UnixStream::pair()?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, writer)?;
-        Ok(Self { casemark, child_ended, backend, outputs: Vec::new(), traces })
+        Ok(Self { casemark, child_ended, backend, outputs: Vec::new(), traces, server: None })
     }
 
     pub fn run(
@@ -69,6 +72,9 @@ impl<'a, B: Backend> Supervisor<'a, B> {
         streams: Vec<OwnedFd>,
         stops_when_idle: bool,
     ) -> io::Result<(Run, Observations)> {
+        if self.server.as_ref().is_some_and(|server| !server.serves(command)) {
+            self.end_server()?;
+        }
         let mut streams = streams.into_iter();
         let stdin = streams.next();
         if streams.len() > 0 {
@@ -79,6 +85,19 @@ impl<'a, B: Backend> Supervisor<'a, B> {
         };
         // The last run may have left them non-blocking.
         self.outputs.iter().try_for_each(|pipe| fcntl_setfl(pipe, OFlags::empty()))?;
+        if command.streams == Streams::PipesOfFork {
+            let server = match &mut self.server {
+                Some(server) => server,
+                none => none.insert(ForkServer::start(&mut self.backend, command, stdin.as_fd())?),
+            };
+            let streams = [&stdin, stdout, stderr].map(AsFd::as_fd);
+            let run = server.run(&mut self.backend, streams, self.casemark.as_fd());
+            if run.is_none() {
+                self.end_server()?;
+            }
+            let given_up = Run::ended(Ending::Stopped(Stop::Cancelled));
+            return Ok((run.unwrap_or(given_up), Observations::default()));
+        }
         let (main, typist) = if command.streams == Streams::Pipes {
             (self.backend.start(command, [&stdin, stdout, stderr].map(AsFd::as_fd))?, None)
         } else {
@@ -99,14 +118,7 @@ impl<'a, B: Backend> Supervisor<'a, B> {
         let wall = started.elapsed();
         // Taken now, since the signals that follow are ours.
         let mut observations = account.observations;
-        if !self.backend.adopts_orphans() {
-            self.backend.kill_all();
-        }
-        while !account.is_childless && self.reap(main, &mut account) {
-            self.backend.kill_all();
-            self.pause(B::TICK)?;
-        }
-        self.backend.clean_up()?;
+        self.end_all(main, &mut account)?;
         let typing = account.typist.map(|it| it.finish(self.casemark.as_fd())).transpose()?;
         let cpu = account.reaped_cpu.max(account.sampled_cpu);
         let ending = match ending? {
@@ -135,6 +147,22 @@ impl<'a, B: Backend> Supervisor<'a, B> {
             ..Run::ended(ending)
         };
         Ok((run, observations))
+    }
+
+    fn end_all(&mut self, main: i32, account: &mut Account) -> io::Result<()> {
+        if !self.backend.adopts_orphans() {
+            self.backend.kill_all();
+        }
+        while !account.is_childless && self.reap(main, account) {
+            self.backend.kill_all();
+            self.pause(B::TICK)?;
+        }
+        self.backend.clean_up()
+    }
+
+    fn end_server(&mut self) -> io::Result<()> {
+        let Some(server) = self.server.take() else { return Ok(()) };
+        self.end_all(server.id, &mut Account::default())
     }
 
     fn watch(

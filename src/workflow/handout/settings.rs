@@ -5,7 +5,8 @@ use crate::model::{MIB, Result};
 use toml::{Table, Value};
 
 /// Only keys that are known to give nothing away.
-const CARRIED_OVER: [&str; 7] = [
+const CARRIED_OVER: [&str; 8] = [
+    "max_timeouts",
     "checker_full_score",
     "sandbox",
     "language",

@@ -24,7 +24,7 @@ use std::{
 
 pub const WORK: &str = "/casemark/work";
 pub const TEMPORARY: &str = "/tmp";
-const WRITABLE: [&str; 3] = [WORK, TEMPORARY, "/dev/shm"];
+pub const WRITABLE: [&str; 3] = [WORK, TEMPORARY, "/dev/shm"];
 const LINKS: [(&str, &str); 4] = [
     ("/dev/fd", "/proc/self/fd"),
     ("/dev/stdin", "/proc/self/fd/0"),

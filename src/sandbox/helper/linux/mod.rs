@@ -20,7 +20,7 @@ use super::{
 };
 use crate::model::Layers;
 use crate::sandbox::{
-    command::{Command, Streams},
+    command::Command,
     files::{lets_strangers_in, open_to_strangers, space_used},
     ready::Interest,
     trouble::Trouble,
@@ -172,7 +172,7 @@ impl Backend for Linux {
         if let Some(kept) = &prepared.kept {
             self.user.hand_over(kept)?;
         }
-        let has_terminal = command.streams != Streams::Pipes;
+        let has_terminal = command.streams.has_terminal();
         if has_terminal {
             prepared.terminals += 1;
             // So that the run can open it again, as `/dev/stdin`.
@@ -248,6 +248,17 @@ impl Backend for Linux {
     fn answer(&mut self) {
         if let Some(broker) = &mut self.broker {
             broker.answer();
+        }
+    }
+
+    fn process_count(&self) -> Option<usize> {
+        Some(process_tree::descendants().len())
+    }
+
+    fn writable_folders(&self) -> Vec<PathBuf> {
+        match &self.jail {
+            Some(jail) => jail::WRITABLE.map(|inside| jail.outside(inside)).into(),
+            None => vec![self.workspace.root.clone()],
         }
     }
 

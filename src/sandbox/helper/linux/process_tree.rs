@@ -40,7 +40,7 @@ fn kib_after(label: &str, text: &str) -> Option<u64> {
 }
 
 /// Parents come before their children.
-fn descendants() -> Vec<u32> {
+pub fn descendants() -> Vec<u32> {
     let me = std::process::id();
     let has_child_lists = Path::new(&format!("/proc/{me}/task/{me}/children")).exists();
     let everyone = (!has_child_lists).then(|| {
