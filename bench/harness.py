@@ -61,10 +61,13 @@ class Bench:
             sys.exit(f"{command[:4]} exited with {code}:\n{log.read_text()[-2000:]}")
         return Usage(seconds, int(peak.read_text()) / 1024)
 
-    def run_cold(self, *args: str) -> Usage:
-        """Runs casemark with an empty cache and no earlier grading."""
+    def forget(self) -> None:
+        """Leaves casemark an empty cache and no earlier grading."""
         for folder in ["cache", "graded"]:
             shutil.rmtree(self.folder / folder, ignore_errors=True)
+
+    def run_cold(self, *args: str) -> Usage:
+        self.forget()
         return self.run(self.casemark(*args))
 
     def report(self, work: str, figure: str, target: str, met: bool) -> None:

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import classes
 import functions
 import report_page
 import workloads
@@ -31,14 +32,18 @@ def many_cases(bench: Bench) -> None:
     check = bench.casemark("check", "adds.c", "--cases", "tiny")
     script = f"ls tiny/*.in | xargs -P{JOBS} -n1 sh -c '{SHELL_CASE}' ./adds"
     bench.run(check)
-    ours, bare, shell = medians(
+    bench.run(["env", "CASEMARK_LAYERS_OFF=namespaces", *check])
+    ours, in_the_open, bare, shell = medians(
         7,
         lambda: bench.run(check),
+        lambda: bench.run(["env", "CASEMARK_LAYERS_OFF=namespaces", *check]),
         lambda: bench.run(["./spawn_loop", JOBS, "./adds", *inputs]),
         lambda: bench.run(["sh", "-c", script]),
     )
     work = f"`check`, 2,000 cases ({ours:.2f} s)"
-    bench.report(work, f"{ours / bare:.2f}× a bare spawn loop", "≤ 1.3×", ours <= 1.3 * bare)
+    bench.report(work, f"{ours / bare:.2f}× a bare spawn loop", "≤ 1.2×", ours <= 1.2 * bare)
+    ratio, without = in_the_open / bare, f"the same without namespaces ({in_the_open:.2f} s)"
+    bench.report(without, f"{ratio:.2f}× a bare spawn loop", "≤ 1.5×", ratio <= 1.5)
     bench.report(work, f"{shell / ours:.1f}× faster than xargs", "≥ 3×", shell >= 3 * ours)
     oj = shutil.which("oj") or install_oj(bench)
     [theirs] = medians(3, lambda: bench.run([oj, "test", "-j", JOBS, "-c", "./adds", "-d", "tiny"]))
@@ -213,6 +218,12 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     for part in [
         many_cases,
         cold_class,
+        classes.python_class,
+        classes.numpy_class,
+        classes.java_class,
+        classes.edited_cpp,
+        classes.endless_loops,
+        classes.failing_class,
         large_output,
         flood,
         regrade,
