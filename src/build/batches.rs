@@ -38,8 +38,8 @@ pub fn batches<'p>(builder: &'p Builder, projects: &[&'p Project]) -> Vec<Batch<
             able.filter_map(|code| Some((compiler.key(setup, code, "").ok()?, code))).collect();
         let mut seen = HashSet::new();
         members.retain(|(key, _)| seen.insert(*key) && !compiler.steps.is_cached(key));
-        let size = members.len().div_ceil(rayon::current_num_threads()).clamp(1, MOST);
-        let shares = members.chunks(size).filter(|it| it.len() > FEWEST);
+        // Few and large, since most of a batch's time is its start.
+        let shares = members.chunks(MOST).filter(|it| it.len() > FEWEST);
         batches.extend(shares.map(|members| Batch { setup, members: members.to_vec() }));
     }
     batches

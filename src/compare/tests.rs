@@ -109,7 +109,7 @@ fn rows(comparison: Comparison, expected: &str, actual: &str) -> (usize, String)
         Row::Missing { .. } => '-',
         Row::Extra { .. } => '+',
     };
-    (found.line, found.rows.iter().map(sign).collect())
+    (found.line, found.rows.unpack().iter().map(sign).collect())
 }
 
 #[test]
@@ -200,7 +200,7 @@ proptest! {
         let found = mismatch(&comparison, expected.as_bytes(), actual.as_bytes());
         prop_assert_eq!(found.is_none(), verdict);
         if let Some(found) = found {
-            let shows_change = found.rows.iter().any(|row| !matches!(row, Row::Same { .. }));
+            let shows_change = found.rows.unpack().iter().any(|row| !matches!(row, Row::Same { .. }));
             prop_assert!(shows_change);
         }
     }

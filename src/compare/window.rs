@@ -218,7 +218,7 @@ fn collect(expected: &Side, actual: &Side, all: impl Iterator<Item = Row>) -> Mi
         line: actual.first_number + agreed,
         expected_lines: expected.total,
         actual_lines: actual.total,
-        rows,
+        rows: rows.into(),
         continues: last_expected < expected.total || last_actual < actual.total,
     }
 }

@@ -64,10 +64,10 @@ fn hashes(failure: &Option<Failure>) -> [Option<&TextHash>; 2] {
 
 impl Record for LongFailure {
     fn to_row(&self) -> Row<'_> {
-        Row { facts: serde_json::to_vec(self).unwrap_or_default(), ..Row::default() }
+        Row::packed(self)
     }
 
     fn from_row(row: Row) -> Option<Self> {
-        serde_json::from_slice(&row.facts).ok()
+        row.unpack()
     }
 }

@@ -58,10 +58,12 @@ static FACTS: Facts = Facts {
 };
 
 /// With reserved stack pages, an overflow takes several times the stack's size to report, and
-/// would end as a memory limit.
+/// would end as a memory limit. With the usual thresholds, a seventh of a short run goes to
+/// compiling code that has only served the JVM's start.
 const JAVA_FLAGS: &str = "-Xms{first_heap_mib}m -Xmx{heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k \
     -XX:+IgnoreUnrecognizedVMOptions -XX:StackReservedPages=0 \
     -XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=2 -XX:-OmitStackTraceInFastThrow \
+    -XX:CompileThresholdScaling=5 \
     -Xlog:disable -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 \
     -Duser.language=en -Duser.country=US -Djava.io.tmpdir=.";
 

@@ -2,9 +2,9 @@
 
 use super::{
     code::Code,
-    step::{DONE, OUT, Step},
+    step::{DONE, OUT, Step, side_by_side},
 };
-use crate::files::{File, Files, extension};
+use crate::files::{File, extension};
 
 const DRIVER: &str = "CompileMany.java";
 
@@ -20,12 +20,10 @@ pub fn batch(build: &[String], class: &[&Code]) -> Step {
     let options = build.iter().skip(1).take_while(|word| *word != "-d");
     let (for_the_jvm, for_the_compiler): (Vec<_>, Vec<_>) =
         options.partition(|it| it.starts_with("-J"));
-    let mut files = Files::single(DRIVER, File::text(include_str!("CompileMany.java")));
+    let mut files = side_by_side(class);
+    files.by_name.insert(DRIVER.into(), File::text(include_str!("CompileMany.java")));
     for (folder, code) in class.iter().enumerate() {
         let inside = |name: &str| format!("{folder}/{name}");
-        files
-            .by_name
-            .extend(code.files.by_name.iter().map(|(name, it)| (inside(name), it.clone())));
         files.folders.insert(inside(OUT));
         let mut arguments: Vec<String> = for_the_compiler.iter().copied().cloned().collect();
         arguments.extend(["-d".into(), inside(OUT), "-cp".into(), folder.to_string()]);

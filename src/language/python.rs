@@ -13,11 +13,11 @@ use super::{
     python_habits::PythonHabits,
     python_warm::warm_start,
     source_names::SourceNames,
-    step::{BuildRequest, Step},
+    step::{BuildRequest, Commands, DONE, Step, side_by_side},
     syntax::{Syntax, Token, has_any, starts_with, words_of},
     test_files::is_test,
 };
-use crate::files::{Files, base_name, extension, is_among, parent, stem};
+use crate::files::{File, Files, base_name, extension, is_among, parent, stem};
 use crate::model::{Diagnostic, Location, Severity};
 use std::{
     collections::BTreeSet,
@@ -68,6 +68,8 @@ static FACTS: Facts = Facts {
 };
 
 const MODULE_PATH: &str = "PYTHONPATH";
+/// Lists the sources of each program in a batch.
+const SOURCES: &str = "sources.json";
 const VENV_MARK: &str = "pyvenv.cfg";
 const READERS: &[&str] = &["input (", "stdin", "fileinput", "readline", "open ( 0", "read ( 0"];
 /// In a larger project, no imported module is examined for being a program too.
@@ -193,6 +195,28 @@ impl Language for Python {
             .commands
             .is_stock_build
             .then(|| Step::new(request.code.files.clone(), vec![command]))
+    }
+
+    fn can_join_batch(&self, _: &Code) -> bool {
+        true
+    }
+
+    /// Compiling runs no student's code. A warning counts as an error, so that a build alone words it.
+    fn batch(&self, commands: &Commands, class: &[&Code]) -> Option<Step> {
+        let check = format!(
+            "import json
+for folder, sources in enumerate(json.load(open('{SOURCES}', 'rb'))):
+    try:
+        for it in sources: compile(open(f'{{folder}}/{{it}}', 'rb').read(), it, 'exec')
+        open(f'{{folder}}{DONE}', 'w').close()
+    except Exception: pass"
+        );
+        let command = [commands.build.first()?, "-I", "-S", "-W", "error", "-c", &check];
+        let sources: Vec<_> = class.iter().map(|code| &code.sources).collect();
+        let mut files = side_by_side(class);
+        files.by_name.insert(SOURCES.into(), File::text(&serde_json::to_string(&sources).ok()?));
+        let step = Step::new(files, vec![command.map(String::from).to_vec()]);
+        Some(Step { is_product: |name| name.ends_with(DONE), ..step })
     }
 
     /// An error is `  File "FILE", line LINE`, the source, and then `SyntaxError: MESSAGE`.

@@ -10,6 +10,7 @@ import gc
 import io
 import os
 import resource
+import site
 import sys
 
 TYPE_CHECKING = False
@@ -22,6 +23,7 @@ MAIN = vars(sys.modules["__main__"])
 # Importing `signal`, `types` or `typing` would slow every start.
 SIGKILL = 9
 GENERATOR: "Any" = type(it for it in "")
+PLAIN = {dict, list, set, tuple, type, type(len), type(sys), type(lambda: None)}
 
 
 def leave_no_trace() -> None:
@@ -41,6 +43,10 @@ def leave_no_trace() -> None:
         if error.name != __name__:
             raise
         sys.modules[__name__] = this
+    # Otherwise each child would search the module path for `usercustomize`.
+    if site.ENABLE_USER_SITE:
+        vars(site)["execusercustomize"]()
+        vars(site)["execusercustomize"] = lambda: None
 
 
 def finalizer_may_show(thing: "Any") -> bool:
@@ -61,7 +67,7 @@ def end_run() -> None:
     try:
         # The server's objects are frozen, and so are not listed.
         things = gc.get_objects()
-        kinds = set(map(type, things))
+        kinds = set(map(type, things)) - PLAIN
         with_finalizers = {
             it for it in kinds if any("__del__" in vars(base) for base in it.__mro__)
         }

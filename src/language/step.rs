@@ -226,3 +226,13 @@ pub fn substitute(word: &str, values: &[(&str, String)]) -> String {
 pub fn words(line: &str) -> Vec<String> {
     shlex::split(line).unwrap_or_default()
 }
+
+/// The files of a batch: each program's in a folder that is named for its index.
+pub fn side_by_side(class: &[&Code]) -> Files {
+    let mut files = Files::default();
+    for (folder, code) in class.iter().enumerate() {
+        let own = code.files.by_name.iter();
+        files.by_name.extend(own.map(|(name, it)| (format!("{folder}/{name}"), it.clone())));
+    }
+    files
+}

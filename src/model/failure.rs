@@ -1,5 +1,6 @@
 //! What is kept of a case that did not pass. Every part is bounded in size.
 
+use super::diff_rows::Rows;
 use super::text::{Excerpt, Text, TextHash};
 use serde::{Deserialize, Serialize};
 
@@ -93,41 +94,9 @@ pub struct Mismatch {
     pub line: usize,
     pub expected_lines: usize,
     pub actual_lines: usize,
-    pub rows: Vec<Row>,
+    pub rows: Rows,
     /// The outputs go on after the last row.
     pub continues: bool,
-}
-
-/// Lines are paired by the comparison's own rule, so what it forgives never shows as a change.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Row {
-    Same { expected_number: usize, actual: Line },
-    Changed { expected: Line, actual: Line },
-    Missing { expected: Line },
-    Extra { actual: Line },
-}
-
-/// A line without its newline; of a long one, the part around the difference.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Line {
-    pub number: usize,
-    pub text: Text,
-    /// How many bytes of the line come before `text`.
-    pub skipped: usize,
-    /// In a changed row, the index in `text` of the first byte that is not forgiven.
-    pub differs_at: usize,
-    pub end: LineEnd,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum LineEnd {
-    Whole,
-    /// The line goes on after `text`.
-    Cut,
-    /// The output ends without a newline, and the comparison minds.
-    NoNewline,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]

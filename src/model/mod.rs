@@ -4,6 +4,7 @@ mod attention;
 pub mod audit;
 mod comparison;
 mod diagnostic;
+mod diff_rows;
 mod encoding;
 mod error;
 mod exhibits;
@@ -33,15 +34,13 @@ mod verdict;
 pub use attention::{Affected, Concern, ConcernKind, ReferenceFailure};
 pub use comparison::{CompareMode, Comparison, Tolerance};
 pub use diagnostic::{Diagnostic, Location, Severity};
+pub use diff_rows::{Line, LineEnd, Row};
 pub use encoding::{HOLDS_NUL, decode, without_bom};
 pub use error::{Error, Result};
 pub use exhibits::{CaseTexts, Exhibits, Highlighter, MOST_TEXT_BYTES, Shade, SourceFile};
 pub use exit::Exit;
 pub use expectation::{Expectation, Expectations};
-pub use failure::{
-    Exchange, Failure, Line, LineEnd, Mismatch, Row, ScreenLine, ScreenRow, Screens, Sought,
-    Speaker,
-};
+pub use failure::{Exchange, Failure, Mismatch, ScreenLine, ScreenRow, Screens, Sought, Speaker};
 pub use guess::{Guess, GuessKind};
 pub use hint::{Hint, HintKind};
 pub use hunt::{

@@ -8,6 +8,9 @@ pub struct Text(pub Vec<u8>);
 
 impl Serialize for Text {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if !serializer.is_human_readable() {
+            return serializer.serialize_bytes(&self.0);
+        }
         match std::str::from_utf8(&self.0) {
             Ok(text) => serializer.serialize_str(text),
             Err(_) => self.0.serialize(serializer),
@@ -22,6 +25,9 @@ impl<'de> Deserialize<'de> for Text {
         enum Stored {
             Text(String),
             Bytes(Vec<u8>),
+        }
+        if !deserializer.is_human_readable() {
+            return Ok(Self(<&[u8]>::deserialize(deserializer)?.into()));
         }
         Ok(match Stored::deserialize(deserializer)? {
             Stored::Text(text) => Self(text.into_bytes()),

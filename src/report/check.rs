@@ -269,8 +269,8 @@ fn failing_alike<'a>(cases: &[Case<'a>]) -> Vec<Vec<Case<'a>>> {
 }
 
 /// What two failures of one verdict must share to be called the same.
-fn symptom(case: &ItemResult) -> (Option<HintKind>, [&[u8]; 2]) {
-    let Some(failure) = &case.failure else { return (None, [b"", b""]) };
+fn symptom(case: &ItemResult) -> (Option<HintKind>, [Vec<u8>; 2]) {
+    let Some(failure) = &case.failure else { return Default::default() };
     if let Some(hint) = &case.hint {
         let detail =
             if failure.mismatch.is_some() || failure.session.is_some() && hint.location.is_none() {
@@ -278,9 +278,10 @@ fn symptom(case: &ItemResult) -> (Option<HintKind>, [&[u8]; 2]) {
             } else {
                 &hint.text
             };
-        return (Some(hint.kind), [detail.as_bytes(), b""]);
+        return (Some(hint.kind), [detail.into(), Vec::new()]);
     }
-    let change = failure.mismatch.iter().flat_map(|it| &it.rows).find_map(|row| match row {
+    let rows = failure.mismatch.as_ref().map(|it| it.rows.unpack());
+    let change = rows.iter().flatten().find_map(|row| match row {
         Row::Same { .. } => None,
         Row::Changed { expected, actual } => Some([&expected.text.0[..], &actual.text.0]),
         Row::Missing { expected } => Some([&expected.text.0[..], b"\n"]),
@@ -293,7 +294,7 @@ fn symptom(case: &ItemResult) -> (Option<HintKind>, [&[u8]; 2]) {
     });
     let change = change.or(on_screen);
     let message = failure.message.as_deref().unwrap_or_default();
-    (None, change.unwrap_or([failure.reason.as_bytes(), message.as_bytes()]))
+    (None, change.unwrap_or([failure.reason.as_bytes(), message.as_bytes()]).map(Vec::from))
 }
 
 /// As many names as fit on the line.

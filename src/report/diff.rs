@@ -34,17 +34,18 @@ pub struct Span {
 }
 
 /// Each row's text fills about `width` columns at most, around its difference.
-pub fn diff_rows(mismatch: &Mismatch, width: usize) -> Vec<DiffRow> {
-    mismatch.rows.iter().flat_map(|row| draw(row, width)).collect()
+pub fn diff_rows(rows: &[Row], width: usize) -> Vec<DiffRow> {
+    rows.iter().flat_map(|row| draw(row, width)).collect()
 }
 
 /// For a terminal: line numbers, signs and a legend, in at most about `most` lines.
 pub fn diff_lines(mismatch: &Mismatch, style: Style, most: usize) -> Vec<String> {
-    let digits = (mismatch.line + mismatch.rows.len()).to_string().len().max(3);
+    let rows = mismatch.rows.unpack();
+    let digits = (mismatch.line + rows.len()).to_string().len().max(3);
     let mut lines = Vec::new();
     let mut continues = mismatch.continues;
     let mut changed = false;
-    for row in &mismatch.rows {
+    for row in &rows {
         if changed && lines.len() >= most {
             continues = true;
             break;

@@ -248,10 +248,10 @@ fn a_students_view_keeps_only_the_verdict_of_a_secret_case() {
 fn sides(mode: CompareMode, expected: &[u8], actual: &[u8], width: usize) -> Option<[String; 2]> {
     use unicode_normalization::UnicodeNormalization;
     let comparison = Comparison { mode, ..Comparison::default() };
-    let mut mismatch = compare::difference(&comparison, expected, actual)?.mismatch?;
-    mismatch.rows.retain(|row| !matches!(row, Row::Same { .. }));
-    mismatch.rows.truncate(1);
-    let rows = diff_rows(&mismatch, width);
+    let mut rows = compare::difference(&comparison, expected, actual)?.mismatch?.rows.unpack();
+    rows.retain(|row| !matches!(row, Row::Same { .. }));
+    rows.truncate(1);
+    let rows = diff_rows(&rows, width);
     Some([RowKind::Expected, RowKind::Actual].map(|kind| {
         let row = rows.iter().find(|row| row.kind == kind);
         let text: String = row.iter().flat_map(|row| &row.spans).map(|span| &*span.text).collect();

@@ -3,7 +3,7 @@
 use super::command::{Command, MAX_OPEN_FILES};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
-use std::{fmt, time::Duration};
+use std::{fmt, sync::OnceLock, time::Duration};
 
 /// The hard limit on every Mac. An account that allows this much has a whole stack.
 const LEAST_STACK: u64 = 65_520 << 10;
@@ -34,7 +34,9 @@ impl Ulimit {
 
     /// The hard limit, in bytes, seconds or pieces.
     pub fn most(self) -> Option<u64> {
-        getrlimit(self.resource()).maximum
+        // Each run asks a dozen times, and casemark never changes one.
+        static KNOWN: [OnceLock<Option<u64>>; 7] = [const { OnceLock::new() }; 7];
+        *KNOWN[self as usize].get_or_init(|| getrlimit(self.resource()).maximum)
     }
 
     /// Whether the account allows less than `command` is promised. Tasks are shared among runs, so

@@ -1,27 +1,49 @@
 //! What is kept under one key, and the trait by which a type is kept.
 
 use crate::model::{Excerpt, Left, Result, Run, Text};
-use std::borrow::Cow;
+use flate2::{Compression, bufread::DeflateDecoder, write::DeflateEncoder};
+use serde::{Serialize, de::DeserializeOwned};
+use std::{
+    borrow::Cow,
+    io::{Read, Write},
+};
 
 pub type Key = [u8; 32];
 
 /// A longer output is kept only while the latest grading needs it.
 pub const LONG_BYTES: usize = 4096;
-/// The facts of a run are shorter than this, and those of a judged failure are longer.
+/// The facts of a run are shorter than this.
 pub(super) const BULKY_FACTS: usize = 400;
+/// The first byte of packed facts, with which no JSON starts.
+pub(super) const PACKED: u8 = 0;
 
 /// Equal outputs are kept once, however many rows have them.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Row<'a> {
-    /// Small, and JSON.
+    /// Small: JSON, or what [`Row::packed`] makes of it.
     pub facts: Vec<u8>,
     pub output: Cow<'a, [u8]>,
     pub errors: Cow<'a, [u8]>,
 }
 
 impl Row<'_> {
+    /// For long facts. As plain JSON, each would take a page of the database.
+    pub fn packed(facts: &impl Serialize) -> Self {
+        let mut packer = DeflateEncoder::new(vec![PACKED], Compression::fast());
+        let packed = packer.write_all(&serde_json::to_vec(facts).unwrap_or_default());
+        Self { facts: packed.and_then(|()| packer.finish()).unwrap_or_default(), ..Self::default() }
+    }
+
+    pub fn unpack<T: DeserializeOwned>(&self) -> Option<T> {
+        let mut json = Vec::with_capacity(8 * self.facts.len());
+        DeflateDecoder::new(self.facts.strip_prefix(&[PACKED])?).read_to_end(&mut json).ok()?;
+        serde_json::from_slice(&json).ok()
+    }
+
     pub(super) fn is_bulky(&self) -> bool {
-        self.facts.len() > BULKY_FACTS || self.output.len().max(self.errors.len()) > LONG_BYTES
+        self.facts.starts_with(&[PACKED])
+            || self.facts.len() > BULKY_FACTS
+            || self.output.len().max(self.errors.len()) > LONG_BYTES
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Nothing here is precious: whatever is damaged counts as absent, and is run again.
 
-use super::record::{BULKY_FACTS, Key, LONG_BYTES, RecordStore, Row};
+use super::record::{BULKY_FACTS, Key, LONG_BYTES, PACKED, RecordStore, Row};
 use crate::model::{Error, Result};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use std::{
@@ -81,10 +81,11 @@ impl Runs {
             begin(connection)?;
             let mut bulky = connection.prepare(
                 "WITH long AS (SELECT hash FROM outputs WHERE length(bytes) > ?2)
-                 SELECT key FROM runs WHERE length(run) > ?1 OR stdout IN long OR stderr IN long",
+                 SELECT key FROM runs WHERE length(run) > ?1 OR substr(run, 1, 1) = ?3
+                 OR stdout IN long OR stderr IN long",
             )?;
-            let keys =
-                bulky.query_map([BULKY_FACTS as i64, LONG_BYTES as i64], |row| row.get(0))?;
+            let keys = bulky
+                .query_map((BULKY_FACTS as i64, LONG_BYTES as i64, [PACKED]), |row| row.get(0))?;
             let mut keys = keys.collect::<rusqlite::Result<Vec<Key>>>()?;
             keys.retain(|key| !needed.contains(key));
             if keys.is_empty() {

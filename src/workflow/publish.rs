@@ -44,10 +44,12 @@ impl Publisher<'_> {
             settled.exhibits.cases.remove(&*case.name);
         }
         let results = &self.for_the_staff(&settled.results, &settled.notes);
-        let (scores, feedback) =
-            rayon::join(|| self.write_scores(results), || self.write_feedback(&settled));
-        scores.and(feedback)?;
-        out.write(REPORT, |file| report::html(results, &settled.exhibits, highlight, file))?;
+        let pages = || {
+            self.write_feedback(&settled)?;
+            out.write(REPORT, |file| report::html(results, &settled.exhibits, highlight, file))
+        };
+        let (pages, scores) = rayon::join(pages, || self.write_scores(results));
+        scores.and(pages)?;
         if let Some(filled) = &settled.gradebook {
             out.write(GRADEBOOK, |file| io::Write::write_all(file, &filled.bytes))?;
         }

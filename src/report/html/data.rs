@@ -110,9 +110,9 @@ struct Group<'a>(String, &'a Points, Option<String>);
 impl<'a> Page<'a> {
     pub fn new(
         results: &'a Results,
-        exhibits: &Exhibits,
+        exhibits: &'a Exhibits,
         highlight: Highlighter,
-        records: &mut Records,
+        records: &mut Records<'a>,
     ) -> Self {
         let (mut outcomes, mut students) = (Outcomes::new(results), Vec::new());
         for submission in &results.submissions {

@@ -37,13 +37,13 @@ pub fn html(
     let mut records = Records::default();
     let data = embedded(&data::Page::new(results, exhibits, highlight, &mut records));
     // Repeatable, yet no text can hold the hash of the data that it is part of.
-    let nonce =
-        blake3::Hasher::new().update(data.as_bytes()).update(records.text.as_bytes()).finalize();
-    let page = PAGE.replace("{{nonce}}", &nonce.to_hex());
+    let mut nonce = blake3::Hasher::new();
+    records.hash_into(nonce.update(data.as_bytes()));
+    let page = PAGE.replace("{{nonce}}", &nonce.finalize().to_hex());
     let page = page.replace("{{style}}", STYLE).replace("{{script}}", SCRIPT);
     let (start, rest) = page.split_once("{{data}}").unwrap_or((&page, ""));
     let (middle, end) = rest.split_once("{{records}}").unwrap_or((rest, ""));
-    [start, &data, middle, &records.text, end]
-        .iter()
-        .try_for_each(|it| out.write_all(it.as_bytes()))
+    write!(out, "{start}{data}{middle}")?;
+    records.write(out)?;
+    write!(out, "{end}")
 }

@@ -139,8 +139,8 @@ impl<'a> Outcomes<'a> {
     pub fn index(
         &mut self,
         item: &'a ItemResult,
-        exhibits: &Exhibits,
-        records: &mut Records,
+        exhibits: &'a Exhibits,
+        records: &mut Records<'a>,
     ) -> usize {
         let evidence = item.failure.as_deref().map(|it| self.evidence(it, exhibits, records));
         let key =
@@ -168,15 +168,15 @@ impl<'a> Outcomes<'a> {
     fn evidence(
         &mut self,
         failure: &'a Failure,
-        exhibits: &Exhibits,
-        records: &mut Records,
+        exhibits: &'a Exhibits,
+        records: &mut Records<'a>,
     ) -> usize {
         if let Some(&known) = self.known.failures.get(failure) {
             return known;
         }
         let [printed, errors] = [&failure.output_hash, &failure.stderr_hash].map(|hash| {
             let (hash, text) = (hash.as_ref()?, exhibits.printed.get(hash.as_ref()?)?);
-            Some(*self.known.texts.entry(hash).or_insert_with(|| records.add(&Quote::new(text))))
+            Some(*self.known.texts.entry(hash).or_insert_with(|| records.add_quote(text)))
         });
         let transcript = failure
             .transcript
@@ -203,13 +203,13 @@ impl<'a> Outcomes<'a> {
 
 impl Diff {
     fn new(mismatch: &Mismatch, is_short: bool) -> Self {
-        let first_change = mismatch.rows.iter().position(|it| !matches!(it, Row::Same { .. }));
-        let kept = first_change.filter(|_| is_short).map_or(mismatch.rows.len(), |at| at + 1);
-        let shown = Mismatch { rows: mismatch.rows[..kept].to_vec(), ..Mismatch::default() };
+        let rows = mismatch.rows.unpack();
+        let first_change = rows.iter().position(|it| !matches!(it, Row::Same { .. }));
+        let kept = first_change.filter(|_| is_short).map_or(rows.len(), |at| at + 1);
         Self {
-            rows: diff_rows(&shown, DIFF_COLUMNS).into_iter().map(diff_line).collect(),
+            rows: diff_rows(&rows[..kept], DIFF_COLUMNS).into_iter().map(diff_line).collect(),
             lines: [mismatch.expected_lines, mismatch.actual_lines],
-            continues: mismatch.continues || kept < mismatch.rows.len(),
+            continues: mismatch.continues || kept < rows.len(),
         }
     }
 }

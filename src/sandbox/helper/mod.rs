@@ -1,4 +1,4 @@
-//! The helper process: small and single-threaded, so that a run inherits nothing of casemark.
+//! The helper process: small, so that a run inherits nothing of casemark.
 
 mod backend;
 mod fork_server;

@@ -12,13 +12,14 @@ mod sockets;
 
 pub use files::{FILE_CALLS, Files, MODE_CHANGES, STATUS_CALLS};
 pub use folders::OwnFolders;
+pub use listener::Listener;
 pub use sockets::SOCKET_CALLS;
 
 use crate::sandbox::ready::Interest;
 use libc::*;
-use listener::{Answer, Listener, Question};
+use listener::{Answer, Question};
 use sockets::Sockets;
-use std::{io, os::fd::OwnedFd};
+use std::io;
 
 pub const SIGNALS: &[c_long] =
     &[SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
@@ -33,9 +34,14 @@ pub struct Broker {
 }
 
 impl Broker {
-    pub fn new(listener: OwnedFd, group: i32, files: Files) -> Self {
+    pub fn new(listener: Listener, group: i32, files: Files) -> Self {
         let (sockets, waiting) = Default::default();
-        Self { listener: Listener::new(listener), group, files, sockets, waiting }
+        Self { listener, group, files, sockets, waiting }
+    }
+
+    /// Once the run is over, its listener can serve the next.
+    pub fn into_listener(self) -> Listener {
+        self.listener
     }
 
     pub fn question(&self) -> Interest<'_> {

@@ -6,7 +6,10 @@
 use super::{super::backend::checked, broker};
 use crate::model::Layers;
 use libc::*;
-use std::io;
+use std::{
+    hash::{BuildHasher, RandomState},
+    io,
+};
 
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: u32 = 0xC000_003E;
@@ -48,7 +51,7 @@ const FORBIDDEN_IN_THE_OPEN: &[c_long] = &[
 /// stays in its group dies with it.
 #[rustfmt::skip]
 const IGNORED_IN_THE_OPEN: &[c_long] = &[
-    SYS_setsid, SYS_setpgid, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_setxattr, SYS_lsetxattr,
+    SYS_setpgid, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_setxattr, SYS_lsetxattr,
     SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr,
     #[cfg(target_arch = "x86_64")] SYS_chown,
     #[cfg(target_arch = "x86_64")] SYS_lchown,
@@ -75,7 +78,12 @@ pub struct Filter {
     listens: bool,
     /// No signal interrupts a call that the broker has begun, and would then do twice.
     holds_signals: bool,
+    pub password: Password,
 }
+
+/// As the arguments of `setsid`, it lets a run that inherits the filter get a session of its own.
+/// It is gone once the run executes its program.
+pub type Password = [u32; 2];
 
 impl Filter {
     pub fn new(layers: Layers) -> Self {
@@ -111,6 +119,7 @@ impl Filter {
     fn guard_the_open(&mut self, layers: Layers) {
         self.always(&[SYS_openat2, SYS_pidfd_open, SYS_pidfd_send_signal], error(ENOSYS));
         self.always(FORBIDDEN_IN_THE_OPEN, error(EPERM));
+        self.allow_setsid_with_password();
         self.always(IGNORED_IN_THE_OPEN, error(0));
         // A pair of datagram sockets could still send to any address.
         self.refuse_unless(
@@ -144,6 +153,19 @@ impl Filter {
         }
     }
 
+    /// Otherwise it does nothing, like `setpgid`.
+    fn allow_setsid_with_password(&mut self) {
+        self.program.extend([
+            jump(BPF_JEQ, SYS_setsid as u32, 0, 6),
+            load_argument(0),
+            jump(BPF_JEQ, self.password[0], 0, 3),
+            load_argument(1),
+            jump(BPF_JEQ, self.password[1], 0, 1),
+            give(SECCOMP_RET_ALLOW),
+            give(error(0)),
+        ]);
+    }
+
     /// Such a socket reaches nothing without `connect`.
     fn allow_only_unix_streams(&mut self) {
         self.program.extend([
@@ -172,7 +194,11 @@ impl Filter {
     }
 
     fn empty(listens: bool) -> Self {
-        Self { program: Vec::new(), listens, holds_signals: listens && kernel_is_at_least(5, 19) }
+        let holds_signals = listens && kernel_is_at_least(5, 19);
+        // Its keys are random, from the kernel.
+        let random = RandomState::new();
+        let password = [0, 1].map(|half| random.hash_one(half) as u32);
+        Self { program: Vec::new(), listens, holds_signals, password }
     }
 
     fn always(&mut self, calls: &[c_long], action: u32) {
@@ -222,7 +248,7 @@ fn can_listen() -> bool {
         return false;
     }
     let trial = Filter { program: vec![give(SECCOMP_RET_ALLOW)], ..Filter::empty(true) };
-    // SAFETY: the helper has a single thread; the child makes one system call and leaves at once.
+    // SAFETY: the helper has no second thread yet; the child makes one system call and leaves at once.
     unsafe {
         let mut status = 1;
         match fork() {

@@ -7,6 +7,7 @@ mod jail;
 mod process_tree;
 mod rules;
 mod spawn;
+mod spawner;
 mod split;
 mod user;
 mod view;
@@ -26,12 +27,13 @@ use crate::sandbox::{
     trouble::Trouble,
     wire::Setup,
 };
-use broker::{Broker, Files, OwnFolders};
+use broker::{Broker, Files, Listener, OwnFolders};
 use filter::Filter;
 use jail::Jail;
 use landlock::ABI;
 use rustix::process::{Pid, Resource, Signal, kill_process_group};
-use spawn::Launch;
+use spawn::{Filtering, Launch};
+use spawner::Spawner;
 use std::{
     io,
     os::fd::{AsFd, BorrowedFd, OwnedFd},
@@ -53,8 +55,9 @@ pub struct Linux {
     hidden: Vec<PathBuf>,
     workspace: Workspace,
     jail: Option<Jail>,
-    /// Installed in each run, where it cannot be inherited from the helper.
-    filter: Option<Filter>,
+    filtering: Filtering,
+    /// The filter's, while no run's broker has it.
+    listener: Option<Listener>,
     prepared: Option<Prepared>,
     broker: Option<Broker>,
     stack: Vec<u8>,
@@ -79,11 +82,19 @@ impl Linux {
         if layers != Layers::default() {
             step("give up new privileges", rustix::thread::set_no_new_privs(true))?;
         }
-        let mut filter = layers.seccomp.then(|| Filter::new(layers));
-        // The filter forbids tracing.
-        if let Some(inherited) = filter.take_if(|_| layers.namespaces && !setup.traces) {
-            step("install the system call filter", inherited.install())?;
-        }
+        let (filtering, listener) = match layers.seccomp.then(|| Filter::new(layers)) {
+            None => (Filtering::AsTheHelper, None),
+            Some(filter) if setup.traces => (Filtering::Installed(filter), None),
+            Some(filter) if layers.namespaces => {
+                step("install the system call filter", filter.install())?;
+                (Filtering::AsTheHelper, None)
+            }
+            Some(filter) => {
+                let password = filter.password;
+                let (spawner, listener) = Spawner::start(filter)?;
+                (Filtering::ThroughSpawner(spawner, password), listener.map(Listener::new))
+            }
+        };
         // The first Landlock lets no file move between folders, and the jail holds without it.
         let landlock = layers.landlock.then(|| rules::version(setup.first_landlock));
         let landlock = landlock.filter(|&version| version != ABI::V1 || !layers.namespaces);
@@ -95,7 +106,8 @@ impl Linux {
             hidden: setup.hidden.clone(),
             workspace,
             jail,
-            filter,
+            filtering,
+            listener,
             prepared: None,
             broker: None,
             stack: vec![0; 256 << 10],
@@ -193,7 +205,7 @@ impl Backend for Linux {
             drops_privileges: self.layers != Layers::default(),
             overrides_modes: prepared.overrides_modes,
             ruleset: prepared.ruleset.as_ref().map(AsFd::as_fd),
-            filter: self.filter.as_ref(),
+            filtering: &self.filtering,
             is_traced: self.traces,
         };
         let files = self.files_to_broker(&prepared, &temporary)?;
@@ -202,6 +214,7 @@ impl Backend for Linux {
         if has_terminal {
             self.lookout = Lookout::new(main);
         }
+        let listener = listener.map(Listener::new).or_else(|| self.listener.take());
         self.broker =
             listener.zip(files).map(|(listener, files)| Broker::new(listener, main, files));
         self.prepared = Some(prepared);
@@ -281,7 +294,9 @@ impl Backend for Linux {
     }
 
     fn clean_up(&mut self) -> io::Result<()> {
-        self.broker = None;
+        if let Some(broker) = self.broker.take() {
+            self.listener = Some(broker.into_listener());
+        }
         if let Some(kept) = self.kept() {
             self.user.take_back(kept);
         }

@@ -5,7 +5,8 @@ use super::{
         backend::{checked, step},
         trace,
     },
-    filter::Filter,
+    filter::{Filter, Password},
+    spawner::{Spawner, set_blocked},
     user::User,
 };
 use libc::{c_char, c_int, c_void};
@@ -38,8 +39,17 @@ pub struct Launch<'a> {
     /// Keeps the one capability that reads past file modes.
     pub overrides_modes: bool,
     pub ruleset: Option<BorrowedFd<'a>>,
-    pub filter: Option<&'a Filter>,
+    pub filtering: &'a Filtering,
     pub is_traced: bool,
+}
+
+/// How a run comes under the system call filter.
+pub enum Filtering {
+    /// The whole helper is under it, or that layer is off.
+    AsTheHelper,
+    ThroughSpawner(Spawner, Password),
+    /// For a traced run, since the filter forbids tracing.
+    Installed(Filter),
 }
 
 /// Shared with the child, which runs in the helper's memory until it executes the program.
@@ -59,7 +69,7 @@ type Failure = (&'static str, io::Error);
 const EXECUTE: &str = "start";
 
 impl Launch<'_> {
-    /// Returns the process id, and the filter's listener where it has one.
+    /// Returns the process id, and the listener of a filter that the run installed.
     pub fn spawn(&self, stack: &mut [u8]) -> io::Result<(i32, Option<OwnedFd>)> {
         let argv = self.argv.iter().map(c_string).collect::<io::Result<Vec<_>>>()?;
         let pairs = self
@@ -106,13 +116,22 @@ impl Child<'_> {
             127
         }
         // With descriptors shared at first, the filter's listener lands in the helper's table.
-        let shared = if self.launch.filter.is_some() { libc::CLONE_FILES } else { 0 };
+        let filtering = self.launch.filtering;
+        let shared =
+            if matches!(filtering, Filtering::Installed(_)) { libc::CLONE_FILES } else { 0 };
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD | shared;
         let top = stack.as_mut_ptr_range().end.map_addr(|address| address & !15);
-        // SAFETY: the stack is ours and aligned, and CLONE_VFORK holds this process still while
-        // the child uses its memory. The child makes only system calls.
-        let id = unsafe { libc::clone(enter, top.cast(), flags, std::ptr::from_mut(self).cast()) };
-        step("start a process", checked(id.into()))?;
+        let (this, mut started) = (std::ptr::from_mut(self), Ok(0));
+        let mut clone = || {
+            // SAFETY: the stack is ours and aligned, and CLONE_VFORK holds this process still while
+            // the child uses its memory. The child makes only system calls.
+            started = checked(unsafe { libc::clone(enter, top.cast(), flags, this.cast()) }.into());
+        };
+        match filtering {
+            Filtering::ThroughSpawner(spawner, _) => spawner.run(&mut clone)?,
+            _ => clone(),
+        }
+        let id = step("start a process", started)? as i32;
         // SAFETY: the child made this descriptor in the shared table, and nothing else owns it.
         Ok((id, self.listener.take().map(|fd| unsafe { OwnedFd::from_raw_fd(fd) })))
     }
@@ -122,6 +141,13 @@ impl Child<'_> {
         if self.root.is_some() && !launch.has_terminal {
             // The helper's session has no terminal, and a group is far cheaper than a session.
             named("start a process group", process::setpgid(None, None))?;
+        } else if let Filtering::ThroughSpawner(_, [first, second]) = *launch.filtering {
+            set_blocked(libc::SIGCHLD, false);
+            // SAFETY: takes only numbers, which only the filter reads.
+            named(
+                "start a session",
+                checked(unsafe { libc::syscall(libc::SYS_setsid, first, second) }),
+            )?;
         } else {
             named("start a session", process::setsid())?;
         }
@@ -145,7 +171,7 @@ impl Child<'_> {
         if launch.is_traced {
             trace::submit();
         }
-        if let Some(filter) = launch.filter {
+        if let Filtering::Installed(filter) = launch.filtering {
             self.listener = named("install the system call filter", filter.install())?;
             // SAFETY: takes only numbers, and the helper keeps the original table.
             let parted = unsafe { libc::unshare(libc::CLONE_FILES) };

@@ -63,7 +63,7 @@ impl User {
 
     /// Does `work` with the run's rights over files, which also opens the run's part of `/proc`.
     pub fn acting_for<T>(self, overrides_modes: bool, work: impl FnOnce() -> T) -> T {
-        // SAFETY: takes only a number, and the helper has a single thread.
+        // SAFETY: takes only a number, and changes only this thread.
         let assume = |id| unsafe { libc::setfsuid(id) };
         self.separate.map(assume);
         // The kernel shows a process only to one that has all of its capabilities.
