@@ -176,8 +176,9 @@ def sessions(bench: Bench) -> None:
     for name, count, target in [("asks.c", 1000, 3), ("asks.py", 100, 1.3), ("Asks.java", 40, 1.3)]:
         bench.write(name, workloads.ASKS[name])
         workloads.five_inputs(bench, count)
+        # A session always starts cold, so this is the cost of the terminal alone.
         on_terminal, on_pipe = (
-            partial(bench.run, bench.casemark("check", name, "--cases", f"{kind}-{count}"))
+            partial(bench.run, bench.casemark("check", name, "--cold", f"--cases={kind}-{count}"))
             for kind in ["typed", "piped"]
         )
         on_pipe()

@@ -62,7 +62,8 @@ impl Batch<'_> {
                     .extend(name.strip_prefix(&folder).map(|it| (it.into(), file.clone())));
             }
             let guesses = self.setup.language.build_guess(code, &products).into_iter().collect();
-            steps.cached(key, || Ok(Outcome { products, guesses, ..Outcome::default() })).ok();
+            let wall = whole.wall.map(|it| it / class.len() as u32);
+            steps.cache_ahead(key, &Outcome { products, guesses, wall, ..Outcome::default() });
         }
     }
 }

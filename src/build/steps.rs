@@ -17,10 +17,11 @@ use crate::sandbox::{
 use crate::store::BuildCache;
 use blake3::Hash;
 use std::{
+    collections::HashMap,
     io,
     os::unix::fs::symlink,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 use walkdir::WalkDir;
@@ -37,6 +38,8 @@ pub struct StepRunner<'a> {
     /// A lock for each key, so that two workers never do the same step.
     under_way: Memo<Arc<Mutex<()>>>,
     shared: Memo<Result<Arc<SharedProducts>>>,
+    /// The time of each build that a batch has just cached. Its first user counts it as new.
+    built_ahead: Mutex<HashMap<Hash, Duration>>,
 }
 
 /// What a shared step made, where builds can read it.
@@ -47,8 +50,9 @@ struct SharedProducts {
 
 impl<'a> StepRunner<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Self {
-        let (under_way, shared) = Default::default();
-        Self { sandbox, tools: Tools::new(sandbox), cache: BuildCache::open(), under_way, shared }
+        let (tools, cache) = (Tools::new(sandbox), BuildCache::open());
+        let (under_way, shared, built_ahead) = Default::default();
+        Self { sandbox, tools, cache, under_way, shared, built_ahead }
     }
 
     pub fn machine(&self, setup: &LanguageSetup) -> Result<Machine> {
@@ -69,11 +73,20 @@ impl<'a> StepRunner<'a> {
         let lock = self.under_way.get(&key.to_hex(), Arc::default);
         let _held = lock.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(outcome) = self.cache.get(key).and_then(|it| Outcome::unpack(&it)) {
-            return Ok(outcome);
+            return Ok(Outcome { wall: self.built_ahead().remove(key), ..outcome });
         }
         let outcome = make()?;
         outcome.packed().inspect(|packed| self.cache.put(key, packed));
         Ok(outcome)
+    }
+
+    pub fn cache_ahead(&self, key: &Hash, outcome: &Outcome) {
+        outcome.packed().inspect(|packed| self.cache.put(key, packed));
+        self.built_ahead().extend(outcome.wall.map(|wall| (*key, wall)));
+    }
+
+    fn built_ahead(&self) -> MutexGuard<'_, HashMap<Hash, Duration>> {
+        self.built_ahead.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Runs the steps that it needs, each cached, and then the step. They share the time limit.

@@ -62,7 +62,7 @@ pub struct Common {
     /// Apply limits only: programs can read the answers and your files
     #[arg(long, help_heading = "Machine")]
     pub no_sandbox: bool,
-    /// Start Python anew for each case and javac for each student: slower, with the same grades
+    /// Take no shortcut in starting Python, Java or javac: slower, with the same grades
     #[arg(long, help_heading = "Machine")]
     pub cold: bool,
 }

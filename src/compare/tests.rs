@@ -130,7 +130,7 @@ fn a_mismatch_is_small_and_holds_the_difference_deep_in_a_long_line() {
     };
     let found = mismatch(&plain(Lines), text("a").as_bytes(), text("b").as_bytes()).unwrap();
     assert_eq!(found.line, 21);
-    let Row::Changed { actual, .. } = &found.rows[2] else { panic!("{found:?}") };
+    let Row::Changed { actual, .. } = &found.rows.unpack()[2] else { panic!("{found:?}") };
     assert_eq!(
         (actual.text.0[actual.differs_at], actual.skipped + actual.differs_at),
         (b'b', 10_000)

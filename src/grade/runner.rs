@@ -175,6 +175,7 @@ impl<'a> Runner<'a> {
         let is_plain = case.args.is_empty()
             && case.files.is_empty()
             && case.script.is_none()
+            && case.piece.is_none()
             && !case.is_on_terminal()
             && wanted.is_none();
         let warm = match is_plain && pace != Pace::Alone {

@@ -1,9 +1,9 @@
-//! Starts a program as a fork of its warm runtime, for as long as that is like a cold start.
+//! Starts a program in its language's quicker way, for as long as that is like a cold start.
 
 use crate::build::Program;
 use crate::files::{File, Files};
 use crate::language::WarmStart;
-use crate::model::{Result, Run};
+use crate::model::{Ending, Result, Run};
 use crate::sandbox::{Command, Sandbox, Streams};
 use blake3::Hash;
 use std::{
@@ -34,28 +34,55 @@ impl<'a> WarmStarts<'a> {
         input: &[u8],
         expected: Option<&fs::File>,
     ) -> Result<Option<(Run, bool)>> {
-        let runtime = program.language.and_then(|it| it.facts().runtime);
-        let (Some(start), Some(variable)) =
-            (program.warm_start(), runtime.and_then(|it| it.module_path_variable))
-        else {
-            return Ok(None);
-        };
-        if !self.sandbox.can_fork_runs() || self.gone_cold().contains(&program.identity) {
+        let Some(start) = program.warm_start() else { return Ok(None) };
+        if !self.sandbox.allows_warm_starts() || self.gone_cold().contains(&program.identity) {
             return Ok(None);
         }
-        let (mut server, folder) = (command.clone(), self.module_folder(start)?);
-        server.streams = Streams::PipesOfFork;
-        server.search_first(variable.into(), folder.as_os_str());
-        server.readable.push(folder);
-        server.env.extend(start.env.iter().map(|(name, value)| (name.into(), value.into())));
-        let run = self.sandbox.run_warm(&server, input, expected)?;
+        let run = match start {
+            WarmStart::Forked { module, env } => {
+                match self.server(program, command, *module, env)? {
+                    Some(server) => self.sandbox.run_warm(&server, input, expected)?,
+                    None => None,
+                }
+            }
+            WarmStart::Flag(flag) => {
+                let mut tuned = command.clone();
+                tuned.argv.insert(1, flag.into());
+                tuned.limits.early_cutoff = Some(command.limits.cpu_far_from_limit());
+                // A stack overflow depends on when the runtime compiles, so a crash is settled cold.
+                self.sandbox.run_warm(&tuned, input, expected)?.filter(|(run, _)| {
+                    run.ending == Ending::Exited(0)
+                        && command.limits.are_far_above(run.cpu, run.wall, run.memory_kib)
+                })
+            }
+        };
         if run.is_none() {
             self.gone_cold().insert(program.identity);
         }
         Ok(run)
     }
 
-    fn module_folder(&self, WarmStart { module: (name, text), .. }: &WarmStart) -> Result<PathBuf> {
+    /// The `command` as a fork server, where the sandbox can keep its runs apart.
+    fn server(
+        &self,
+        program: &Program,
+        command: &Command,
+        module: (&str, &str),
+        env: &[(&str, String)],
+    ) -> Result<Option<Command>> {
+        let variable = program.language.and_then(|it| it.facts().runtime?.module_path_variable);
+        let Some(variable) = variable.filter(|_| self.sandbox.can_fork_runs()) else {
+            return Ok(None);
+        };
+        let (mut server, folder) = (command.clone(), self.module_folder(module)?);
+        server.streams = Streams::PipesOfFork;
+        server.search_first(variable.into(), folder.as_os_str());
+        server.readable.push(folder);
+        server.env.extend(env.iter().map(|(name, value)| (name.into(), value.into())));
+        Ok(Some(server))
+    }
+
+    fn module_folder(&self, (name, text): (&str, &str)) -> Result<PathBuf> {
         let write = || {
             let folder = self.sandbox.scratch_dir()?;
             Files::single(name, File::text(text)).write_into(&folder).map(|()| folder)

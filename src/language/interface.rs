@@ -284,12 +284,17 @@ pub struct RunNeeds {
     pub warm_start: Option<WarmStart>,
 }
 
-/// What turns a program's own command into its fork server.
+/// A quicker way to start a program's own command.
 #[derive(Debug, Clone)]
-pub struct WarmStart {
-    /// The name and text of a module to put first on the runtime's module path.
-    pub module: (&'static str, &'static str),
-    pub env: Vec<(&'static str, String)>,
+pub enum WarmStart {
+    /// The command becomes a fork server.
+    Forked {
+        /// The name and text of a module to put first on the runtime's module path.
+        module: (&'static str, &'static str),
+        env: Vec<(&'static str, String)>,
+    },
+    /// It tunes the runtime for a short run.
+    Flag(&'static str),
 }
 
 pub enum Argument {

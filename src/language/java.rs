@@ -4,7 +4,7 @@ use super::{
     code::{Code, SourceChoice},
     crash::{BY_ZERO, Causes, Crash, ENDLESS, NO_FILE, NO_MEMORY, NOT_A_NUMBER},
     facts::{Bundle, Facts, Runtime},
-    interface::{Argument, BuildNeeds, Language, RunNeeds},
+    interface::{Argument, BuildNeeds, Language, RunNeeds, WarmStart},
     java_batch,
     java_habits::JavaHabits,
     outline::{Outline, ReadFiles},
@@ -58,14 +58,16 @@ static FACTS: Facts = Facts {
 };
 
 /// With reserved stack pages, an overflow takes several times the stack's size to report, and
-/// would end as a memory limit. With the usual thresholds, a seventh of a short run goes to
-/// compiling code that has only served the JVM's start.
+/// would end as a memory limit.
 const JAVA_FLAGS: &str = "-Xms{first_heap_mib}m -Xmx{heap_mib}m -Xmn{young_mib}m -Xss{stack_kib}k \
     -XX:+IgnoreUnrecognizedVMOptions -XX:StackReservedPages=0 \
     -XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=2 -XX:-OmitStackTraceInFastThrow \
-    -XX:CompileThresholdScaling=5 \
     -Xlog:disable -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 \
     -Duser.language=en -Duser.country=US -Djava.io.tmpdir=.";
+
+/// With the usual thresholds, a seventh of a short run goes to compiling code that has only served
+/// the JVM's start.
+const COMPILES_LATER: &str = "-XX:CompileThresholdScaling=5";
 
 const READERS: &[&str] = &["System . in", "IO . readln"];
 /// Where IDEs and build tools put the jar that they make of the program itself, and their own.
@@ -164,7 +166,8 @@ impl Language for Java {
     }
 
     fn run_needs(&self, code: &Code) -> RunNeeds {
-        RunNeeds { libraries: libraries(code), ..RunNeeds::default() }
+        let warm_start = Some(WarmStart::Flag(COMPILES_LATER));
+        RunNeeds { libraries: libraries(code), warm_start, ..RunNeeds::default() }
     }
 
     /// `getResource` looks for a data file at its place below the root of the sources.

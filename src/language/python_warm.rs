@@ -12,9 +12,9 @@ const PRELOADABLE: &str = "__future__ abc argparse array bisect cmath collection
     datetime decimal enum fractions functools heapq io itertools json math numpy operator os \
     pathlib queue random re statistics string sys textwrap time typing";
 
-/// With these a program sees its addresses, the moment of a garbage collection or its parent.
-const REVEALING_WORDS: &str = "__del__ ctypes gc getallocatedblocks getppid getrefcount psutil \
-    resource setpgid setpgrp setsid tracemalloc weakref";
+/// With these a program sees its addresses, the moment of a garbage collection, its parent or its group.
+const REVEALING_WORDS: &str = "__del__ ctypes gc getallocatedblocks getpgid getpgrp getppid \
+    getrefcount psutil resource setpgid setpgrp setsid tracemalloc weakref";
 const REVEALING_PHRASES: &[&str] = &["id (", "sys . modules"];
 
 /// `is_standard` says whether a file has the name of a library's module.
@@ -43,7 +43,7 @@ pub fn warm_start(code: &Code, is_standard: impl Fn(&str) -> bool) -> Option<War
         }
     }
     // A set of objects is in the order of their addresses.
-    (!(has_class && may_hash)).then(|| WarmStart {
+    (!(has_class && may_hash)).then(|| WarmStart::Forked {
         module: ("sitecustomize.py", include_str!("python_fork_server.py")),
         env: vec![("CASEMARK_PRELOADS", preloads.join(" "))],
     })
@@ -57,7 +57,7 @@ fn leading_imports(syntax: &Syntax) -> Vec<String> {
         let words: Vec<_> = statement.iter().map(|it| it.text).collect();
         let named: Vec<&[&str]> = match &words[..] {
             // A comment or a docstring.
-            [] => continue,
+            quotes if quotes.iter().all(|it| it.ends_with(['"', '\''])) => continue,
             ["import", list @ ..] => list.split(|word| *word == ",").collect(),
             ["from", rest @ ..] => vec![rest],
             _ => break,
@@ -79,7 +79,8 @@ mod tests {
 
     fn preloads(text: &str) -> Option<String> {
         let start = warm_start(&Code::of_one_file("main.py", text), |_| false)?;
-        Some(start.env[0].1.clone())
+        let WarmStart::Forked { env, .. } = start else { panic!("{start:?}") };
+        Some(env[0].1.clone())
     }
 
     #[test]

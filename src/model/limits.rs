@@ -28,6 +28,18 @@ impl Limits {
         self.cpu_cutoff() < self.cpu
     }
 
+    /// Half of what a run may use.
+    pub fn cpu_far_from_limit(&self) -> Duration {
+        self.cpu.min(self.cpu_cutoff()) / 2
+    }
+
+    /// Whether a run has used at most half of each, so that how it was started decides nothing.
+    pub fn are_far_above(&self, cpu: Duration, wall: Duration, memory_kib: u64) -> bool {
+        cpu <= self.cpu_far_from_limit()
+            && wall <= self.wall() / 2
+            && memory_kib <= self.memory_bytes / 1024 / 2
+    }
+
     /// A tight limit on the answer is no reason to fail a program for its debug lines.
     pub fn stderr_bytes(&self) -> u64 {
         self.output_bytes.max(64 * MIB)

@@ -228,19 +228,19 @@ impl Sandbox {
 
     /// Without a wall, a run could write into its fork server's memory.
     pub fn can_fork_runs(&self) -> bool {
-        self.allows_warm_starts && self.confines()
+        self.confines()
     }
 
-    /// Like [`Attempt::run_against`], for a command with [`Streams::PipesOfFork`]. `None` unless the
-    /// run exited well within its limits, left nothing behind and showed no sign of trouble.
+    /// Like [`Attempt::run_against`], for a try that can be made again cold. `None` unless the run
+    /// exited by itself and showed no sign of trouble.
     pub fn run_warm(
         &self,
-        server: &Command,
+        command: &Command,
         stdin: &[u8],
         forecast: Option<&fs::File>,
     ) -> Result<Option<(Run, bool)>> {
         let attempt = Attempt::new(&self.pool, &self.gauges, Manner::default());
-        let tried = match attempt.run_against(server, stdin, forecast) {
+        let tried = match attempt.run_against(command, stdin, forecast) {
             Err(Error::Interrupted) => return Err(Error::Interrupted),
             tried => tried.ok().filter(|(run, _)| matches!(run.ending, Ending::Exited(_))),
         };

@@ -220,6 +220,18 @@ fn nothing_outlives_its_run() {
 }
 
 #[test]
+fn each_run_leads_its_own_group_and_blocks_no_signal() {
+    const PROGRAM: &str = "import os, signal\n\
+        print(os.getpgrp() == os.getpid(), signal.pthread_sigmask(signal.SIG_BLOCK, []))\n";
+    for machine in possible(&EVERY) {
+        let workspace = Workspace::new();
+        workspace.case("1", "", "True set()\n").case("2", "again", "True set()\n");
+        workspace.write("main.py", PROGRAM);
+        machine.run(&workspace, &["check", "main.py", "--cold", "-j1"]).exits(0);
+    }
+}
+
+#[test]
 fn nothing_outlives_casemark_however_it_ends() {
     for (index, machine) in possible(&[DESKTOP, UBUNTU, HOSTED, PORTABLE]).into_iter().enumerate() {
         for (signal, code) in

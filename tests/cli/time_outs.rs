@@ -27,7 +27,7 @@ fn with_times(hundredths: &[i32]) -> Workspace {
 }
 
 fn slow(workspace: &Workspace) -> Value {
-    workspace.json("graded/results.json")["submissions"][1].take()
+    workspace.json("graded/results.json")["submissions"].as_array_mut().unwrap().pop().unwrap()
 }
 
 #[test]
@@ -56,11 +56,14 @@ fn after_the_last_time_out_only_quick_cases_count() {
         expected
     );
 
+    // Its cases are skipped too, for another reason.
+    workspace.write("class/broken.c", "int main(void) { return }\n");
     let grade = ["grade", "class", "--max-timeouts", "2"];
     workspace.run(&grade).exits(0).says("1 student has cases skipped").says("--max-timeouts 0");
     assert_eq!(verdicts(&slow(&workspace)), expected);
     assert_eq!(slow(&workspace)["score"], 2);
     assert!(workspace.read("graded/feedback/slow.txt").contains("After 2 time-outs"));
+    assert!(workspace.read("graded/report.html").contains(r#""reason":"skipped: not done within"#));
     workspace.run(&grade).says(" 0 new runs");
     assert_eq!(verdicts(&slow(&workspace)), expected);
 }

@@ -129,6 +129,32 @@ fn limits_hold_for_each_run_and_a_run_near_one_is_cold() {
 }
 
 #[test]
+fn only_a_short_and_clean_java_run_is_tuned() {
+    if !have("javac") {
+        return;
+    }
+    const PROGRAM: &str = r#"public class Main { public static void main(String[] a) throws Exception {
+        int deed = System.in.read();
+        if (deed == 'w') Thread.sleep(4000);
+        String line = String.join(" ", ProcessHandle.current().info().arguments().get());
+        System.out.println(line.contains("CompileThreshold") ? "tuned" : "cold");
+        if (deed == 'e') System.exit(3);
+    } }"#;
+    for machine in possible(&[SERVER]) {
+        let check = |deed: &str, expected: &str, more: &[&str]| {
+            let workspace = with_cases(&[deed], expected);
+            let args = [&["Main.java", "--time-limit=3"], more].concat();
+            machine.check(workspace.write("Main.java", PROGRAM), &args)
+        };
+        assert_eq!(failures(&check("", "tuned\n", &[])), [""; 0]);
+        assert_eq!(failures(&check("", "cold\n", &["--cold"])), [""; 0]);
+        assert_eq!(failures(&check("waits", "cold\n", &[])), [""; 0]);
+        let crashed = check("exits", "", &[]);
+        assert_eq!(outcomes(&crashed)[0][2]["stdout"]["text"], "cold\n");
+    }
+}
+
+#[test]
 fn a_batch_of_java_builds_gives_what_single_builds_give() {
     if !have("javac") {
         return;
@@ -144,6 +170,26 @@ fn a_batch_of_java_builds_gives_what_single_builds_give() {
     workspace.write("class/c-lacks-the-helper/Main.java", &prints);
     workspace.write("class/d/Main.java", main("new java.util.ArrayList().add(3);"));
     workspace.write("class/e/Main.java", main("int[] none = {}; none[0] = 3;"));
+    assert_eq!(built_in_a_batch_as_alone(&workspace), [1, 0, 0, 0, 0]);
+    // The members of a batch share its time evenly.
+    let class = workspace.json("warm/results.json")["submissions"].take();
+    let time = |student: usize| class[student]["build"]["wall_ms"].as_f64().unwrap();
+    assert!(time(0) == time(4) && time(0) != time(3), "{class}");
+}
+
+#[test]
+fn a_batch_of_python_checks_gives_what_single_checks_give() {
+    let workspace = with_cases(&[""], "3\n");
+    workspace.write("class/a.py", "print(3)\n").write("class/b.py", "print(3\n");
+    workspace.write("class/c-warns.py", "x = 3\nif x is 3: print(x)\n");
+    workspace.write("class/d/main.py", "import größe\n").write("class/d/größe.py", "print(3)\n");
+    workspace.write("class/e/main.py", "import other\n").write("class/e/other.py", "return\n");
+    workspace.write("class/f.py", "print(4)\n");
+    assert_eq!(built_in_a_batch_as_alone(&workspace), [1, 0, 1, 1, 0, 0]);
+}
+
+/// Returns the scores.
+fn built_in_a_batch_as_alone(workspace: &Workspace) -> Vec<Value> {
     let grade = |out: &str, more: &[&str]| {
         let mut command = workspace.command(&["grade", "class", "-j", "1", "--out", out]);
         let cache = workspace.path(&format!("cache-{out}"));
@@ -155,12 +201,11 @@ fn a_batch_of_java_builds_gives_what_single_builds_give() {
         let students = class.as_array().unwrap().iter();
         students.map(|it| it.pointer(pointer).cloned().unwrap_or_default()).collect()
     };
-    for pointer in ["/status", "/build/messages", "/guesses", "/cases/0/failure", "/cases/0/hint"] {
+    let same = "/status /build/messages /build/cached /guesses /cases/0/failure /cases/0/hint";
+    for pointer in same.split(' ') {
         assert_eq!(each(&warm, pointer), each(&cold, pointer), "{pointer}");
     }
-    assert_eq!(each(&warm, "/score"), [1, 0, 0, 0, 0]);
-    assert_eq!(each(&warm, "/build/cached"), [true, true, false, false, true]);
-    assert_eq!(each(&cold, "/build/cached"), [false; 5]);
+    each(&warm, "/score")
 }
 
 #[test]

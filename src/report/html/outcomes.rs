@@ -22,8 +22,9 @@ const DIFF_COLUMNS: usize = 160;
 /// Beyond this many failures, diffs would be most of the page. Each then ends at its first change.
 const MOST_WITH_LONG_DIFFS: usize = 3000;
 
-/// The kind, the verdict, the bits of the partial share, the hint and the record of the evidence.
-type Key<'a> = (ItemKind, Verdict, Option<u64>, Option<&'a Hint>, Option<usize>);
+/// The kind, the verdict with `cut_short`, the bits of the partial share, the hint and the record of
+/// the evidence.
+type Key<'a> = (ItemKind, (Verdict, bool), Option<u64>, Option<&'a Hint>, Option<usize>);
 
 #[derive(Default, Serialize)]
 pub(super) struct Outcomes<'a> {
@@ -143,8 +144,9 @@ impl<'a> Outcomes<'a> {
         records: &mut Records<'a>,
     ) -> usize {
         let evidence = item.failure.as_deref().map(|it| self.evidence(it, exhibits, records));
+        let verdict = (item.verdict, item.cut_short);
         let key =
-            (item.kind, item.verdict, item.partial.map(f64::to_bits), item.hint.as_ref(), evidence);
+            (item.kind, verdict, item.partial.map(f64::to_bits), item.hint.as_ref(), evidence);
         *self.known.outcomes.entry(key).or_insert_with(|| {
             let cause = Cause::of(item).map(|cause| {
                 *self.known.causes.entry(cause).or_insert_with_key(|cause| {

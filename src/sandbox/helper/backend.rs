@@ -82,6 +82,11 @@ pub trait Backend {
         None
     }
 
+    /// A quick way to know that the writable folders are still empty. `false` says nothing.
+    fn has_pristine_folders(&self) -> bool {
+        false
+    }
+
     /// All the folders in which a run with a fresh working folder may write.
     fn writable_folders(&self) -> Vec<PathBuf>;
 

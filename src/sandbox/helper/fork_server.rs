@@ -25,8 +25,6 @@ use std::{
 };
 use walkdir::WalkDir;
 
-/// A warm run may use one part in this many of each limit.
-const MARGIN: u32 = 2;
 /// Forking takes the server's own CPU time, which has the limit of one run.
 const MOST_RUNS: u32 = 250;
 
@@ -71,8 +69,10 @@ impl ForkServer {
         self.await_answer(backend, casemark, started)?;
         let run = Run { wall: started.elapsed(), ..self.read_answer()? };
         let is_alone = backend.process_count() == Some(1);
-        let is_clean = is_alone && file_states(backend) == self.files;
-        (is_clean && self.is_far_from_limits(run.cpu, run.wall, run.memory_kib)).then_some(run)
+        let is_clean =
+            is_alone && (backend.has_pristine_folders() || file_states(backend) == self.files);
+        (is_clean && self.command.limits.are_far_above(run.cpu, run.wall, run.memory_kib))
+            .then_some(run)
     }
 
     fn await_answer<B: Backend>(
@@ -96,9 +96,9 @@ impl ForkServer {
             if Instant::now() >= next_sample {
                 let sample = backend.sample(self.command.limits.memory_bytes / 1024);
                 let cpu = sample.cpu.saturating_sub(*first_cpu.get_or_insert(sample.cpu));
-                if !self.is_far_from_limits(cpu, started.elapsed(), sample.memory_kib)
-                    || sample.tasks > MAX_TASKS / u64::from(MARGIN)
-                    || backend.space_used() > self.command.folder.capacity() / u64::from(MARGIN)
+                if !self.command.limits.are_far_above(cpu, started.elapsed(), sample.memory_kib)
+                    || sample.tasks > MAX_TASKS / 2
+                    || backend.space_used() > self.command.folder.capacity() / 2
                 {
                     return None;
                 }
@@ -118,13 +118,6 @@ impl ForkServer {
         let status = i32::try_from(status).ok().filter(|it| libc::WIFEXITED(*it))?;
         let ending = Ending::Exited(libc::WEXITSTATUS(status));
         Some(Run { cpu: Duration::from_micros(microseconds), memory_kib, ..Run::ended(ending) })
-    }
-
-    fn is_far_from_limits(&self, cpu: Duration, wall: Duration, memory_kib: u64) -> bool {
-        let limits = &self.command.limits;
-        cpu <= limits.cpu.min(limits.cpu_cutoff()) / MARGIN
-            && wall <= limits.wall() / MARGIN
-            && memory_kib <= limits.memory_bytes / 1024 / u64::from(MARGIN)
     }
 }
 

@@ -62,6 +62,10 @@ impl Workspace {
         space_used(&self.root).saturating_add(kept).saturating_sub(self.given)
     }
 
+    pub fn is_pristine(&self) -> bool {
+        self.pristine.as_ref().is_some_and(Stamp::holds)
+    }
+
     pub fn clear(&mut self) -> io::Result<()> {
         if self.pristine.take_if(|stamp| !stamp.holds()).is_some() {
             step("clear a working folder", empty_folder(&self.root))?;

@@ -268,6 +268,10 @@ impl Backend for Linux {
         Some(process_tree::descendants().len())
     }
 
+    fn has_pristine_folders(&self) -> bool {
+        self.jail.as_ref().map_or_else(|| self.workspace.is_pristine(), Jail::is_untouched)
+    }
+
     fn writable_folders(&self) -> Vec<PathBuf> {
         match &self.jail {
             Some(jail) => jail::WRITABLE.map(|inside| jail.outside(inside)).into(),
