@@ -81,8 +81,10 @@ def end_run() -> None:
         sys.stderr.flush()
     except Exception:
         give_up()
-    # After `exit`, which leaves `__file__`, or an exception, only Python knows the exit code.
-    if "__file__" not in MAIN and not hasattr(sys, "last_value"):
+    # Python removes these two when a program reaches its end. After `exit` or an exception, only
+    # Python knows the exit code.
+    has_reached_end = "__name__" in MAIN and not {"__file__", "__cached__"} & MAIN.keys()
+    if has_reached_end and not hasattr(sys, "last_value"):
         os._exit(0)
 
 

@@ -12,10 +12,11 @@ const PRELOADABLE: &str = "__future__ abc argparse array bisect cmath collection
     datetime decimal enum fractions functools heapq io itertools json math numpy operator os \
     pathlib queue random re statistics string sys textwrap time typing";
 
-/// With these a program sees its addresses, the moment of a garbage collection, its parent or its group.
+/// With these a program sees its addresses, the moment of a garbage collection, its parent,
+/// its group or the code that ends a warm run.
 const REVEALING_WORDS: &str = "__del__ ctypes gc getallocatedblocks getpgid getpgrp getppid \
-    getrefcount psutil resource setpgid setpgrp setsid tracemalloc weakref";
-const REVEALING_PHRASES: &[&str] = &["id (", "sys . modules"];
+    getrefcount modules psutil resource setpgid setpgrp setprofile setsid settrace \
+    tracemalloc weakref";
 
 /// `is_standard` says whether a file has the name of a library's module.
 pub fn warm_start(code: &Code, is_standard: impl Fn(&str) -> bool) -> Option<WarmStart> {
@@ -30,8 +31,7 @@ pub fn warm_start(code: &Code, is_standard: impl Fn(&str) -> bool) -> Option<War
         let text = code.files.text(name);
         let syntax = Syntax::parse(tree_sitter_python::LANGUAGE, &text);
         let tokens = syntax.tokens();
-        if tokens.iter().any(|it| is_among(REVEALING_WORDS, it.text))
-            || has_any(&tokens, REVEALING_PHRASES)
+        if tokens.iter().any(|it| is_among(REVEALING_WORDS, it.text)) || has_any(&tokens, &["id ("])
         {
             return None;
         }

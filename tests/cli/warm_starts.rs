@@ -39,8 +39,8 @@ fn python_starts_warm_unless_that_is_switched_off() {
 #[test]
 fn every_way_to_start_and_end_is_the_same_warm_and_cold() {
     // After one of the later ones, the program's other runs are cold.
-    let warm_deeds = "plain atexit thread exit words raise hook depth forgotten-import world again \
-                      state state";
+    let warm_deeds = "plain atexit thread exit cleared words raise hook depth forgotten-import \
+                      world again state state";
     for deeds in [warm_deeds, "unclosed", "generator", "replaced", "closed"] {
         let workspace = with_cases(&Vec::from_iter(deeds.split(' ')), "never printed\n");
         workspace.write("main.py", include_str!("../programs/endings.py"));

@@ -43,6 +43,9 @@ elif deed == "closed":
     sys.stdout.close()
 elif deed == "exit":
     sys.exit(7)
+elif deed == "cleared":
+    globals().clear()
+    raise SystemExit(7)
 elif deed == "words":
     sys.exit("in words")
 elif deed == "raise":
