@@ -27,6 +27,8 @@ use std::{
     time::Duration,
 };
 
+const LONG_WAIT: Duration = Duration::from_secs(10);
+
 pub struct Scheduler<'a> {
     pub judge: &'a CaseJudge<'a>,
     pub records: &'a Records<'a>,
@@ -93,7 +95,12 @@ impl Scheduler<'_> {
         if lanes.iter().all(|lane| lane.items.is_empty()) || interrupted() {
             return Ok(false);
         }
-        self.stages.run_lanes(&self.label(&lanes), &lanes, |job| self.run_job(job));
+        let forecast = self.forecast(&lanes);
+        if let Some((_, label)) = forecast.as_ref().filter(|(wait, _)| *wait >= LONG_WAIT) {
+            (self.stages.events)(Event::LongWait(label));
+        }
+        let label = forecast.as_ref().map_or("Running", |(_, label)| label);
+        self.stages.run_lanes(label, &lanes, |job| self.run_job(job));
         self.may_go_on().map(|()| true)
     }
 
@@ -123,14 +130,14 @@ impl Scheduler<'_> {
         }
     }
 
-    /// Says what the submissions that time out may still cost.
-    fn label(&self, lanes: &[Lane<Job>]) -> String {
+    /// What the submissions that time out may still cost, and that in words.
+    fn forecast(&self, lanes: &[Lane<Job>]) -> Option<(Duration, String)> {
         let is_slow = |it: &&Lane<Job>| {
             it.items.first().is_some_and(|job| job.turn.pace == Pace::StoppedAtLimit)
         };
         let slow: Vec<_> = lanes.iter().filter(is_slow).collect();
         if slow.is_empty() || self.options.max_timeouts.is_some() {
-            return "Running".into();
+            return None;
         }
         let longest = |job: &Job| {
             let limits = self.judge.limits(job.turn.pace, job.program, self.task(job.places[0]));
@@ -138,11 +145,12 @@ impl Scheduler<'_> {
             (if waits { limits.wall() } else { limits.cpu }) * job.places.len() as u32
         };
         let all: Duration = slow.iter().flat_map(|lane| &lane.items).map(longest).sum();
-        let cost = match all.as_secs_f64() / rayon::current_num_threads() as f64 {
+        let wait = all / rayon::current_num_threads() as u32;
+        let cost = match wait.as_secs_f64() {
             seconds if seconds < 100.0 => format!("{} s", seconds.ceil()),
             seconds => format!("{} min", (seconds / 60.0).ceil()),
         };
-        format!("{} timing out: up to {cost}, less with --max-timeouts", slow.len())
+        Some((wait, format!("{} timing out: up to {cost}, less with --max-timeouts", slow.len())))
     }
 
     fn task(&self, place: usize) -> &Task<'_> {

@@ -26,7 +26,7 @@ pub enum ConcernKind {
     Note,
     /// About a student's upload, identity or exceptions.
     Remark,
-    /// Students scored nothing, or failed all of a group in one way.
+    /// Students scored nothing, failed all of a group in one way, or had cases cut short.
     Zero,
     /// Students earned points with a program that may not be the one that they meant.
     Guess,

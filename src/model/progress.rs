@@ -7,9 +7,14 @@ use std::sync::{
 
 #[derive(Debug, Clone, Copy)]
 pub enum Event<'a> {
-    Stage { label: &'a str, steps: usize },
+    Stage {
+        label: &'a str,
+        steps: usize,
+    },
     Step,
     Done,
+    /// The next stage may take so long that a log should have its label too.
+    LongWait(&'a str),
     Warning(&'a str),
 }
 

@@ -72,6 +72,8 @@ impl Console {
             Event::Stage { label, steps } => self.progress.start(label, steps as u64),
             Event::Step => self.progress.advance(),
             Event::Done => self.progress.finish(),
+            Event::LongWait(label) if !io::stderr().is_terminal() => self.note(label),
+            Event::LongWait(_) => {}
             Event::Warning(text) => self.warn(text),
         }
     }

@@ -39,6 +39,14 @@ fn by_default_every_case_has_its_full_time_and_is_stopped_there() {
 }
 
 #[test]
+fn a_log_is_told_what_the_other_cases_may_cost() {
+    let workspace = with_times(&[&[900][..], &[0; 30]].concat());
+    let note = "1 timing out: up to 12 s, less with --max-timeouts";
+    workspace.run(&["grade", "class", "-j", "1"]).exits(0).says(note);
+    workspace.run(&["grade", "class", "-j1", "--max-timeouts=2"]).never_says("timing out");
+}
+
+#[test]
 fn after_the_last_time_out_only_quick_cases_count() {
     let workspace = with_times(&[900, 0, 900, 900, 0, 25, -1, 900]);
     let expected = [
@@ -59,7 +67,7 @@ fn after_the_last_time_out_only_quick_cases_count() {
     // Its cases are skipped too, for another reason.
     workspace.write("class/broken.c", "int main(void) { return }\n");
     let grade = ["grade", "class", "--max-timeouts", "2"];
-    workspace.run(&grade).exits(0).says("1 student has cases skipped").says("--max-timeouts 0");
+    workspace.run(&grade).exits(0).says("! 1 student has cases skipped").says("--max-timeouts 0");
     assert_eq!(verdicts(&slow(&workspace)), expected);
     assert_eq!(slow(&workspace)["score"], 2);
     assert!(workspace.read("graded/feedback/slow.txt").contains("After 2 time-outs"));

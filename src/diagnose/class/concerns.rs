@@ -110,7 +110,7 @@ fn cut_short(results: &Results) -> Option<Concern> {
     };
     let students: Vec<_> = results.submissions.iter().filter_map(listed).collect();
     (!students.is_empty()).then(|| Concern {
-        kind: ConcernKind::Remark,
+        kind: ConcernKind::Zero,
         text: sentence(students.len(), "have cases skipped for the short limit after time-outs"),
         remedy: Some("Grade with --max-timeouts 0 to give those cases their full time.".into()),
         students,

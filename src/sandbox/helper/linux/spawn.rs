@@ -144,10 +144,8 @@ impl Child<'_> {
         } else if let Filtering::ThroughSpawner(_, [first, second]) = *launch.filtering {
             set_blocked(libc::SIGCHLD, false);
             // SAFETY: takes only numbers, which only the filter reads.
-            named(
-                "start a session",
-                checked(unsafe { libc::syscall(libc::SYS_setsid, first, second) }),
-            )?;
+            let started = unsafe { libc::syscall(libc::SYS_setsid, first, second) };
+            named("start a session", checked(started))?;
         } else {
             named("start a session", process::setsid())?;
         }
