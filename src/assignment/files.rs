@@ -76,7 +76,8 @@ pub fn children(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<_> =
         entries.map(|entry| entry.path()).filter(|path| !name_of(path).starts_with('.')).collect();
-    paths.sort();
+    // They differ only in their names, so this is the usual order, and far quicker.
+    paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     paths
 }
 

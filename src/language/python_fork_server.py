@@ -1,7 +1,9 @@
 """Loaded as `sitecustomize`, this makes a starting Python the fork server of its program.
 
-Each child returns from this module, so Python itself goes on to run the program, as it does on a
-cold start. `sandbox/helper/fork_server.rs` describes the messages.
+It forks inside Python's last step before the program. Each child returns from there, so Python
+itself goes on to run the program, as it does on a cold start.
+
+`sandbox/helper/fork_server.rs` describes the messages.
 """
 
 import _socket
@@ -10,7 +12,6 @@ import gc
 import io
 import os
 import resource
-import site
 import sys
 
 TYPE_CHECKING = False
@@ -22,7 +23,11 @@ STREAMS = (sys.stdout, sys.stderr)
 MAIN = vars(sys.modules["__main__"])
 # Importing `signal`, `types` or `typing` would slow every start.
 SIGKILL = 9
+EVERY_KIND_OF_CHILD = 0x40000000
 GENERATOR: "Any" = type(it for it in "")
+# The instruction with which a program ends if it reaches its last line.
+RETURN = compile("", "", "exec").co_code[-2]
+MAIN_FRAME: "list[Any]" = []
 PLAIN = {dict, list, set, tuple, type, type(len), type(sys), type(lambda: None)}
 
 
@@ -43,10 +48,6 @@ def leave_no_trace() -> None:
         if error.name != __name__:
             raise
         sys.modules[__name__] = this
-    # Otherwise each child would search the module path for `usercustomize`.
-    if site.ENABLE_USER_SITE:
-        vars(site)["execusercustomize"]()
-        vars(site)["execusercustomize"] = lambda: None
 
 
 def finalizer_may_show(thing: "Any") -> bool:
@@ -56,6 +57,13 @@ def finalizer_may_show(thing: "Any") -> bool:
     if type(thing) in (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.FileIO):
         return bool(not thing.closed and thing.writable())
     return True
+
+
+def catch_main_frame(frame: "Any", _event: str, _argument: object) -> None:
+    """A profiler that stops at the program's first instruction."""
+    if frame.f_globals is MAIN:
+        sys.setprofile(None)
+        MAIN_FRAME.append(frame)
 
 
 def end_run() -> None:
@@ -81,10 +89,8 @@ def end_run() -> None:
         sys.stderr.flush()
     except Exception:
         give_up()
-    # Python removes these two when a program reaches its end. After `exit` or an exception, only
-    # Python knows the exit code.
-    has_reached_end = "__name__" in MAIN and not {"__file__", "__cached__"} & MAIN.keys()
-    if has_reached_end and not hasattr(sys, "last_value"):
+    # After `exit` or an exception, only Python knows the exit code.
+    if MAIN_FRAME and MAIN_FRAME[0].f_code.co_code[MAIN_FRAME[0].f_lasti] == RETURN:
         os._exit(0)
 
 
@@ -96,6 +102,14 @@ def give_up() -> None:
 def scheduling() -> "tuple[int, set[int]]":
     """What a child could change of its server, and so hand to the next child."""
     return os.getpriority(os.PRIO_PROCESS, 0), os.sched_getaffinity(0)
+
+
+def has_children() -> bool:
+    try:
+        os.waitpid(-1, os.WNOHANG | EVERY_KIND_OF_CHILD)
+    except ChildProcessError:
+        return False
+    return True
 
 
 def serve() -> None:
@@ -117,26 +131,55 @@ def serve() -> None:
             helper.detach()
             return
         _, status, used = os.wait4(child, 0)
+        if has_children():
+            break
         seconds = start.ru_utime + start.ru_stime + used.ru_utime + used.ru_stime
         peak = max(start.ru_maxrss, used.ru_maxrss)
         helper.send(b"ended %d %d %d\n" % (status, seconds * 1e6, peak))
     os._exit(1)
 
 
+def accepts(hook: "Any", path: str) -> bool:
+    try:
+        hook(path)
+    except ImportError:
+        return False
+    return True
+
+
+def become_server(path: str) -> "Any":
+    """A path hook. Python asks these whether its program is a zip, and `None` says no."""
+    if path != sys.argv[0]:
+        raise ImportError
+    try:
+        sys.path_hooks = [hook for hook in sys.path_hooks if hook is not become_server]
+        if any(accepts(hook, path) for hook in sys.path_hooks):
+            os._exit(1)
+        # Python wanted a `sitecustomize` there while it loaded this one.
+        if vars(sys.modules[__name__]) is globals():
+            del sys.modules[__name__]
+        for module in os.environ.pop(PRELOADS).split():
+            __import__(module)
+        # `random` takes a new seed after a fork by itself, but numpy does not.
+        if "numpy.random" in sys.modules:
+            os.register_at_fork(after_in_child=sys.modules["numpy.random"].seed)
+        for printed in STREAMS:
+            printed.flush()
+        serve()
+    except BaseException:
+        # Python would go on to run the program in the server.
+        os._exit(1)
+    sys.setprofile(catch_main_frame)
+    return None
+
+
 try:
-    # The end of a run was checked against these versions.
+    # The start and the end of a run were checked against these versions.
     if sys.implementation.name != "cpython" or not (3, 8) <= sys.version_info < (3, 15):
         os._exit(1)
-    leave_no_trace()
     atexit.register(end_run)
-    for module in os.environ.pop(PRELOADS).split():
-        __import__(module)
-    # `random` takes a new seed after a fork by itself, but numpy does not.
-    if "numpy.random" in sys.modules:
-        os.register_at_fork(after_in_child=sys.modules["numpy.random"].seed)
-    for printed in STREAMS:
-        printed.flush()
-    serve()
+    leave_no_trace()
+    # Python is still going through this list when the hook replaces it, so it must stay alive.
+    FIRST_HOOKS = sys.path_hooks = [become_server, *sys.path_hooks]
 except BaseException:
-    # Python would go on to run the program in the server.
     os._exit(1)

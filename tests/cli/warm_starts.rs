@@ -1,7 +1,7 @@
 //! A warm start gives what a cold one gives, and hands nothing on.
 
 use crate::machines::{CONFINING, SERVER, failures, possible};
-use crate::support::{Outcome, Workspace, have, skip};
+use crate::support::{Outcome, Workspace, have, skip, verdicts};
 use serde_json::Value;
 use std::{collections::HashSet, process::Command};
 
@@ -54,6 +54,16 @@ fn every_way_to_start_and_end_is_the_same_warm_and_cold() {
             }
         }
     }
+}
+
+/// Unlike the tests on machines, this one uses the Python on the PATH. Versions differ in how they end.
+#[test]
+fn exit_codes_survive_a_warm_start() {
+    let workspace = with_cases(&["0", "", "3", "words", ""], "done\n");
+    let program = "import sys\nprint('done')\nif code := input():\n    \
+                   sys.exit(int(code) if code.isdigit() else code)\n";
+    let submission = workspace.write("main.py", program).check(&["main.py", "-j1"]);
+    assert_eq!(verdicts(&submission), ["passed", "passed", "crashed", "crashed", "passed"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::sandbox::{
     trouble::Trouble,
 };
 use rustix::process::{Resource, Rlimit, getrlimit};
-use std::{io, os::fd::BorrowedFd, path::PathBuf, time::Duration};
+use std::{io, os::fd::BorrowedFd, path::PathBuf, sync::OnceLock, time::Duration};
 
 /// A look at all the processes of a run.
 #[derive(Debug, Default)]
@@ -77,11 +77,6 @@ pub trait Backend {
 
     fn answer(&mut self) {}
 
-    /// How many processes there are, dead or alive. `None` where one could be missed.
-    fn process_count(&self) -> Option<usize> {
-        None
-    }
-
     /// A quick way to know that the writable folders are still empty. `false` says nothing.
     fn has_pristine_folders(&self) -> bool {
         false
@@ -117,7 +112,10 @@ pub fn resource_limits(command: &Command) -> Vec<(Resource, Rlimit)> {
 }
 
 pub fn within_reach(resource: Resource, value: u64) -> (Resource, Rlimit) {
-    let value = Some(getrlimit(resource).maximum.map_or(value, |most| most.min(value)));
+    // Each run asks again, and the helper never changes its own.
+    static MOST: [OnceLock<Option<u64>>; 16] = [const { OnceLock::new() }; 16];
+    let most = MOST[resource as usize].get_or_init(|| getrlimit(resource).maximum);
+    let value = Some(most.map_or(value, |most| most.min(value)));
     (resource, Rlimit { current: value, maximum: value })
 }
 

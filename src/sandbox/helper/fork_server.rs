@@ -2,7 +2,8 @@
 //!
 //! Its standard output and standard error are a socket. For each run it is sent one byte with the
 //! three streams, and answers `ended STATUS MICROSECONDS KIB`, with its own start counted in.
-//! Whatever else it says, such as a warning while it starts, ends it.
+//! It adopts orphans, and does not answer for a run that has left a process behind. Whatever else it
+//! says, such as a warning while it starts, ends it.
 //!
 //! A run here is only a try. One that comes near a limit or leaves anything behind is given up
 //! with its server, and casemark makes it again, cold.
@@ -68,9 +69,7 @@ impl ForkServer {
         wire::send_bytes(&self.socket, b"!", &streams).ok()?;
         self.await_answer(backend, casemark, started)?;
         let run = Run { wall: started.elapsed(), ..self.read_answer()? };
-        let is_alone = backend.process_count() == Some(1);
-        let is_clean =
-            is_alone && (backend.has_pristine_folders() || file_states(backend) == self.files);
+        let is_clean = backend.has_pristine_folders() || file_states(backend) == self.files;
         (is_clean && self.command.limits.are_far_above(run.cpu, run.wall, run.memory_kib))
             .then_some(run)
     }

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::model::Layers;
 use crate::sandbox::{
-    command::Command,
+    command::{Command, Streams},
     files::{lets_strangers_in, open_to_strangers, space_used},
     ready::Interest,
     trouble::Trouble,
@@ -207,6 +207,7 @@ impl Backend for Linux {
             ruleset: prepared.ruleset.as_ref().map(AsFd::as_fd),
             filtering: &self.filtering,
             is_traced: self.traces,
+            adopts_orphans: command.streams == Streams::PipesOfFork,
         };
         let files = self.files_to_broker(&prepared, &temporary)?;
         let (main, listener) = launch.spawn(&mut self.stack)?;
@@ -262,10 +263,6 @@ impl Backend for Linux {
         if let Some(broker) = &mut self.broker {
             broker.answer();
         }
-    }
-
-    fn process_count(&self) -> Option<usize> {
-        Some(process_tree::descendants().len())
     }
 
     fn has_pristine_folders(&self) -> bool {

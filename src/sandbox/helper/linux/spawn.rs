@@ -41,6 +41,8 @@ pub struct Launch<'a> {
     pub ruleset: Option<BorrowedFd<'a>>,
     pub filtering: &'a Filtering,
     pub is_traced: bool,
+    /// So that a fork server can tell whether a run has left a process behind.
+    pub adopts_orphans: bool,
 }
 
 /// How a run comes under the system call filter.
@@ -160,6 +162,9 @@ impl Child<'_> {
             named("drop privileges", self.drop_privileges())?;
         }
         named("follow the helper", process::set_parent_process_death_signal(Some(Signal::KILL)))?;
+        if launch.adopts_orphans {
+            named("adopt orphans", process::set_child_subreaper(Some(process::getpid())))?;
+        }
         if let Some(ruleset) = launch.ruleset {
             // SAFETY: takes only numbers.
             let entered =

@@ -149,7 +149,15 @@ impl Question {
     /// Up to `most` bytes of the caller's memory.
     pub fn bytes(&self, address: u64, most: usize) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; most];
-        let count = File::open(self.memory())?.read_at(&mut bytes, address)?;
+        let here = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: most };
+        let there = libc::iovec { iov_base: address as _, iov_len: most };
+        // SAFETY: the kernel writes only into `bytes`, which has that length.
+        let copied = unsafe { libc::process_vm_readv(self.thread as i32, &here, 1, &there, 1, 0) };
+        // That is quicker, but in a container root may not use it on another user's process.
+        let count = match usize::try_from(copied) {
+            Ok(count) => count,
+            Err(_) => File::open(self.memory())?.read_at(&mut bytes, address)?,
+        };
         bytes.truncate(count);
         Ok(bytes)
     }
