@@ -78,9 +78,7 @@ pub trait Backend {
     fn answer(&mut self) {}
 
     /// A quick way to know that the writable folders are still empty. `false` says nothing.
-    fn has_pristine_folders(&self) -> bool {
-        false
-    }
+    fn has_pristine_folders(&self) -> bool;
 
     /// All the folders in which a run with a fresh working folder may write.
     fn writable_folders(&self) -> Vec<PathBuf>;

@@ -157,6 +157,10 @@ impl Backend for Portable {
         if is_busy { Waiting::No } else { Waiting::Quiet }
     }
 
+    fn has_pristine_folders(&self) -> bool {
+        self.workspace.is_pristine()
+    }
+
     fn writable_folders(&self) -> Vec<PathBuf> {
         vec![self.workspace.root.clone()]
     }
