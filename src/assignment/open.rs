@@ -15,7 +15,7 @@ use super::{
     programs::{conventional_reference, files_of},
     rules::{CaseRules, CheckerChoice},
     settings::{Comparing, DerivedTime, Settings, TimeLimit},
-    settings_file::{Sandbox, SettingsFile},
+    settings_file::{Count, Sandbox, SettingsFile},
     soundness,
     suite::Suite,
     test_list::TestList,
@@ -174,7 +174,7 @@ impl Assignment {
             test_lists: OnceLock::new(),
             secrets,
             sandbox_optional: file.keys.sandbox == Sandbox::Preferred,
-            max_timeouts: NonZero::new(file.keys.max_timeouts),
+            max_timeouts: file.keys.max_timeouts.and_then(|Count::Whole(most)| NonZero::new(most)),
             hide_secret: flags.hide_secret,
             warnings,
             cases: CaseSource {

@@ -71,7 +71,7 @@ table_with_case_keys! {
         pub checker_protocol: Option<Protocol>,
         pub checker_full_score: Option<Spanned<toml::Value>>,
         pub sandbox: Sandbox,
-        pub max_timeouts: usize,
+        pub max_timeouts: Option<Count>,
         pub overlay: Option<Spanned<String>>,
         pub libraries: Vec<Spanned<String>>,
         pub languages: Option<Spanned<Vec<String>>>,
@@ -122,6 +122,12 @@ pub fn is_only_settings(group: &GroupSettings) -> bool {
 pub fn has_demands(group: &GroupSettings) -> bool {
     let rules = [&group.must_not_use, &group.must_use, &group.leak_free];
     rules.iter().any(|it| it.is_some()) || group.rubric.is_some()
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(untagged, expecting = "expected a whole number from 0, without quotes")]
+pub enum Count {
+    Whole(usize),
 }
 
 #[derive(Debug, Deserialize)]

@@ -96,7 +96,7 @@ fn the_flag_beats_the_setting() {
     workspace.run(&["grade", "class", "--max-timeouts", "0"]).says("the limits");
     assert_eq!(verdicts(&slow(&workspace)), ["time_limit", "passed"]);
     workspace.write("casemark.toml", "max_timeouts = -1\n");
-    workspace.run(&["check", "class/slow.c"]).exits(2).says("casemark.toml:1");
+    workspace.run(&["check", "class/slow.c"]).exits(2).says("casemark.toml:1").says("whole number");
 }
 
 #[test]
