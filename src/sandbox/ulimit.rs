@@ -34,9 +34,7 @@ impl Ulimit {
 
     /// The hard limit, in bytes, seconds or pieces.
     pub fn most(self) -> Option<u64> {
-        // Each run asks a dozen times, and casemark never changes one.
-        static KNOWN: [OnceLock<Option<u64>>; 7] = [const { OnceLock::new() }; 7];
-        *KNOWN[self as usize].get_or_init(|| getrlimit(self.resource()).maximum)
+        hard_limit(self.resource())
     }
 
     /// Whether the account allows less than `command` is promised. Tasks are shared among runs, so
@@ -90,6 +88,12 @@ impl fmt::Display for Ulimit {
         };
         write!(out, "`ulimit -{flag}` allows only {amount} {what}")
     }
+}
+
+/// Remembered, since each run asks many times and neither casemark nor a helper changes its own.
+pub fn hard_limit(resource: Resource) -> Option<u64> {
+    static KNOWN: [OnceLock<Option<u64>>; 16] = [const { OnceLock::new() }; 16];
+    *KNOWN[resource as usize].get_or_init(|| getrlimit(resource).maximum)
 }
 
 /// The account's limit on the stack, for a runtime that is told its size. One that is too low is

@@ -4,9 +4,10 @@ use crate::sandbox::{
     command::{Command, MAX_OPEN_FILES},
     ready::Interest,
     trouble::Trouble,
+    ulimit::hard_limit,
 };
-use rustix::process::{Resource, Rlimit, getrlimit};
-use std::{io, os::fd::BorrowedFd, path::PathBuf, sync::OnceLock, time::Duration};
+use rustix::process::{Resource, Rlimit};
+use std::{io, os::fd::BorrowedFd, path::PathBuf, time::Duration};
 
 /// A look at all the processes of a run.
 #[derive(Debug, Default)]
@@ -110,10 +111,7 @@ pub fn resource_limits(command: &Command) -> Vec<(Resource, Rlimit)> {
 }
 
 pub fn within_reach(resource: Resource, value: u64) -> (Resource, Rlimit) {
-    // Each run asks again, and the helper never changes its own.
-    static MOST: [OnceLock<Option<u64>>; 16] = [const { OnceLock::new() }; 16];
-    let most = MOST[resource as usize].get_or_init(|| getrlimit(resource).maximum);
-    let value = Some(most.map_or(value, |most| most.min(value)));
+    let value = Some(hard_limit(resource).map_or(value, |most| most.min(value)));
     (resource, Rlimit { current: value, maximum: value })
 }
 
