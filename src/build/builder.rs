@@ -353,12 +353,13 @@ fn as_value(error: ResolveError) -> Result<Built> {
 }
 
 fn report(
-    SourceProject { setup, .. }: &SourceProject,
+    SourceProject { setup, code, .. }: &SourceProject,
     outcome: &Outcome,
     names: &SourceNames,
 ) -> BuildReport {
     let messages = Some(&outcome.messages).filter(|it| !it.trim_ascii().is_empty());
-    let messages = messages.map(|it| Excerpt::head(it, SHOWN_MESSAGE_BYTES));
+    let most = if code.is_throwaway { outcome.messages.len() } else { SHOWN_MESSAGE_BYTES };
+    let messages = messages.map(|it| Excerpt::head(it, most));
     let shown = messages.as_ref().map(|it| String::from_utf8_lossy(&it.text.0)).unwrap_or_default();
     let compiles = !setup.language.facts().is_interpreted && !setup.commands.build.is_empty();
     BuildReport {

@@ -4,10 +4,10 @@ use super::{
     keys,
     memo::Memo,
     outcome::{Outcome, StepFailure},
-    steps::{KEPT_MESSAGE_BYTES, OWN_TIME, StepRunner, broken_toolchain},
+    steps::{OWN_TIME, StepRunner, broken_toolchain, kept},
 };
 use crate::language::{BuildRequest, Code, Helper, LanguageSetup, SourceNames, Step};
-use crate::model::{Error, Excerpt, Guess, GuessKind, Limits, MIB, Result, Severity};
+use crate::model::{Error, Guess, GuessKind, Limits, MIB, Result, Severity};
 use crate::sandbox::Sandbox;
 use blake3::Hash;
 use std::time::Duration;
@@ -65,6 +65,9 @@ impl<'a> Compiler<'a> {
         }
         let compiler = self.steps.tools.for_build(setup)?.into_iter().next().map(|it| it.real);
         let request = BuildRequest { compiler: compiler.as_deref(), ..request };
+        if request.code.is_throwaway {
+            return self.throwaway(setup, request);
+        }
         self.steps.cached(key, || {
             let outcome = match request.sanitize {
                 "" => self.ordinary(setup, request)?,
@@ -75,6 +78,13 @@ impl<'a> Compiler<'a> {
             }
             Ok(outcome)
         })
+    }
+
+    fn throwaway(&self, setup: &LanguageSetup, request: BuildRequest) -> Result<Outcome> {
+        // The objects of a shortcut would go into the cache, but a harness is too slow without.
+        let shortcut = request.code.is_harnessed.then(|| setup.language.shortcut(&request));
+        let step = shortcut.flatten().unwrap_or_else(|| setup.language.build(&request));
+        self.attempt(setup, &request, &Step { keeps_all_messages: true, ..step })
     }
 
     /// Where the course's flags say what compiles, ours can only make the program faster.
@@ -200,8 +210,7 @@ impl<'a> Compiler<'a> {
     ) -> Result<Outcome> {
         let mut outcome = self.steps.run(setup, step, self.limits)?;
         let names = SourceNames { renamed: request.code.renamed.clone(), ..SourceNames::default() };
-        let messages = Excerpt::head(&names.tidy(&outcome.messages), KEPT_MESSAGE_BYTES).text.0;
-        outcome.messages = setup.language.tidy_messages(messages);
+        outcome.messages = setup.language.tidy_messages(kept(names.tidy(&outcome.messages), step));
         Ok(outcome)
     }
 

@@ -110,6 +110,18 @@ impl Program {
         [tool.into()].into_iter().chain(options.into_iter().map(OsString::from)).collect()
     }
 
+    /// The same files, started with one more variable in the environment.
+    pub fn with_variable(&self, name: &'static str, value: &str) -> Self {
+        let mut program = self.with_identity_for(value.as_bytes());
+        program.launch.set_variable(name, value);
+        program
+    }
+
+    /// For a program that has been changed in the way that `change` stands for.
+    pub fn with_identity_for(&self, change: &[u8]) -> Self {
+        Self { identity: blake3::keyed_hash(self.identity.as_bytes(), change), ..self.clone() }
+    }
+
     pub fn warm_start(&self) -> Option<&WarmStart> {
         self.launch.warm_start.as_ref()
     }

@@ -27,7 +27,7 @@ use std::{
 use walkdir::WalkDir;
 
 const MAX_PRODUCTS: usize = 20_000;
-pub const KEPT_MESSAGE_BYTES: usize = 64 << 10;
+const KEPT_MESSAGE_BYTES: usize = 64 << 10;
 /// For our own programs, which an assignment's strict build limit is not meant for.
 pub const OWN_TIME: Duration = Duration::from_secs(300);
 
@@ -170,7 +170,7 @@ impl<'a> StepRunner<'a> {
             return Err(Error::Fault(Trouble::Killed(signal).to_string()));
         }
         let names = SourceNames { folders: vec![folder.into()], ..SourceNames::default() };
-        outcome.messages = Excerpt::head(&names.tidy(&outcome.messages), KEPT_MESSAGE_BYTES).text.0;
+        outcome.messages = kept(names.tidy(&outcome.messages), step);
         Ok(outcome)
     }
 
@@ -226,6 +226,14 @@ impl SharedProducts {
         Files { folders, ..Files::default() }.write_into(build)?;
         let link = |name| symlink(self.folder.join(name), build.join(name));
         self.names.iter().try_for_each(link).map_err(|cause| Error::unwritable(build, cause))
+    }
+}
+
+/// As much of a step's `messages` as is kept.
+pub fn kept(messages: Vec<u8>, step: &Step) -> Vec<u8> {
+    match step.keeps_all_messages {
+        true => messages,
+        false => Excerpt::head(&messages, KEPT_MESSAGE_BYTES).text.0,
     }
 }
 

@@ -74,6 +74,18 @@ impl Basis {
         self.settings.insert(DERIVED_TIME.into(), limit.as_secs_f64().to_string());
     }
 
+    /// One hash of it all, and of the `generator`, which no score depends on.
+    pub fn hash_with(&self, generator: &Option<Source>) -> Result<String> {
+        let mut digest = Digest::default();
+        for (name, hash) in self.settings.iter().chain(&self.cases) {
+            digest.list([name, hash]);
+        }
+        if let Some(generator) = generator {
+            add_program(digest.value("generator"), generator)?;
+        }
+        Ok(short(&digest))
+    }
+
     pub fn changed_settings(&self, other: &Self) -> Vec<&str> {
         let changed =
             self.settings.iter().filter(|(name, it)| other.settings.get(*name) != Some(it));

@@ -66,6 +66,11 @@ impl Intake {
         }
     }
 
+    /// The digest of what a student handed in, once a repaired copy is staged in its place.
+    pub fn replaced_digest(&self, id: &str) -> Option<&str> {
+        self.students.iter().find(|it| it.id == id)?.replaced.as_deref()
+    }
+
     /// The id and the place of each submission that may hold a program.
     pub fn programs(&self) -> impl Iterator<Item = (&str, &Path)> {
         self.students.iter().zip(&self.work).filter_map(|(student, work)| match work {

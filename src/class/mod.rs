@@ -19,7 +19,7 @@ mod student;
 mod uploads;
 
 pub use basis::Basis;
-pub use exceptions::{ExceptionFiles, Repairs};
+pub use exceptions::{ExceptionFiles, REPAIRED, Repairs};
 pub use history::History;
 pub use intake::Intake;
 pub use layout::{Class, Layout};

@@ -19,12 +19,24 @@ pub const GRADEBOOK: &str = "gradebook.csv";
 pub const GRADES: &str = "grades.csv";
 pub const RESULTS: &str = "results.json";
 pub const SHARD: &str = "shard.json";
+pub const PROPOSED_REPAIRS: &str = "proposed-repairs";
+pub const REPAIR_CACHE: &str = ".casemark/repairs.json";
 pub const HISTORY: &str = ".casemark/history.json";
 /// Marks a grading on some of the cases only.
 pub const TRIAL: &str = ".casemark/trial";
 /// Each is replaced by a grading, or removed if it makes none. What others rely on comes last.
-const OUTPUTS: [&str; 9] =
-    [TRIAL, SUBMISSIONS, FEEDBACK, REPORT, GRADEBOOK, GRADES, RESULTS, HISTORY, SHARD];
+const OUTPUTS: [&str; 10] = [
+    TRIAL,
+    SUBMISSIONS,
+    PROPOSED_REPAIRS,
+    FEEDBACK,
+    REPORT,
+    GRADEBOOK,
+    GRADES,
+    RESULTS,
+    HISTORY,
+    SHARD,
+];
 
 pub struct OutFolder {
     root: PathBuf,

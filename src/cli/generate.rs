@@ -40,10 +40,10 @@ pub struct Args {
 #[derive(Debug, clap::Args)]
 pub struct Seeding {
     /// The same seed gives the same inputs
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = Sequence::USUAL.seed)]
     seed: u64,
     /// The largest SIZE that the generator is given
-    #[arg(long, value_name = "N", default_value_t = 100)]
+    #[arg(long, value_name = "N", default_value_t = Sequence::USUAL.max_size)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=LARGEST_SIZE))]
     max_size: u64,
 }

@@ -1,7 +1,7 @@
 //! `casemark grade`: grades a class.
 
 use super::{
-    options::{Common, MaxTimeouts, Sanitize},
+    options::{Common, MaxTimeouts, Sanitize, seconds},
     outputs::Outputs,
     paperwork::PaperworkFlags,
 };
@@ -11,14 +11,21 @@ use crate::model::{Exit, Result, Status};
 use crate::project::Source;
 use crate::report::Console;
 use crate::store::{CountedRuns, Spool};
-use crate::workflow::{DEFAULT_OUT, Publisher, Setup};
+use crate::workflow::{
+    DEFAULT_OUT, Publisher, Setup,
+    repair::{self, ClassRepair},
+};
 use encoding_rs::Encoding;
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 const EXAMPLES: &str = "Examples:
   casemark grade examples/class
   casemark grade submissions.zip --gradebook export.csv --column HW3
   casemark grade submissions.zip --markers ta1,ta2
+  casemark grade submissions.zip --repair
   casemark grade submissions.zip --shard 2/8 --out parts/2";
 
 /// Grade a class: scores, the filled gradebook and everyone's feedback
@@ -40,6 +47,14 @@ pub struct Args {
     #[arg(long = "case", value_name = "PATTERN", requires = "out")]
     #[arg(conflicts_with_all = ["gradebook", "shard"])]
     patterns: Vec<String>,
+    /// Seek one or two edits that give full marks to each who lost points; no score changes
+    /// [default: 10 seconds each]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, num_args = 0..=1, require_equals = true)]
+    #[arg(conflicts_with_all = ["shard", "patterns"])]
+    repair: Option<Option<Duration>>,
+    /// Grade this student's proposed repair in the original's place, from now on; may be repeated
+    #[arg(long, value_name = "ID", conflicts_with_all = ["shard", "patterns"])]
+    accept_repair: Vec<String>,
     #[command(flatten)]
     sanitize: Sanitize,
     #[command(flatten)]
@@ -76,15 +91,17 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let staffs = [ours, vec![root.clone(), root.join("reference"), assignment.cases_dir.clone()]];
     let class = Class::open(&args.class, args.zip_encoding, &staffs.concat())?;
     let layout = class.layout;
+    let accepted = repair::accept(&out, paperwork.exceptions.as_deref(), &args.accept_repair)?;
     let mut intake = Intake::read(class, paperwork.read(&out)?, suite)?;
     let shard = args.shard.map(|shard| Ok((shard, intake.narrow(shard)?))).transpose()?;
     let max_timeouts = args.max_timeouts.or_that_of(assignment);
     let mut basis = Basis::of(assignment, suite, profile, max_timeouts)?;
     out.withdraw_shard()?;
     intake.stage(&out)?;
+    accepted.keep(&intake)?;
 
     let runs = CountedRuns::open(&out.runs(), args.fresh)?;
-    let (results, exhibits, doubt) = {
+    let (results, exhibits, doubt, time_limit) = {
         let grader = setup.recording_grader_for(&whole, Some(&runs))?;
         if assignment.derived_time.is_some() {
             basis.add_derived_time(grader.runner.limits().cpu);
@@ -99,15 +116,21 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         let class: Vec<_> = submissions.iter().zip(programs.iter().map(|it| it.1)).collect();
         let gather = || exhibits::gather(&grader, suite, &class, &results, &runs);
         let exhibits = results.complete.then(gather).transpose()?.unwrap_or_default();
-        (results, exhibits, grader.judge.doubts.raised())
+        (results, exhibits, grader.judge.doubts.raised(), grader.runner.limits().cpu)
     };
     let has_faults = results.submissions.iter().any(|it| it.status == Status::GraderFault);
     if results.complete && !has_faults && selected.is_none() {
         runs.drop_unneeded()?;
     }
     let opening = Publisher::opening(layout, runs.close()?, console);
+    let folders = intake.programs().map(|(id, path)| (id.into(), path.into())).collect();
     let mut graded = intake.graded(results, basis, exhibits);
     graded.notes.splice(..0, doubt.map(|it| it.words().into()));
+    let time = args.repair.map(|it| it.unwrap_or(repair::DEFAULT_TIME));
+    let repairs = ClassRepair { out: &out, time, fresh: args.fresh, profile, folders, time_limit };
+    if graded.results.complete && shard.is_none() && selected.is_none() {
+        repairs.add_to(&mut graded, &setup, suite)?;
+    }
 
     let publisher = Publisher { out: &out, delivery: &delivery, console, opening };
     match shard {

@@ -16,6 +16,7 @@ mod merge;
 mod options;
 mod outputs;
 mod paperwork;
+mod repair;
 mod solve;
 mod subject;
 
@@ -55,6 +56,7 @@ enum Command {
     Expect(expect::Args),
     Solve(solve::Args),
     Hunt(hunt::Args),
+    Repair(repair::Args),
     Generate(generate::Args),
     Audit(audit::Args),
     Init(init::Args),
@@ -88,6 +90,7 @@ fn dispatch(command: Command, console: &Console) -> Result<Exit> {
         Command::Expect(args) => expect::run(&args, console),
         Command::Solve(args) => solve::run(&args, console),
         Command::Hunt(args) => hunt::run(&args, console),
+        Command::Repair(args) => repair::run(&args, console),
         Command::Generate(args) => generate::run(&args, console),
         Command::Audit(args) => audit::run(&args, console),
         Command::Init(args) => init::run(&args, console),

@@ -100,7 +100,28 @@ impl<'a> CaseJudge<'a> {
     }
 
     pub(super) fn limits(&self, pace: Pace, program: &Program, task: &Task) -> Limits {
-        pace.limits(self.runner.limits_for(program, task), program)
+        let mut limits = pace.limits(self.runner.limits_for(program, task), program);
+        if matches!(pace, Pace::Trial(_)) && self.interactor.is_none() && task.case.test.is_none() {
+            // A loop that prints without end is then stopped at once.
+            limits.output_bytes = limits.output_bytes.min(task.expected_bytes * 4 + (16 << 10));
+        }
+        limits
+    }
+
+    /// All that a run writes to standard error. `None` where no plain run judges the case.
+    pub(super) fn stderr_of(
+        &self,
+        pace: Pace,
+        program: &Program,
+        task: &Task,
+    ) -> Result<Option<Vec<u8>>> {
+        if self.interactor.is_some() || task.case.test.is_some() {
+            return Ok(None);
+        }
+        let limits = self.limits(pace, program, task);
+        let key = self.runner.records.key(program, task, &limits)?;
+        let order = Order { program, task, limits, key, pace };
+        Ok(Some(self.runner.observe(order, Variant::default(), |_| true)?.run.stderr))
     }
 
     /// For one case, or for unit tests that have one program and the same limits. See

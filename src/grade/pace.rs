@@ -17,6 +17,9 @@ pub enum Pace {
     StoppedAtLimit,
     /// After `max_timeouts`.
     Short,
+    /// For an edited copy, of which many run without end. It is stopped at this CPU time, and a
+    /// failure is taken as it comes.
+    Trial(Duration),
 }
 
 impl Pace {
@@ -27,6 +30,7 @@ impl Pace {
             Self::Usual | Self::Alone => None,
             Self::StoppedAtLimit => Some(usual.cpu),
             Self::Short => Some(short.min(usual.cpu)),
+            Self::Trial(most) => Some(most.min(usual.cpu)),
         };
         Limits { early_cutoff, ..usual }
     }
@@ -38,6 +42,7 @@ impl Pace {
             Self::Usual | Self::StoppedAtLimit => None,
             Self::Alone => Some("alone"),
             Self::Short => Some("short"),
+            Self::Trial(_) => Some("trial"),
         }
     }
 }

@@ -194,8 +194,9 @@ impl<'a> Runner<'a> {
                     Ok((calls::settle(case, run), is_as_expected))
                 },
                 |(run, is_as_expected)| {
-                    shortfall(run, &limits, case.exit_code, false).is_none()
-                        && (*is_as_expected && task.stderr.is_none() || is_right(run))
+                    matches!(pace, Pace::Trial(_))
+                        || shortfall(run, &limits, case.exit_code, false).is_none()
+                            && (*is_as_expected && task.stderr.is_none() || is_right(run))
                 },
             )
         };

@@ -81,6 +81,18 @@ impl Submission {
         self
     }
 
+    /// A copy in which each project is replaced by what `edit` makes of it.
+    pub fn edited(&self, id: &str, edit: impl Fn(&Project) -> Project) -> Self {
+        let mut copy = Self { id: id.into(), ..self.clone() };
+        let all = [&mut copy.work].into_iter().chain(copy.parts.values_mut());
+        for work in all.chain(copy.libraries.values_mut()) {
+            if let Work::Project(project) = work {
+                *project = edit(project);
+            }
+        }
+        copy
+    }
+
     /// What the cases with this `program` run.
     pub fn work_of(&self, program: &Option<String>) -> &Work {
         program.as_ref().and_then(|glob| self.parts.get(glob)).unwrap_or(&self.work)

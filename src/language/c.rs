@@ -2,6 +2,7 @@
 
 use super::{
     c_family::{CFamily, FAMILY_FACTS},
+    edits::C_EDITS,
     facts::Facts,
 };
 
@@ -11,6 +12,7 @@ pub static C: CFamily = CFamily {
         icpc_codes: "cgmp",
         extensions: "c",
         grammar: Some(|| tree_sitter_c::LANGUAGE.into()),
+        edits: Some(&C_EDITS),
         // GCC 14 made errors of what every earlier course accepted with a warning.
         build: "gcc {standard} -O2 -Wall -pthread -fcommon -Wno-error=implicit-int \
                 -Wno-error=implicit-function-declaration -Wno-error=int-conversion \

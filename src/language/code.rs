@@ -31,6 +31,9 @@ pub struct Code {
     pub guesses: Vec<Guess>,
     /// The files before its habits were rewritten, if they might also work so.
     pub unported: Option<Files>,
+    /// It is one of very many edited copies. So it gets one try, stays out of the cache, and
+    /// keeps all its messages.
+    pub is_throwaway: bool,
 
     // For a program that starts in a harness.
     pub is_harnessed: bool,

@@ -7,6 +7,7 @@ use super::{
         possibly_included,
     },
     code::{Code, PRELUDE},
+    edits::CPP_EDITS,
     facts::Facts,
     outline::Import,
     step::{Commands, SharedStep, Step, words},
@@ -25,6 +26,7 @@ pub static CPP: CFamily = CFamily {
         icpc_codes: "cppgmp",
         extensions: "cpp cc cxx c++ cp",
         grammar: Some(|| tree_sitter_cpp::LANGUAGE.into()),
+        edits: Some(&CPP_EDITS),
         also_builds: "c",
         build: "g++ {standard} -O2 -Wall -pthread {includes} -o {program} \
                 -x c++ {sources} -x none {flags} -lm",

@@ -1,6 +1,9 @@
 //! What can be said of a language as plain data. A list of words is one string, with blanks.
 
-use super::habits::{Habits, NoHabits};
+use super::{
+    edits::EditTable,
+    habits::{Habits, NoHabits},
+};
 
 pub struct Facts {
     /// As `casemark.toml` and the results spell it.
@@ -16,6 +19,8 @@ pub struct Facts {
     pub start_time: std::time::Duration,
     /// For colouring them.
     pub grammar: Option<fn() -> tree_sitter::Language>,
+    /// For `repair` and `audit --mutants`.
+    pub edits: Option<&'static EditTable>,
     /// Files that tell the toolchain how to treat the source. `*.x` stands for an extension.
     pub project_files: &'static str,
     /// Names beside `main` that mark a file as the entry point, without their extension.
@@ -138,6 +143,7 @@ impl Facts {
         extensions: "",
         header_extensions: "",
         grammar: None,
+        edits: None,
         start_time: std::time::Duration::ZERO,
         project_files: "",
         main_names: "",

@@ -3,6 +3,7 @@
 use super::{
     code::{Code, SourceChoice},
     crash::{BY_ZERO, Causes, Crash, ENDLESS, NO_FILE, NO_MEMORY, NOT_A_NUMBER},
+    edits::JAVA_EDITS,
     facts::{Bundle, Facts, Runtime},
     interface::{Argument, BuildNeeds, Language, RunNeeds, WarmStart},
     java_batch,
@@ -21,6 +22,7 @@ static FACTS: Facts = Facts {
     name: "java",
     extensions: "java",
     grammar: Some(|| tree_sitter_java::LANGUAGE.into()),
+    edits: Some(&JAVA_EDITS),
     product_extensions: "class",
     litter: ".gradle",
     builds_only_listed: true,

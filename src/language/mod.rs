@@ -8,6 +8,7 @@ mod cpp;
 mod crash;
 mod custom;
 mod diagnostics;
+pub mod edits;
 mod facts;
 mod file_kind;
 mod file_roles;

@@ -6,6 +6,7 @@ use super::{
         BY_ZERO, Causes, Crash, NO_FILE, NO_INPUT, NO_KEY, NO_MEMORY, NO_MODULE, NOT_A_NUMBER,
     },
     diagnostics,
+    edits::PYTHON_EDITS,
     facts::{Facts, Runtime},
     imports::wanted_by,
     interface::{Argument, Ask, Environment, Language, RunNeeds},
@@ -34,6 +35,7 @@ static FACTS: Facts = Facts {
     icpc_codes: "python3 python3numpy",
     extensions: "py py3",
     grammar: Some(|| tree_sitter_python::LANGUAGE.into()),
+    edits: Some(&PYTHON_EDITS),
     main_names: "__main__",
     product_extensions: "pyc",
     litter: "__pycache__ *.pyc .venv venv site-packages .mypy_cache .pytest_cache \

@@ -24,6 +24,8 @@ pub struct Step {
     pub is_product: fn(&str) -> bool,
     /// What it prints on standard output is only an echo of its work, unless it fails.
     pub echoes: bool,
+    /// Usually only their start is kept.
+    pub keeps_all_messages: bool,
     /// Its commands start a program that is installed beside the compiler.
     pub starts_sibling: bool,
     /// Earlier steps, each cached by itself, with the name that its [`PROGRAM`] has in this one.
@@ -128,6 +130,7 @@ impl Step {
             env,
             is_product,
             echoes: false,
+            keeps_all_messages: false,
             starts_sibling: false,
             needs,
             shared: None,

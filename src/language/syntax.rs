@@ -8,10 +8,12 @@
 use std::{
     borrow::Cow,
     collections::BTreeSet,
-    ops::ControlFlow,
+    ops::{ControlFlow, Range},
     time::{Duration, Instant},
 };
-use tree_sitter::{Language as Grammar, Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{
+    InputEdit, Language as Grammar, Node, ParseOptions, ParseState, Parser, Point, Tree,
+};
 
 /// Of a longer file only the two ends are read, and the lines between that mention `main`. The rest
 /// is nearly always a table of data, and a tree takes a hundred times the memory of its text.
@@ -59,6 +61,11 @@ pub fn readable_part(text: &str) -> Cow<'_, str> {
 
 impl<'a> Syntax<'a> {
     pub fn parse(grammar: impl Into<Grammar>, text: &'a str) -> Self {
+        Self::parse_after(grammar, text, None)
+    }
+
+    /// What `earlier`, an edited tree of nearly the same text, still has right is not read again.
+    fn parse_after(grammar: impl Into<Grammar>, text: &'a str, earlier: Option<&Tree>) -> Self {
         let deadline = Instant::now() + LONGEST_PARSE;
         let mut watch = |_: &ParseState| match Instant::now() < deadline {
             true => ControlFlow::Continue(()),
@@ -68,9 +75,39 @@ impl<'a> Syntax<'a> {
         let tree = parser.set_language(&grammar.into()).ok().and_then(|()| {
             let mut from = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
             let options = ParseOptions::new().progress_callback(&mut watch);
-            parser.parse_with_options(&mut from, None, Some(options))
+            parser.parse_with_options(&mut from, earlier, Some(options))
         });
         Self { text, tree }
+    }
+
+    pub fn root(&self) -> Option<Node<'_>> {
+        self.tree.as_ref().map(Tree::root_node)
+    }
+
+    /// The nodes that the parser could not place, and those that it missed.
+    pub fn flaws(&self) -> Vec<Node<'_>> {
+        let flawed = self.root().map_or(Vec::new(), |root| walk(root, |it| it.has_error()));
+        flawed.into_iter().filter(|it| it.is_error() || it.is_missing()).collect()
+    }
+
+    /// How many [flaws](Self::flaws) there would be with `new` in the place of `range`.
+    pub fn flaws_after(&self, range: Range<usize>, new: &str) -> usize {
+        let Some(mut tree) = self.tree.clone() else { return 0 };
+        let edited = [&self.text[..range.start], new, &self.text[range.end..]].concat();
+        let point = |before: &str| {
+            let column = before.len() - before.rfind('\n').map_or(0, |it| it + 1);
+            Point { row: before.matches('\n').count(), column }
+        };
+        let new_end_byte = range.start + new.len();
+        tree.edit(&InputEdit {
+            start_byte: range.start,
+            old_end_byte: range.end,
+            new_end_byte,
+            start_position: point(&self.text[..range.start]),
+            old_end_position: point(&self.text[..range.end]),
+            new_end_position: point(&edited[..new_end_byte]),
+        });
+        Syntax::parse_after(Grammar::clone(&tree.language()), &edited, Some(&tree)).flaws().len()
     }
 
     /// Every node, parents first.

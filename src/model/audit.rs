@@ -1,6 +1,6 @@
 //! What an audit found.
 
-use super::{points::Points, verdict::Verdict};
+use super::{hunt::ProposedCase, points::Points, repair::Change, verdict::Verdict};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -17,6 +17,37 @@ pub struct Audit {
     pub time_limit_ms: u128,
     pub checks: Vec<Check>,
     pub solutions: Vec<Solution>,
+    /// Only with `--mutants`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mutants: Option<Mutants>,
+}
+
+/// Copies of a right program, each with one small mistake.
+#[derive(Debug, Serialize)]
+pub struct Mutants {
+    /// The right program.
+    pub program: String,
+    /// Without those that do not compile.
+    pub made: usize,
+    pub caught: usize,
+    pub survivors: Vec<Survivor>,
+    /// Together they catch every survivor that is known to be wrong.
+    pub proposed_cases: Vec<ProposedCase>,
+    /// Why no input was sought that tells a survivor apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_hunted: Option<String>,
+    /// The expected output of a proposed case is a session.
+    #[serde(skip)]
+    pub makes_sessions: bool,
+}
+
+/// A mutant that passes every case.
+#[derive(Debug, Serialize)]
+pub struct Survivor {
+    pub id: String,
+    pub edit: Change,
+    /// An index into the proposed cases; `None` if it is possibly equivalent.
+    pub told_apart_by: Option<usize>,
 }
 
 /// One question that is put to every case.

@@ -48,7 +48,7 @@ impl Limits {
     /// The backstop for a program that waits rather than computes.
     pub fn wall(&self) -> Duration {
         match self.are_short() {
-            true => self.cpu_cutoff() * 3,
+            true => self.cpu_cutoff().max(Duration::from_millis(100)) * 3,
             false => self.cpu * 2 + Duration::from_secs(1),
         }
     }

@@ -23,6 +23,7 @@ mod points;
 mod progress;
 mod protection;
 mod regrade;
+mod repair;
 mod results;
 mod run;
 mod secret_cases;
@@ -56,6 +57,7 @@ pub use points::Points;
 pub use progress::{CancelToken, Event, Events};
 pub use protection::{Layers, Protection};
 pub use regrade::Move;
+pub use repair::{Change, EditKind, REPAIR_FORMAT, Repair, RepairReport, RepairStatus};
 pub use results::{
     Adjustment, AdjustmentKind, BuildReport, GroupInfo, GroupScore, Obstacle, PartResult,
     RESULTS_FORMAT, Record, Results, Status, SubmissionResult,

@@ -8,6 +8,7 @@ use super::{
     item::{ItemInfo, ItemKind, ItemResult, share_out},
     points::Points,
     protection::Protection,
+    repair::Repair,
     text::Excerpt,
     verdict::Verdict,
 };
@@ -242,6 +243,9 @@ pub struct Record {
     /// What needs the staff's eye; never in a student's view.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attention: Vec<String>,
+    /// What `grade --repair` proposes; never in a student's view.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repair: Option<Repair>,
 }
 
 /// An exception that was applied, in words for the student.

@@ -1,6 +1,11 @@
 //! Results for the staff, less what would give a secret case away.
 
-use super::{results::Results, student_view::StudentView, verdict::Verdict};
+use super::{
+    repair::{EditKind, Repair},
+    results::Results,
+    student_view::StudentView,
+    verdict::Verdict,
+};
 
 /// Each secret case is as a student sees it: its name, worth and verdict. All else stays.
 pub fn hide_secret_cases(results: &Results) -> Results {
@@ -20,6 +25,9 @@ pub fn hide_secret_cases(results: &Results) -> Results {
             let name = &results.cases[case].name;
             submission.reason = Some(format!("on {name}: the grader failed on a secret case"));
         }
+        // A label is rewritten from the expected outputs.
+        let has_label = |it: &mut Repair| it.edits.iter().any(|it| it.kind == EditKind::Label);
+        submission.record.repair.take_if(|it| !secret.is_empty() && has_label(it));
         submission.parts.clone_from(&seen.parts);
     }
     shown

@@ -1,6 +1,6 @@
 //! The page and the JSON of an audit.
 
-use super::{escape::visible, json::write_json, style::Style};
+use super::{escape::visible, json::write_json, mutants, style::Style, words};
 use crate::model::audit::{Audit, Check, NOTHING, Solution, Standing};
 use colored::Colorize;
 use std::io::{self, Write};
@@ -17,12 +17,18 @@ pub fn audit(audit: &Audit, style: Style, out: &mut dyn Write) -> io::Result<()>
     let noun = if audit.cases == 1 { "case" } else { "cases" };
     writeln!(out, "{name} · {} {noun} · time limit {seconds} s\n", audit.cases)?;
     audit.checks.iter().try_for_each(|check| check_lines(check, style, out))?;
+    if let Some(it) = &audit.mutants {
+        let mark = mark(Some(it.proposed_cases.is_empty()), style);
+        writeln!(out, "{mark} {:<14} {}", "mutants", mutants::summary(it))?;
+    }
     if !audit.solutions.is_empty() {
         writeln!(out)?;
     }
     let widths = audit.solutions.iter().map(|it| it.name.chars().count());
     let width = widths.max().unwrap_or(0).min(60);
     audit.solutions.iter().try_for_each(|it| solution_lines(it, width, style, out))?;
+    let survivors = audit.mutants.iter().flat_map(|it| mutants::survivor_lines(it, style));
+    survivors.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
     writeln!(out, "\n{}", conclusion(audit))
 }
 
@@ -74,11 +80,21 @@ fn conclusion(audit: &Audit) -> String {
     if !audit.solutions.is_empty() {
         let checked = audit.solutions.len() - unchecked;
         line += &format!(" · {as_filed} of {checked} known solutions as filed");
-    } else if audit.checks.iter().all(|it| !it.done || it.name == NOTHING && audit.passed) {
+    } else if audit.mutants.is_none()
+        && audit.checks.iter().all(|it| !it.done || it.name == NOTHING && audit.passed)
+    {
         return "Nothing to audit: name a validator, a reference or [submissions]".into();
     }
     if unchecked > 0 {
         line += &format!(" · {unchecked} not checked");
+    }
+    if let Some(survivors) = audit.mutants.as_ref().map(|it| &it.survivors) {
+        let wrong = survivors.iter().filter(|it| it.told_apart_by.is_some()).count();
+        line.extend(
+            (wrong > 0).then(|| format!(" · {} passed", words::count(wrong, "wrong mutant"))),
+        );
+        let open = survivors.len() - wrong;
+        line.extend((open > 0).then(|| format!(" · {open} possibly equivalent")));
     }
     line
 }

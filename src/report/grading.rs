@@ -4,6 +4,7 @@ use super::{
     attention::attention,
     class::class,
     escape::visible,
+    repair::proposed_repairs,
     style::{Style, Tone, wrap},
     words::label,
 };
@@ -37,6 +38,7 @@ impl GradingPage<'_> {
             ("Scores that moved", indented(self.moved())),
             ("Identical sources", indented(self.identical())),
             ("Needs your eye", attention(self.results, style)),
+            ("Proposed repairs", proposed_repairs(self.results, style)),
         ];
         for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
             writeln!(out, "\n{}\n{}", style.paint(title, Tone::Strong), lines.join("\n"))?;

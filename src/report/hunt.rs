@@ -69,8 +69,12 @@ pub fn class_hunt(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let mut sections = vec![roll(hunt, style)];
-    sections
-        .extend(hunt.proposed_cases.iter().zip(1..).map(|(case, nth)| proposal(case, nth, style)));
+    sections.extend(
+        hunt.proposed_cases
+            .iter()
+            .zip(1..)
+            .map(|(case, nth)| proposal(case, nth, &case.catches.join(", "), style)),
+    );
     if hunt.proposed_cases.iter().any(|case| case.saved.is_none()) {
         sections.push(vec![style.paint("  --save DIR writes these cases.", Tone::Quiet)]);
     }
@@ -213,7 +217,13 @@ fn roll(hunt: &Hunt, style: Style) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
-fn proposal(case: &ProposedCase, number: usize, style: Style) -> Vec<String> {
+/// `catches` says whom it catches.
+pub(super) fn proposal(
+    case: &ProposedCase,
+    number: usize,
+    catches: &str,
+    style: Style,
+) -> Vec<String> {
     let all: Vec<&[u8]> =
         case.example.input.0.trim_ascii_end().split(|&byte| byte == b'\n').collect();
     let shown = all.iter().take(PROPOSAL_LINES).map(|line| clip(&visible(line), style.room(12)));
@@ -221,11 +231,7 @@ fn proposal(case: &ProposedCase, number: usize, style: Style) -> Vec<String> {
         (all.len() > PROPOSAL_LINES).then(|| format!("… {} in all", count(all.len(), "line")));
     let mut lines = vec![style.paint(&format!("New case {number}"), Tone::Strong)];
     lines.extend(labelled("input", shown.chain(more).collect(), style));
-    lines.extend(labelled(
-        "catches",
-        prose(&case.catches.join(", "), style, PROPOSAL_LINES),
-        style,
-    ));
+    lines.extend(labelled("catches", prose(catches, style, PROPOSAL_LINES), style));
     lines.extend(labelled("saved", case.saved.iter().map(visible).collect(), style));
     lines
 }

@@ -22,7 +22,9 @@ mod hunt;
 mod json;
 mod junit;
 mod manual;
+mod mutants;
 mod progress;
+mod repair;
 mod screens;
 mod style;
 #[cfg(test)]
@@ -44,4 +46,5 @@ pub use hunt::{HuntPage, class_hunt, hunt, hunt_json};
 pub use json::json;
 pub use junit::junit;
 pub use manual::manual;
+pub use repair::{repair, repair_json};
 pub use style::Style;

@@ -12,6 +12,7 @@ pub mod handout;
 pub mod hunt;
 pub mod merge;
 mod publish;
+pub mod repair;
 mod setup;
 pub mod solve;
 pub mod watch;

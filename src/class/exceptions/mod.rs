@@ -9,6 +9,6 @@ mod scoring;
 mod tables;
 
 pub use directory::Directory;
-pub use files::{ExceptionFiles, MARKS};
+pub use files::{ExceptionFiles, MARKS, REPAIRED};
 pub use repairs::Repairs;
 pub use scoring::Facts;

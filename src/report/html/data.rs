@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     model::{
-        Affected, Concern, ConcernKind, Exhibits, GroupScore, Highlighter, ItemInfo, ItemKind,
-        ItemPoints, PartResult, Points, Results, Severity, Status, SubmissionResult,
-        without_controls,
+        Affected, Change, Concern, ConcernKind, Exhibits, GroupScore, Highlighter, ItemInfo,
+        ItemKind, ItemPoints, PartResult, Points, Repair, Results, Severity, Status,
+        SubmissionResult, without_controls,
     },
     report::words::{group_label, part_words, status_words},
 };
@@ -78,6 +78,7 @@ struct Student<'a> {
     adjustments: Vec<(&'a Points, String)>,
     identical_group: Option<usize>,
     attention: Vec<String>,
+    repair: Option<PageRepair>,
     groups: Vec<Group<'a>>,
     comment: Option<String>,
     sheets: Vec<String>,
@@ -101,6 +102,23 @@ struct Part {
     error: Option<String>,
     /// The lines that the hint and the errors name, the likeliest first.
     places: Vec<Place>,
+}
+
+#[derive(Serialize)]
+struct PageRepair {
+    /// As in "one edit from full marks".
+    words: String,
+    /// What to add to the command line to accept it.
+    option: String,
+    edits: Vec<Patch>,
+}
+
+#[derive(Serialize)]
+struct Patch {
+    place: Place,
+    kind: &'static str,
+    /// Each with its sign.
+    lines: Vec<(char, String)>,
 }
 
 /// The name, the score and the note.
@@ -195,6 +213,7 @@ fn student(submission: &SubmissionResult, source: usize, cells: Vec<usize>) -> S
         adjustments: record.adjustments.iter().map(|it| (&it.points, block(&it.text))).collect(),
         identical_group: record.identical_group,
         attention: record.attention.iter().map(block).collect(),
+        repair: record.repair.as_ref().map(|it| repair(&submission.id, it)),
         groups: submission.groups.iter().map(group).collect(),
         comment: record
             .comment
@@ -203,6 +222,19 @@ fn student(submission: &SubmissionResult, source: usize, cells: Vec<usize>) -> S
         sheets: record.sheets.iter().map(line).collect(),
         source,
         cells,
+    }
+}
+
+fn repair(id: &str, repair: &Repair) -> PageRepair {
+    let patch = |it: &Change| Patch {
+        place: (line(&it.file), it.line),
+        kind: it.kind.words(),
+        lines: it.patch().into_iter().map(|(sign, text)| (sign, block(text))).collect(),
+    };
+    PageRepair {
+        words: repair.distance_words().unwrap_or_default(),
+        option: line(format!("--accept-repair={}", shlex::try_quote(id).unwrap_or_default())),
+        edits: repair.edits.iter().map(patch).collect(),
     }
 }
 

@@ -94,6 +94,21 @@ function adjustmentTable({ raw_score, adjustments }) {
   return part("Adjustments", el("table.plain", start, steps));
 }
 
+function patchParts(student) {
+  const tones = { "-": "actual", "+": "expected", " ": "same" };
+  const row = ([sign, text]) => el(`tr.${tones[sign]}`, el("td.sign", sign), el("td.text", el("bdi", text)));
+  return student.repair.edits.map(({ place, kind, lines }) => [
+    el("p", placeLink(student, null, place), el("span.quiet", ` · ${kind}`)),
+    el("table.diff.patch", lines.map(row)),
+  ]);
+}
+
+function repairPart(student) {
+  const { words, option } = student.repair;
+  const advice = el("p.quiet", "No score has changed. To accept it, grade again with ", el("code", el("bdi", option)));
+  return part(["Proposed repair", el("small", words)], patchParts(student), advice);
+}
+
 function studentSheet(student) {
   const isAwaiting = student.status === "awaiting_marks";
   const facts = [
@@ -116,6 +131,7 @@ function studentSheet(student) {
     student.parts.map(obstacle(student)),
     student.attention.map((text) => el("p.hint", text)),
     same.length > 0 && el("p.hint", "Identical sources: ", studentLinks(same)),
+    student.repair && repairPart(student),
     guessPart(student),
     marks.length > 0 && student.status !== "missing" && marksPart(student),
     student.adjustments.length > 0 && adjustmentTable(student),
@@ -125,7 +141,8 @@ function studentSheet(student) {
     prose("Renamed for grading", student.renamed.join("\n")),
   ];
   const hinted = student.failed.map((item) => outcomeOf(student, item).place).filter(Boolean);
-  const places = [...student.unrun.flatMap((it) => it.places), ...hinted];
+  const mended = (student.repair?.edits ?? []).map((it) => it.place);
+  const places = [...mended, ...student.unrun.flatMap((it) => it.places), ...hinted];
   const title = [el("bdi", nameOf(student)), student.name && el("small", ` ${student.id}`)];
   return { title, body, source: sourceParts(student, null, places) };
 }

@@ -107,7 +107,15 @@ function causeEntry({ words, students: group, cases: failed }, index) {
   );
 }
 
+function drawRepairs() {
+  const proposed = students.filter((it) => it.repair);
+  const entry = (it) => el("li", el("p", studentLink(it), " is ", el("b", it.repair.words)), patchParts(it));
+  fill(byId("repair-list"), proposed.map(entry));
+  byId("repairs").hidden = proposed.length === 0;
+}
+
 function drawOverview() {
+  drawRepairs();
   drawAttention();
   drawRates();
   fill(byId("alike"), orElse(sharedCauses.map(causeEntry), "No two students fail for the same cause."));

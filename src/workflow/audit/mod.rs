@@ -1,6 +1,7 @@
 //! Tests the tests: the inputs, the reference, and the solutions whose verdicts are known.
 
 mod known;
+mod mutants;
 mod staff;
 mod trials;
 
@@ -10,6 +11,7 @@ use crate::model::{
     Result,
     audit::{Audit, Solution, Standing},
 };
+use crate::workflow::hunt::CaseWriter;
 
 const FORMAT: u32 = 1;
 
@@ -40,5 +42,24 @@ pub fn audit(grader: &Grader, with_rules: &Suite, is_whole: bool) -> Result<Audi
         time_limit_ms: grader.runner.limits().cpu.as_millis(),
         checks,
         solutions,
+        mutants: None,
     })
+}
+
+/// A survivor fails the audit only if an input shows that it is wrong. `writer` saves those inputs.
+pub fn add_mutants(
+    audit: &mut Audit,
+    grader: &Grader,
+    suite: &Suite,
+    writer: Option<CaseWriter>,
+) -> Result<()> {
+    let mutants = audit.mutants.insert(mutants::mutants(grader, &suite.runs())?);
+    audit.passed &= mutants.proposed_cases.is_empty();
+    let Some(mut writer) = writer else { return Ok(()) };
+    writer.writes_sessions = mutants.makes_sessions;
+    let paths = writer.put(mutants.proposed_cases.iter().map(|it| &it.example))?;
+    for (case, path) in mutants.proposed_cases.iter_mut().zip(paths) {
+        case.saved = Some(path.display().to_string());
+    }
+    Ok(())
 }

@@ -20,6 +20,11 @@ pub struct Budget {
     pub time: Option<Duration>,
 }
 
+impl Budget {
+    /// For a search that another command makes on its way, maybe many times.
+    pub const BRIEF: Self = Self { runs: Some(USUAL_RUNS), time: Some(USUAL_TIME) };
+}
+
 /// What one search has spent.
 pub struct Spending {
     budget: Budget,

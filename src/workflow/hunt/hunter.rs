@@ -3,7 +3,7 @@
 use super::{budget::Budget, supply::InputSupply};
 use crate::assignment::Credit;
 use crate::build::{Profile, Program};
-use crate::grade::{Judged, Task};
+use crate::grade::Judged;
 use crate::model::{Error, Events, Example, Hint, Points, Result, Verdict};
 use crate::project::Project;
 
@@ -14,7 +14,11 @@ pub struct Hunter<'a> {
     pub events: Events<'a>,
 }
 
-impl Hunter<'_> {
+impl<'a> Hunter<'a> {
+    pub fn brief(supply: &'a InputSupply<'a>, profile: Profile) -> Self {
+        Self { supply, budget: Budget::BRIEF, profile, events: supply.grader.stages.events }
+    }
+
     /// How `program` fails on `example`, if it does.
     pub(super) fn failure(&self, program: &Program, example: &Example) -> Result<Option<Judged>> {
         let judged = self.judge(program, example)?;
@@ -47,16 +51,11 @@ impl Hunter<'_> {
         example: &Example,
         judged: &Judged,
     ) -> Option<Hint> {
-        self.supply.grader.explainer().explain(project, program, &self.task(example), judged)
-    }
-
-    fn task(&self, example: &Example) -> Task<'_> {
-        let expected = example.expected.clone().unwrap_or_default();
-        Task::new(&self.supply.case, example.input.0.clone(), expected.0)
+        self.supply.grader.explainer().explain(project, program, &self.supply.task(example), judged)
     }
 
     pub(super) fn judge(&self, program: &Program, example: &Example) -> Result<Judged> {
-        let judged = self.supply.grader.judge.judge(program, &self.task(example))?;
+        let judged = self.supply.grader.judge.judge(program, &self.supply.task(example))?;
         if judged.verdict != Verdict::GraderFault {
             return Ok(judged);
         }

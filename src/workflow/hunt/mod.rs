@@ -21,10 +21,10 @@ mod supply;
 
 pub use budget::Budget;
 pub use case_writer::CaseWriter;
-pub use class::hunt_class;
+pub use class::{hunt_class, hunt_graded};
 pub use download::submissions_in;
 pub use fresh::fresh_examples;
 pub use hunter::Hunter;
-pub use one_program::hunt;
+pub use one_program::{Tryout, hunt, try_out};
 pub use sequence::Sequence;
 pub use supply::InputSupply;

@@ -33,6 +33,26 @@ pub fn hunt(hunter: &Hunter, submission: &Submission) -> Result<Hunt> {
     Ok(conclude(hunter, vec![hunted], Vec::new()))
 }
 
+/// What a search without shrinking has found.
+pub enum Tryout {
+    /// It passed this many inputs.
+    Passed(usize),
+    Failed(Example),
+}
+
+pub fn try_out(hunter: &Hunter, submission: &Submission) -> Result<Tryout> {
+    let (id, project) = (&submission.id, submission.project_of(&hunter.supply.case));
+    let Some(Ok(program)) = project.map(|it| build(hunter, id, it)).transpose()? else {
+        return Ok(Tryout::Passed(0));
+    };
+    let mut tally = Hunted::new(id, HuntStatus::NothingFound, None);
+    let found = search(hunter, &program, &Spending::in_class(hunter.budget), &mut tally);
+    (hunter.events)(Event::Done);
+    let Some((draw, _)) = found? else { return Ok(Tryout::Passed(tally.runs)) };
+    let example = hunter.supply.example_of(&draw)?;
+    require_fair(hunter, &draw, example).map(|()| Tryout::Failed(example.clone()))
+}
+
 pub fn conclude(
     hunter: &Hunter,
     submissions: Vec<Hunted>,

@@ -16,6 +16,8 @@ pub struct Sequence {
 }
 
 impl Sequence {
+    pub const USUAL: Self = Self { seed: 0, max_size: 100 };
+
     /// Consecutive, which lets a generator take its counterexample cases in turn.
     pub fn seed_at(self, index: u64) -> u64 {
         1 + (self.seed % LARGEST_SEED * STRIDE + index % LARGEST_SEED) % LARGEST_SEED

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::assignment::{Case, Suite, clean_text};
 use crate::build::Program;
-use crate::grade::{Grader, in_parallel};
+use crate::grade::{Grader, Task, in_parallel};
 use crate::model::{CompareMode, Error, Example, Excerpt, Original, Result, Text, without_bom};
 use crate::reference::Shrinker;
 use std::{
@@ -62,6 +62,23 @@ impl<'a> InputSupply<'a> {
             stored_cases_have_args,
             kept: Mutex::default(),
         })
+    }
+
+    /// With the usual sequence, for a command that also works without a hunt. An error says why
+    /// there can be none.
+    pub fn if_possible(grader: &'a Grader<'a>, suite: &Suite) -> Result<Self, String> {
+        if grader.assignment.generator.is_none() {
+            return Err("there is no generator".into());
+        }
+        let suite = suite.of_part(&grader.assignment.rules.program);
+        let supply = Self::new(grader, Some(&suite), Sequence::USUAL);
+        supply.and_then(|it| it.require_huntable().map(|()| it)).map_err(|it| it.to_string())
+    }
+
+    /// The `example` as a case, judged like the stored ones.
+    pub fn task(&self, example: &Example) -> Task<'_> {
+        let expected = example.expected.clone().unwrap_or_default();
+        Task::new(&self.case, example.input.0.clone(), expected.0)
     }
 
     /// An error where the cases judge more than an example holds.
