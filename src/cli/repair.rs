@@ -10,7 +10,6 @@ use crate::report::{self, Console};
 use crate::workflow::{
     Setup,
     destination::{send_with_page, writable_file},
-    hunt::InputSupply,
     repair::{DEFAULT_TIME, Repairer},
 };
 use std::{
@@ -44,9 +43,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let subject = Subject { submission: Some(args.submission.clone()), command: Vec::new() };
     let source = subject.source()?;
     let report_file = args.json.as_deref().map(writable_file).transpose()?.flatten();
-    for output in report_file.iter().chain(&args.save) {
-        require_outside(output, &args.submission)?;
-    }
+    check_outputs(&args.submission, report_file.as_deref(), args.save.as_deref())?;
     let (setup, whole) =
         Setup::with_suite(&args.common.options(), report_file.as_slice(), console)?;
     setup.note_weak_sandbox();
@@ -58,7 +55,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         original.require_room_in(folder)?;
     }
 
-    let supply = InputSupply::if_possible(&grader, &runs).ok();
+    let supply = Repairer::supply(&grader, &runs);
     let mut repairer = Repairer::new(&grader, (&suite, &runs), supply.as_ref(), Profile::Ordinary)?;
     let mut repair =
         repairer.repair(&submission, original.as_ref(), args.time.unwrap_or(DEFAULT_TIME))?;
@@ -83,15 +80,20 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     Ok(Exit::unless(!passes))
 }
 
-/// A copy inside a submission's folder would become a part of it.
-fn require_outside(output: &Path, submission: &Path) -> Result<()> {
-    let whole = std::path::absolute(output).unwrap_or_default();
+/// Neither may change the submission, as a copy inside its folder would.
+fn check_outputs(submission: &Path, report: Option<&Path>, copy: Option<&Path>) -> Result<()> {
+    let submission = submission.canonicalize().unwrap_or_default();
+    if let Some(report) = report.filter(|it| it.canonicalize().is_ok_and(|it| it == submission)) {
+        return Err(Error::in_file(report, "is the submission; name another file"));
+    }
+    let Some(copy) = copy else { return Ok(()) };
+    let whole = std::path::absolute(copy).unwrap_or_default();
     let nearest = whole.ancestors().find_map(|it| it.canonicalize().ok()).unwrap_or_default();
-    match submission.canonicalize().is_ok_and(|it| nearest.starts_with(it)) {
-        true => Err(Error::in_file(
-            output,
-            "lies in the submission, which is never changed; name a place outside it",
-        )),
-        false => Ok(()),
+    if !nearest.is_dir() {
+        Err(Error::in_file(&nearest, "is a file; name a folder for the mended copy"))
+    } else if nearest.starts_with(submission) {
+        Err(Error::in_file(copy, "lies in the submission, which is never changed; try ../mended"))
+    } else {
+        Ok(())
     }
 }

@@ -161,7 +161,7 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
         #[test]
         fn a_change_leads_from_the_old_text_to_the_new(old in "[ab\n]{0,8}", new in "[ab\n]{0,8}") {
             let Some(change) = Change::between(EditKind::Token, "f", &old, &new) else {

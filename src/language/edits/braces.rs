@@ -20,7 +20,7 @@ pub static BRACES: &[Row] = &[
     swap(Constant, 10, "true false", "true, false").slip(),
     rewrite(Bound, 20, "for_statement.condition", r"([^=]+)[!=]=([^=]+)", &["${1}<${2}"]),
     rewrite(Operator, 8, OPERATORS, r"[&|]", &["${0}${0}"]),
-    rewrite(Operator, 40, CONDITIONS, r"([\w\s\[\]%.]+)=([^=].*)", &["${1}==${2}"]),
+    rewrite(Operator, 40, CONDITIONS, r"([^=]*[\w\s\])])=([^=].*)", &["${1}==${2}"]),
     rewrite(Operator, 40, "expression_statement", r"([\w\s\[\].]+)==(.*)", &["${1}=${2}"]),
     rewrite(Operator, 4, BINARIES, r"(.+?)\s*(?:&&|\|\|)\s*(.+)", &["${1}", "${2}"]).slip(),
     rewrite(Operator, 20, BINARIES, CHAIN, &["${1}${2}${3} && ${3}${4}"]),
@@ -35,7 +35,7 @@ pub static BRACES: &[Row] = &[
     rewrite(InitialValue, 8, IN_BLOCK, LOOP, &["{changed} = 0;\n{indent}${0}"]),
     rewrite(InitialValue, 3, IN_BLOCK, LOOP, &["{changed} = 1;\n{indent}${0}"]),
     rewrite(Statement, 50, "if_statement for_statement while_statement", STRAY_END, &["${1}"]),
-    rewrite(Statement, 12, "expression_statement", PRINT, &["{nothing}"]),
+    rewrite(Statement, 20, "expression_statement", PRINT, &["{nothing}"]),
     rewrite(Statement, 4, "expression_statement break_statement", EFFECT, &["{nothing}"]).slip(),
     rewrite(Statement, 3, IN_BLOCK, r"if\b[^\n]*(?:\n[^\n]*){0,3}", &["{nothing}"]),
     rewrite(Statement, 5, IN_BLOCK, r"if\b.*", &["else ${0}"]),
@@ -43,7 +43,8 @@ pub static BRACES: &[Row] = &[
     rewrite(Statement, 4, "if_statement.consequence", r"[^{].*;", &["{ ${0} break; }"]),
     rewrite(Statement, 4, "if_statement.consequence", BLOCK_END, &["${1} break;${2}"]),
     rewrite(Statement, 8, "case_statement switch_block_statement_group", r".*;", &["${0} break;"]),
-    rewrite(Statement, 10, "expression_statement", r"\w+\(.*\);", &["return ${0}"]),
+    rewrite(Statement, 10, "expression_statement", r#"\w+\([^"]*\);"#, &["return ${0}"]),
+    rewrite(Statement, 40, "for_statement", SWAPPED_HEAD, &["${1}${4}${3}${2}${5}"]),
     rewrite(Format, 6, STRINGS, r#"(".*)""#, &[r#"${1}\n""#, r#"${1} ""#]),
     rewrite(Format, 6, STRINGS, r#"(".*)(?:\\n| )""#, &[r#"${1}""#, r#"${1} ""#, r#"${1}\n""#]),
     rewrite(Token, 20, "for_statement", r"(for\s*\(\s*)(\w+\s*=.*)", &["${1}int ${2}"]),
@@ -52,6 +53,8 @@ pub static BRACES: &[Row] = &[
 
 /// As in `a < b < c`.
 const CHAIN: &str = r"([\w\s\[\]]+)([<>]=?\s*|==\s*)([\w\[\]]+)(\s*(?:[<>]=?|==)[\w\s\[\]]+)";
+/// As in `for (i = 0; i++; i < n)`.
+const SWAPPED_HEAD: &str = r"(for\s*\([^;]*;\s*)(\w+(?:\+\+|--))(\s*;\s*)([^()]*)(\).*)";
 /// As in `if (a > b);`.
 const STRAY_END: &str = r"((?:if|for|while)\s*\((?:[^()]|\([^()]*\))*\))\s*;";
 /// Any but a plain assignment, without which Java may refuse a later line.

@@ -49,6 +49,14 @@ pub static COMMON: &[Row] = &[
     rewrite(Bound, 10, "binary_expression comparison_operator", COMPARISON, OFF_BY_ONE_AT_END),
     rewrite(Bound, 14, BINARIES, r"(.+?)\s*[-+]\s*\d+", &["${1}"]).slip(),
     rewrite(Index, 8, INDICES, VALUE, OFF_BY_ONE).slip(),
+    rewrite(Index, 8, INDICES, r"\d+", &["{number}"]),
+    rewrite(
+        InitialValue,
+        5,
+        "init_declarator.value variable_declarator.value assignment.right",
+        "0",
+        &["{list}[0]"],
+    ),
     rewrite(Constant, 5, RESULTS, VALUE, OFF_BY_ONE),
     rewrite(
         Constant,

@@ -90,7 +90,8 @@ impl<'a> Finder<'a> {
                 && said.contains(name)
                 && evidence.lines.contains(&(spot.node.start_position().row + 1))
                 && !spot.is_at(table.not_variables)
-                && variables.named(name, start).is_none()
+                && (variables.named(name, start).is_none()
+                    || evidence.messages.contains(&format!("variable '{name}'")))
         };
         let unknown = spots.iter().filter(is_unknown).map(|it| &text[it.node.byte_range()]);
         Self {
@@ -229,6 +230,10 @@ impl<'a> Finder<'a> {
                 owned(own.map_or(Vec::new(), |it| self.variables.like(&it.shape, start)))
             }
             "{number}" => owned(self.variables.like("", site.range.end.saturating_sub(1))),
+            "{list}" => {
+                let shapes = self.table.list_shapes.iter();
+                owned(shapes.flat_map(|it| self.variables.like(it, start)).collect())
+            }
             "{changed}" => {
                 let all = self.variables.like("", start).into_iter();
                 owned(all.filter(|name| is_changed_in(old, name)).collect())
@@ -273,8 +278,8 @@ impl<'a> Finder<'a> {
     }
 }
 
-const PLACEHOLDERS: &str = "{alike} {number} {changed} {unknown} {other} {more} {less} {tenfold} \
-                            {label} {decimals} {nothing}";
+const PLACEHOLDERS: &str = "{alike} {number} {list} {changed} {unknown} {other} {more} {less} \
+                            {tenfold} {label} {decimals} {nothing}";
 
 fn is_changed_in(code: &str, name: &str) -> bool {
     code.match_indices(name).any(|(at, _)| {

@@ -73,6 +73,7 @@ pub static JAVA_EDITS: EditTable = EditTable {
     not_variables: "field_access.field method_invocation.name method_declaration.name \
                     assignment_expression.left",
     number_types: "int long short char float double Integer Long Double",
+    list_shapes: &["[]", "int[]", "double[]"],
     strings: "string_literal",
     placeholder: r"%[-+ 0#,]*\d*(?:\.\d+)?[a-mo-zA-Z]",
     empty_statement: ";",

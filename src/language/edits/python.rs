@@ -41,7 +41,7 @@ static ROWS: &[Row] = &[
     rewrite(Operator, 20, "comparison_operator", r"(\w+)\s*!=\s*(?:\(\)|\[\]|None)", &["${1}"]),
     rewrite(Operator, 8, "call", r"(sorted\(.+)\)", &["${1}, reverse=True)"]),
     rewrite(Operator, 8, "call", r"(.+\.sort\()(.*)\)", &["${1}reverse=True, ${2})"]),
-    rewrite(Operator, 20, "expression_statement", r"\w+\.\w+", &["${0}()"]),
+    rewrite(Operator, 20, "expression_statement", r"[\w()]+\.\w+", &["${0}()"]),
     rewrite(Operator, 2, RESULTS, VALUE, &["abs(${0})"]),
     rewrite(Bound, 12, "call", r"(range\(.*[^\d\s])\s*\)", &["${1} + 1)", "${1} - 1)"]).slip(),
     rewrite(Bound, 8, "call", r"range\(([^,]+)\)", &["range(1, ${1})", "range(1, ${1} + 1)"]),
@@ -51,6 +51,18 @@ static ROWS: &[Row] = &[
     rewrite(Index, 4, "for_statement.right assignment.right", r"[A-Za-z_]\w*", &["${0}[:]"]),
     rewrite(Index, 3, "subscript", r"(.+)\[[^\[\]]+\]", &["${1}"]),
     rewrite(Index, 2, "variable", r".+", &["${0}[0]", "${0}[1]"]),
+    rewrite(Index, 8, "comparison_operator", r"(\w+)(\s*[<>]=?\s*)([A-Za-z_]\w*)", BY_ELEMENT),
+    rewrite(Bound, 8, CONDITIONS, TAKES_AN_END, &["${1}${2} and ${0}"]),
+    rewrite(Operator, 30, "argument_list.*", r"lambda\b.*", &["key=${0}"]),
+    rewrite(
+        Operator,
+        30,
+        "subscript",
+        r"(\w+\.(?:pop|append|remove|index|count))\[(.*)\]",
+        &["${1}(${2})"],
+    ),
+    rewrite(Statement, 30, "return_statement.*", r"print\((.*)\)", &["${1}"]),
+    rewrite(Type, 6, "augmented_assignment.right", r"[\w\[\]]+", &["[${0}]", "(${0},)"]),
     rewrite(Index, 12, "call", r"([\w.]+)\(([^,]+)\)", &["${1}[${2}]"]),
     rewrite(Variable, 2, "call", r"\w+\(([^,]+)\)", &["${1}"]),
     rewrite(Variable, 4, "attribute.attribute", r"\w+", &["{other}"]),
@@ -68,7 +80,8 @@ static ROWS: &[Row] = &[
     rewrite(Statement, 8, "expression_statement", r"\w+\(.*\)", &["return ${0}"]),
     rewrite(Statement, 20, "expression_statement", RESULT_LOST, &["${1}${2} = ${0}"]),
     rewrite(Statement, 30, "expression_statement", NO_RESULT, &["${1}"]),
-    rewrite(Statement, 8, "function_definition.body", r".*", &["${0}\n{indent}return {number}"]),
+    rewrite(Statement, 14, "function_definition.body", r".*", LAST_RETURNS),
+    rewrite(Statement, 14, "for_statement while_statement", ELSE_RETURNS, &["${1}\n{indent}${2}"]),
     rewrite(Statement, 3, "if_statement.consequence", r".*", &["${0}\n{indent}break"]),
     rewrite(Statement, 5, IN_BLOCK, r"if\b.*", &["el${0}"]),
     rewrite(Statement, 3, IN_BLOCK, r"if\b(.*)", &["while${1}"]),
@@ -81,6 +94,7 @@ static ROWS: &[Row] = &[
     rewrite(Format, 6, "call", r"(print\(.+)\)", SEPARATORS),
     rewrite(Format, 20, "call", r"print\(([^,]+)\)", &["print(f\"{${1}:.{decimals}f}\")"]),
     rewrite(Format, 20, "call", r"round\((.+),\s*(\d)\)", &["f\"{${1}:.${2}f}\""]),
+    rewrite(Format, 20, "format_specifier", r":\d*f?", &[":.{decimals}f"]),
     rewrite(Format, 20, "interpolation", r"(\{[^:]+)\}", &["${1}:.{decimals}f}"]),
     rewrite(Format, 20, "string", r#"["'].*\{\w.*\}.*"#, &["f${0}"]),
     rewrite(Format, 6, "call", r"print\((\w+)\)", &["print(*${1})"]),
@@ -99,6 +113,18 @@ const SET_UNKNOWN: &[&str] = &[
     "{unknown} = \"\"\n{indent}${0}",
     "{unknown} = 1\n{indent}${0}",
 ];
+const LAST_RETURNS: &[&str] = &[
+    "${0}\n{indent}return {number}",
+    "${0}\n{indent}return len({number})",
+    "${0}\n{indent}return False",
+    "${0}\n{indent}return True",
+];
+/// A loop that gives up in its first round.
+const ELSE_RETURNS: &str = r"(.*?)\s*\n[ \t]*else\s*:\s*(return\b[^\n]*)";
+/// A condition that takes an element of something that may be empty.
+const TAKES_AN_END: &str =
+    r".*?(?:\b(\w+)\[(?:0|-1|len\(\w+\)\s*-\s*1)\]|\b(?:min|max)\((\w+)\)).*";
+const BY_ELEMENT: &[&str] = &["${1}[0]${2}${3}[0]", "${1}[1]${2}${3}[1]"];
 const RESET: &[&str] = &["{changed} = 0\n{indent}${0}"];
 const SHORT: &str = r"[^\n]*(?:\n[^\n]*){0,2}";
 /// These return a new value, and leave the old one as it is.
@@ -126,6 +152,7 @@ pub static PYTHON_EDITS: EditTable = EditTable {
                    for_in_clause.left pattern_list.* tuple_pattern.*",
     not_variables: "attribute.attribute keyword_argument.name function_definition.name",
     number_types: "",
+    list_shapes: &[""],
     strings: "string",
     placeholder: r"\{[^{}]*\}|%[-+0#]*\d*(?:\.\d+)?[dfs]",
     empty_statement: "pass",

@@ -7,7 +7,7 @@
 //! | `if_statement` | a node of that kind in the language's grammar |
 //! | `if_statement.condition`, `if_statement.*` | that field of such a node, or any of its children |
 //! | `variable`, `number` | a use of a variable, or of one that may hold a number |
-//! | `unknown` | a name that is no variable, and that an error message has |
+//! | `unknown` | a name that an error message says has no value |
 //! | `line` | a line of the file |
 //!
 //! A replacement may have the pattern's groups, as `${1}`, and one of these, which stands for each
@@ -17,7 +17,8 @@
 //! |---|---|
 //! | `{alike}` | a variable in scope with the type of the one that it replaces |
 //! | `{number}` | a variable in scope that may hold a number |
-//! | `{changed}` | such a variable that the node changes |
+//! | `{list}` | a variable in scope that may hold several numbers |
+//! | `{changed}` | a `{number}` that the node changes |
 //! | `{unknown}` | a name of the place `unknown` |
 //! | `{other}` | another text that the row matches in the file |
 //! | `{more}`, `{less}`, `{tenfold}` | the number in the pattern's group `n`, so changed |
@@ -44,6 +45,8 @@ pub struct EditTable {
     pub not_variables: &'static str,
     /// The types that hold a number. Without types, any variable may.
     pub number_types: &'static str,
+    /// The types that hold several, where `[]` is an array of any of those.
+    pub list_shapes: &'static [&'static str],
     pub strings: &'static str,
     /// A pattern for what stands for a value in a string, such as `%d`.
     pub placeholder: &'static str,

@@ -128,7 +128,22 @@ pub fn mark_edits(
     doubtful.retain(|it| {
         !it.changes_nothing() && syntax.flaws_after(it.range.clone(), &it.text) < flaws.len()
     });
-    [sure, doubtful].concat()
+    let mut edits = [sure, doubtful].concat();
+    let unpaired = unpaired_brackets(tokens.iter().map(|it| it.text));
+    for edit in &mut edits {
+        let [gone, new] =
+            [&text[edit.range.clone()], &edit.text].map(|it| unpaired_brackets(it.split("")));
+        let after = (0..unpaired.len()).map(|it| (unpaired[it] - gone[it] + new[it]).abs());
+        edit.weight *=
+            4f64.powi(unpaired.iter().map(|it| it.abs()).sum::<i32>() - after.sum::<i32>());
+    }
+    edits
+}
+
+/// For each kind of bracket, how many more open than close.
+fn unpaired_brackets<'t>(marks: impl Iterator<Item = &'t str> + Clone) -> [i32; 3] {
+    let count = |mark| marks.clone().filter(|it| *it == mark).count() as i32;
+    [("(", ")"), ("[", "]"), ("{", "}")].map(|(open, close)| count(open) - count(close))
 }
 
 /// Word processors put curly quotes and long dashes into code.
@@ -151,8 +166,8 @@ fn reindented(text: &str, start: usize, table: &EditTable, error: &str) -> Vec<E
 /// The compiler misses a `}` only at the end of the file. It belongs where the indentation first
 /// leaves a block that is still open.
 fn unclosed_braces(text: &str, tokens: &[Token], table: &EditTable) -> Vec<Edit> {
-    let count = |mark| tokens.iter().filter(|it| it.text == mark).count();
-    if table.minds_indentation || count("{") <= count("}") {
+    let [.., braces] = unpaired_brackets(tokens.iter().map(|it| it.text));
+    if table.minds_indentation || braces <= 0 {
         return Vec::new();
     }
     let (mut open, mut edits) = (Vec::<&str>::new(), Vec::new());

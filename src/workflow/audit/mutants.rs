@@ -8,11 +8,11 @@ use crate::grade::{
 };
 use crate::language::edits::{Edit, slips};
 use crate::model::{
-    Change, Error, Event, Hunt, Result, Results, Status, SubmissionResult, Verdict,
+    Change, Error, Event, ProposedCase, Result, Status, SubmissionResult, Verdict,
     audit::{Mutants, Survivor},
 };
 use crate::project::{EditableFile, Part, Role};
-use crate::workflow::hunt::{Hunter, InputSupply, hunt_graded};
+use crate::workflow::hunt::{Hunter, InputSupply, tell_apart};
 use std::{
     num::NonZero,
     sync::{Arc, Mutex, PoisonError},
@@ -28,7 +28,6 @@ type Mutant = (Arc<EditableFile>, Edit);
 
 /// A program that passes every case, with its result.
 struct RightProgram {
-    name: String,
     submission: Submission,
     graded: SubmissionResult,
 }
@@ -50,47 +49,44 @@ pub fn mutants(grader: &Grader, suite: &Suite) -> Result<Mutants> {
         try_on_part(&trials, &right, task, &mutants, &mut fates)?;
     }
 
-    let mut alive: Vec<_> = (0..mutants.len()).filter(|&it| fates[it] == Fate::Alive).collect();
+    let alive: Vec<_> = (0..mutants.len()).filter(|&it| fates[it] == Fate::Alive).collect();
     let submission = |&index: &usize| {
         let (file, edit) = &mutants[index];
         let text = edit.applied_to(&file.text);
         right.submission.edited(&format!("mutant {}", index + 1), |it| file.replaced_in(it, &text))
     };
     let class: Vec<_> = alive.iter().map(submission).collect();
-    let mut results = grade(grader, suite, &class)?;
-    for (&index, result) in alive.iter().zip(&mut results.submissions) {
-        fates[index] = fate(result);
-        // What a case without points has caught needs no hunt.
-        result.score.take_if(|_| fates[index] != Fate::Alive);
+    let mut living = Vec::new();
+    for ((index, mutant), result) in
+        alive.into_iter().zip(&class).zip(grade(grader, suite, &class)?)
+    {
+        fates[index] = fate(&result);
+        living.extend((fates[index] == Fate::Alive).then_some((index, mutant)));
     }
     let supply = InputSupply::if_possible(grader, suite);
-    let hunter = supply.as_ref().map(|it| Hunter::brief(it, Profile::Ordinary));
-    let hunt = hunter.ok().map(|it| hunt_graded(&it, &class, &results)).transpose()?;
-    if hunt.as_ref().is_some_and(|it| !it.complete) {
-        return Err(Error::Interrupted);
-    }
+    let hunt = |supply| {
+        let programs: Vec<_> = living.iter().map(|it| it.1).collect();
+        tell_apart(&Hunter::brief(supply, Profile::Ordinary), &programs)
+    };
+    let cases = supply.as_ref().map_or(Ok(Vec::new()), hunt)?;
 
-    let ids = class.iter().map(|it| &*it.id);
-    let survivors = alive.drain(..).zip(ids).filter(|(index, _)| fates[*index] == Fate::Alive);
     let survivors =
-        survivors.filter_map(|(index, id)| survivor(&mutants[index], id, hunt.as_ref()));
-    let survivors = survivors.collect();
+        living.iter().filter_map(|(index, it)| survivor(&mutants[*index], &it.id, &cases));
     let count = |fate| fates.iter().filter(|it| **it == fate).count();
     Ok(Mutants {
-        program: right.name,
+        program: right.submission.id,
         made: fates.len() - count(Fate::LeftOut),
         caught: count(Fate::Caught),
-        survivors,
+        survivors: survivors.collect(),
         not_hunted: supply.as_ref().err().cloned(),
         makes_sessions: supply.is_ok_and(|it| it.makes_sessions()),
-        proposed_cases: hunt.map_or(Vec::new(), |it| it.proposed_cases),
+        proposed_cases: cases,
     })
 }
 
-fn survivor((file, edit): &Mutant, id: &str, hunt: Option<&Hunt>) -> Option<Survivor> {
+fn survivor((file, edit): &Mutant, id: &str, cases: &[ProposedCase]) -> Option<Survivor> {
     let edit = Change::between(edit.kind, &file.name, &file.text, &edit.applied_to(&file.text))?;
-    let mut cases = hunt.iter().flat_map(|it| &it.proposed_cases);
-    let told_apart_by = cases.position(|it| it.catches.iter().any(|it| it == id));
+    let told_apart_by = cases.iter().position(|it| it.catches.iter().any(|it| it == id));
     Some(Survivor { id: id.into(), edit, told_apart_by })
 }
 
@@ -121,11 +117,10 @@ fn right_program(grader: &Grader, suite: &Suite) -> Result<RightProgram> {
         choices.into_iter().chain(known.map(|it| grader.resolve(&it.name, &it.source)))
     {
         if !files_of(grader, &submission).is_empty()
-            && let Some(graded) =
-                grade(grader, suite, std::slice::from_ref(&submission))?.submissions.pop()
+            && let Some(graded) = grade(grader, suite, std::slice::from_ref(&submission))?.pop()
             && fate(&graded) == Fate::Alive
         {
-            return Ok(RightProgram { name: submission.id.clone(), submission, graded });
+            return Ok(RightProgram { submission, graded });
         }
     }
     Err(Error::in_file(
@@ -221,10 +216,11 @@ fn try_on_part(
     Ok(())
 }
 
-fn grade(grader: &Grader, suite: &Suite, class: &[Submission]) -> Result<Results> {
+fn grade(grader: &Grader, suite: &Suite, class: &[Submission]) -> Result<Vec<SubmissionResult>> {
     let options =
         Options { verdicts_only: true, max_timeouts: NonZero::new(1), ..Options::default() };
-    Some(grader.grade(suite, class, &options)?).filter(|it| it.complete).ok_or(Error::Interrupted)
+    let results = grader.grade(suite, class, &options)?;
+    if results.complete { Ok(results.submissions) } else { Err(Error::Interrupted) }
 }
 
 fn fate(result: &SubmissionResult) -> Fate {

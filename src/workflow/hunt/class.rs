@@ -12,8 +12,8 @@ use crate::assignment::Suite;
 use crate::build::Program;
 use crate::grade::{Judged, Options, Submission, Work};
 use crate::model::{
-    Counterexample, Error, Example, Hunt, HuntStatus, Hunted, ProposedCase, Result, Results,
-    Shrinking, Status, Verdict,
+    Counterexample, Error, Example, Hunt, HuntStatus, Hunted, ProposedCase, Result, Shrinking,
+    Status, Verdict,
 };
 use crate::project::Project;
 use crate::sandbox::interrupted;
@@ -45,16 +45,7 @@ struct CatchingInput {
 
 /// After an interrupt, what was found is returned all the same.
 pub fn hunt_class(hunter: &Hunter, suite: &Suite, class: &[Submission]) -> Result<Hunt> {
-    let options = Options { verdicts_only: true, ..Options::default() };
-    match hunter.supply.grader.grade(suite, class, &options)? {
-        results if results.complete => hunt_graded(hunter, class, &results),
-        _ => Err(Error::Interrupted),
-    }
-}
-
-/// Like [`hunt_class`], where the class has its `results` already.
-pub fn hunt_graded(hunter: &Hunter, class: &[Submission], results: &Results) -> Result<Hunt> {
-    let (mut all, mut programs) = with_full_marks(hunter, class, results)?;
+    let (mut all, mut programs) = grade_class(hunter, suite, class)?;
     for tested in programs.iter_mut().take_while(|_| !interrupted()) {
         let FullMarks { project, program, hunted, .. } = tested;
         *hunted =
@@ -81,13 +72,18 @@ pub fn hunt_graded(hunter: &Hunter, class: &[Submission], results: &Results) -> 
     Ok(conclude(hunter, all, inputs.into_iter().map(proposal).collect()))
 }
 
-/// An outcome for everyone, and the programs that are still to be hunted in.
-fn with_full_marks<'e>(
+/// Grades the class: a result for everyone, and the programs that are still to be hunted in.
+fn grade_class<'e>(
     hunter: &Hunter,
+    suite: &Suite,
     class: &'e [Submission],
-    results: &Results,
 ) -> Result<(Vec<Hunted>, Vec<FullMarks<'e>>)> {
     let grader = hunter.supply.grader;
+    let results =
+        grader.grade(suite, class, &Options { verdicts_only: true, ..Options::default() })?;
+    if !results.complete {
+        return Err(Error::Interrupted);
+    }
     let (mut all, mut full_marks) = (Vec::new(), Vec::new());
     for (index, (submission, graded)) in class.iter().zip(&results.submissions).enumerate() {
         let status = match (graded.status, submission.work_of(&hunter.supply.case.rules.program)) {

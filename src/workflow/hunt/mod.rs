@@ -18,13 +18,15 @@ mod search;
 mod sequence;
 mod shrink;
 mod supply;
+mod tell_apart;
 
 pub use budget::Budget;
 pub use case_writer::CaseWriter;
-pub use class::{hunt_class, hunt_graded};
+pub use class::hunt_class;
 pub use download::submissions_in;
 pub use fresh::fresh_examples;
 pub use hunter::Hunter;
 pub use one_program::{Tryout, hunt, try_out};
 pub use sequence::Sequence;
 pub use supply::InputSupply;
+pub use tell_apart::tell_apart;

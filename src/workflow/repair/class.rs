@@ -10,7 +10,7 @@ use crate::class::{
 use crate::grade::Grader;
 use crate::model::{Error, Event, Repair, Result, Status, SubmissionResult, Verdict};
 use crate::project::Source;
-use crate::workflow::{hunt::InputSupply, setup::Setup};
+use crate::workflow::setup::Setup;
 use std::{collections::HashMap, path::PathBuf, time::Duration};
 
 pub struct ClassRepair<'a> {
@@ -41,7 +41,7 @@ impl ClassRepair<'_> {
         }
         let suite = suite.clone().without_marks()?;
         let runs = suite.runs();
-        let supply = self.time.and_then(|_| InputSupply::if_possible(grader, &runs).ok());
+        let supply = self.time.and_then(|_| Repairer::supply(grader, &runs));
         let repairer = self
             .time
             .map(|_| Repairer::new(grader, (&suite, &runs), supply.as_ref(), self.profile));

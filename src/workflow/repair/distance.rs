@@ -22,8 +22,10 @@ fn share_wrong(judged: &Judged) -> f64 {
     let Some(failure) = &judged.failure else { return 1.0 };
     let unlike = differences(failure).map_or(1.0, |(expected, printed)| {
         let (expected, printed) = (text_tokens(&expected), text_tokens(&printed));
-        let steps = strsim::generic_levenshtein(&expected, &printed);
-        steps as f64 / expected.len().max(printed.len()).max(1) as f64
+        let steps = strsim::generic_levenshtein(&expected, &printed) as f64;
+        // Printing nothing must not pass for being close.
+        let lacking = expected.len().saturating_sub(printed.len()) as f64;
+        1.0 - 4.0 / (4.0 + steps + lacking)
     });
     let right = match (&failure.mismatch, &failure.session) {
         (Some(it), _) => it.line.saturating_sub(1) as f64 / (it.expected_lines + 1) as f64,

@@ -11,6 +11,7 @@ mod distance;
 mod ranking;
 mod repairer;
 mod search;
+mod step;
 mod version;
 
 pub use accept::accept;

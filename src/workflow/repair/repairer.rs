@@ -1,14 +1,11 @@
 //! One repair from start to end: grade, search, and confirm what the search finds.
 
-use super::{
-    clues::label_words,
-    search::{Search, Step},
-};
+use super::{clues::label_words, search::Search, step::changes};
 use crate::assignment::Suite;
 use crate::build::Profile;
 use crate::grade::{Grader, Options, Submission, Trials};
 use crate::model::{
-    Change, Error, Event, ItemResult, Repair, RepairStatus, Result, Status, SubmissionResult,
+    Error, Event, ItemResult, Location, Repair, RepairStatus, Result, Status, SubmissionResult,
     Verdict,
 };
 use crate::project::{EditableFile, Original, ResolveError, Source};
@@ -57,6 +54,16 @@ impl<'a> Repairer<'a> {
         Ok(Self { suite, label_words: label_words(&trials.tasks), trials, supply, profile })
     }
 
+    /// For [`Repairer::new`]. A generator that cannot be used is worth a warning.
+    pub fn supply(grader: &'a Grader<'a>, runs: &Suite) -> Option<InputSupply<'a>> {
+        let supply = InputSupply::if_possible(grader, runs);
+        if let (Err(cause), Some(_)) = (&supply, &grader.assignment.generator) {
+            let warning = format!("patches are tried on the stored cases only: {cause}");
+            (grader.stages.events)(Event::Warning(&warning));
+        }
+        supply.ok()
+    }
+
     /// The files at `path`, of which the `submission` was made; or why they cannot be copied.
     pub fn original(
         grader: &Grader,
@@ -77,14 +84,16 @@ impl<'a> Repairer<'a> {
         }
     }
 
-    /// The search takes up to `time`. The gradings before and after it come on top.
+    /// The search ends after `time`, and has half of that however slow the first grading is. To
+    /// confirm what it has found by then takes longer.
     pub fn repair(
         &mut self,
         submission: &Submission,
         original: Result<&Original, &String>,
         time: Duration,
     ) -> Result<Repair> {
-        let graded = self.grade(submission, false)?;
+        let began = Instant::now();
+        let graded = self.grade(submission)?;
         let Some(failed) = graded.cases.iter().find(|it| !is_right(it)) else {
             return Ok(Repair::new(RepairStatus::NotNeeded));
         };
@@ -97,7 +106,8 @@ impl<'a> Repairer<'a> {
             };
             return Ok(Repair { reason: refusal.or_else(|| Some(rule())), ..repair });
         };
-        let crash = graded.cases.iter().find_map(|it| it.hint.as_ref()?.location.clone());
+        let crash = self.crash_line(submission, &graded, failing)?;
+        let time = time.saturating_sub(began.elapsed()).max(time / 2);
         let (started, words) = (Instant::now(), self.label_words.clone());
         let search = Search::new(submission, (failing, crash), &words, started + time);
         let stored_tasks = self.trials.tasks.len();
@@ -108,7 +118,10 @@ impl<'a> Repairer<'a> {
         (repair.tried, repair.tried_all) = (search.tried(), search.has_tried_all());
         for steps in search.compiling().iter().take(MOST_COMPILING) {
             let mut edits = changes(steps);
+            // Two edits can make almost any one line compile, in a way that nobody meant.
+            let is_forced = matches!(&edits[..], [first, second] if first.line == second.line);
             if repair.edits.is_empty()
+                && !is_forced
                 && let Some(copy) = original.changed(&mut edits)
                 && matches!(self.confirm(&submission.id, &copy)?, Confirmation::Fails(_))
             {
@@ -171,7 +184,7 @@ impl<'a> Repairer<'a> {
         let path = copy.write_into(&folder.join("copy"))?;
         let submission = grader.resolve(id, &Source::Path(path));
         remove_tree(&folder).ok();
-        let graded = match self.grade(&submission, true) {
+        let graded = match self.grade(&submission) {
             // The copy may be what a checker or the machine cannot cope with.
             Err(Error::Fault(_)) => return Ok(Confirmation::DoesNotBuild),
             graded => graded?,
@@ -191,10 +204,40 @@ impl<'a> Repairer<'a> {
         })
     }
 
+    /// Where the task `failing` crashes, as a sanitizer says it.
+    fn crash_line(
+        &self,
+        submission: &Submission,
+        graded: &SubmissionResult,
+        failing: usize,
+    ) -> Result<Option<Location>> {
+        let name = &self.trials.tasks[failing].case.name;
+        let is_unplaced = |it: &ItemResult| {
+            it.name == *name
+                && it.verdict == Verdict::Crashed
+                && it.hint.as_ref().is_none_or(|it| it.location.is_none())
+        };
+        if !graded.cases.iter().any(is_unplaced) {
+            return Ok(None);
+        }
+        let case = self.suite.only_where(|it| it.name == *name);
+        let results = self.trials.grader.grade(
+            &case,
+            std::slice::from_ref(submission),
+            &Options::default(),
+        )?;
+        let mut cases = results.submissions.into_iter().flat_map(|it| it.cases);
+        Ok(cases.find_map(|it| it.hint?.location))
+    }
+
     /// Up to the first failure.
-    fn grade(&self, submission: &Submission, verdicts_only: bool) -> Result<SubmissionResult> {
-        let options =
-            Options { fail_fast: true, verdicts_only, profile: self.profile, ..Options::default() };
+    fn grade(&self, submission: &Submission) -> Result<SubmissionResult> {
+        let options = Options {
+            fail_fast: true,
+            verdicts_only: true,
+            profile: self.profile,
+            ..Options::default()
+        };
         let submissions = std::slice::from_ref(submission);
         let mut results = self.trials.grader.grade(self.suite, submissions, &options)?;
         match results.submissions.pop().filter(|_| results.complete).ok_or(Error::Interrupted)? {
@@ -232,19 +275,4 @@ impl<'a> Repairer<'a> {
 
 fn is_right(item: &ItemResult) -> bool {
     item.verdict == Verdict::Passed && item.partial.is_none()
-}
-
-/// The second has its line as it was before the first.
-fn changes(steps: &[Step]) -> Vec<Change> {
-    let change = |Step { file, edit }: &Step| {
-        Change::between(edit.kind, &file.name, &file.text, &edit.applied_to(&file.text))
-    };
-    let mut changes: Vec<_> = steps.iter().filter_map(change).collect();
-    if let [first, second] = &mut changes[..]
-        && first.file == second.file
-        && second.line >= first.line + first.after.len()
-    {
-        second.line = second.line.saturating_add_signed(-first.growth());
-    }
-    changes
 }

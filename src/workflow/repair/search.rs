@@ -3,11 +3,12 @@
 //! The program as it was handed in is the first branch, and each edit that helps starts another.
 //! Workers take batches of edits from the branches in turn, most often from the most promising.
 
-use super::version::{Progress, Start, Version};
+use super::{
+    step::Step,
+    version::{Progress, Start, Version},
+};
 use crate::grade::{EditBatch, Programs, Subject, Submission, Trials};
-use crate::language::edits::Edit;
 use crate::model::{Location, Result};
-use crate::project::EditableFile;
 use crate::sandbox::interrupted;
 use std::{
     collections::{HashSet, VecDeque},
@@ -17,12 +18,6 @@ use std::{
 
 /// No search gets to more first edits than these.
 const MOST_BRANCHES: usize = 200;
-
-#[derive(Clone)]
-pub struct Step {
-    pub file: Arc<EditableFile>,
-    pub edit: Edit,
-}
 
 pub struct Search<'a> {
     submission: &'a Submission,

@@ -158,6 +158,7 @@ impl Version {
         for task in
             early.into_iter().chain(trials.same_part(self.task)).filter(|it| seen.insert(*it))
         {
+            // A large case may need most of its time, and few copies get this far.
             if !has_passed(&trials.run(programs, task, Duration::MAX)?) {
                 telling().insert(0, task);
                 return Ok(Some(task));
