@@ -189,7 +189,9 @@ impl<'a> Finder<'a> {
             let (name, start) = (&self.text[spot.node.byte_range()], spot.node.start_byte());
             let is_name =
                 || spot.node.kind() == "identifier" && !spot.is_at(self.table.not_variables);
-            let used = || self.variables.named(name, start).filter(|it| it.place != start);
+            let used = || {
+                self.variables.named(name, start).filter(|_| !spot.is_at(self.table.declarations))
+            };
             match places {
                 "variable" => is_name() && used().is_some(),
                 "number" => is_name() && used().is_some_and(|it| it.shape.is_empty()),

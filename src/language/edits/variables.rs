@@ -14,8 +14,6 @@ pub struct Variable<'a> {
     pub name: &'a str,
     /// Equal for variables that can stand for each other; empty where it may be a number.
     pub shape: String,
-    /// Where its name is declared.
-    pub place: usize,
     scope: Range<usize>,
 }
 
@@ -35,9 +33,12 @@ impl<'a> Variables<'a> {
                 && !is_among("function_definition lambda_expression", scope.node.kind());
             let (place, scope) = (spot.node.start_byte(), scope.node.byte_range());
             let is_member = is_among("field_declaration class_body", spot.parent_kind);
-            let scope = if is_member { scope } else { place..scope.end };
+            // It has no value yet in its own initial value.
+            let declarator = spot.node.parent().filter(|it| it.kind().ends_with("_declarator"));
+            let start = declarator.map_or(place, |it| it.end_byte());
+            let scope = if is_member { scope } else { start..scope.end };
             let (name, shape) = (&text[spot.node.byte_range()], shape(text, spots, index, table));
-            (!in_prototype).then_some(Variable { name, shape, place, scope })
+            (!in_prototype).then_some(Variable { name, shape, scope })
         };
         Self(spots.iter().enumerate().filter_map(variable).collect())
     }
