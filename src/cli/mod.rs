@@ -30,7 +30,7 @@ use std::{io, process::ExitCode};
 #[cfg(not(unix))]
 compile_error!("casemark runs on Linux and macOS; on Windows, install it inside WSL");
 
-/// Grades programs that read standard input and write standard output.
+/// An autograder for programs, functions and whole classes.
 #[derive(Debug, Parser)]
 #[command(name = "casemark", version, max_term_width = 100, after_help = EXIT_CODES)]
 struct Cli {
