@@ -57,8 +57,12 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
 
     let supply = Repairer::supply(&grader, &runs);
     let mut repairer = Repairer::new(&grader, (&suite, &runs), supply.as_ref(), Profile::Ordinary)?;
-    let mut repair =
-        repairer.repair(&submission, original.as_ref(), args.time.unwrap_or(DEFAULT_TIME))?;
+    let mut repair = repairer.repair(
+        &submission,
+        original.as_ref(),
+        args.time.unwrap_or(DEFAULT_TIME),
+        "Repairing",
+    )?;
     let is_mended = repair.status == RepairStatus::Mended;
     let copy = original.ok().filter(|_| is_mended).and_then(|it| it.changed(&mut repair.edits));
     let saved = copy.zip(args.save.as_ref()).map(|(copy, folder)| copy.write_into(folder));

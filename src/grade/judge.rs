@@ -101,7 +101,10 @@ impl<'a> CaseJudge<'a> {
 
     pub(super) fn limits(&self, pace: Pace, program: &Program, task: &Task) -> Limits {
         let mut limits = pace.limits(self.runner.limits_for(program, task), program);
-        if matches!(pace, Pace::Trial(_)) && self.interactor.is_none() && task.case.test.is_none() {
+        let is_size_known = self.runner.assignment.is_compared(task.case)
+            && task.case.comparison.mode.expects_whole_text()
+            && task.case.test.is_none();
+        if matches!(pace, Pace::Trial(_)) && is_size_known {
             // A loop that prints without end is then stopped at once.
             limits.output_bytes = limits.output_bytes.min(task.expected_bytes * 4 + (16 << 10));
         }

@@ -59,4 +59,4 @@ pub use stages::in_parallel;
 pub use submission::{Options, Submission, Work};
 pub use task::Task;
 pub use test_listing::list_tests;
-pub use trials::{Programs, Trials, has_passed, patience};
+pub use trials::{Programs, Trials, has_passed, patience, time_taken};

@@ -175,6 +175,11 @@ pub fn has_passed(judged: &Judged) -> bool {
         && !matches!(judged.credit, Credit::Share(_) | Credit::Nothing)
 }
 
+/// The time of a run for [`patience`], which a program that sleeps needs too.
+pub fn time_taken(cpu: Duration, wall: Duration) -> Duration {
+    cpu.max(wall / 3)
+}
+
 /// When to stop an edited copy, where the program itself took `cpu`, and `quickest` on any case.
 /// The work may take ten times as long, since the copy is not optimised; the start does not.
 pub fn patience(cpu: Duration, quickest: Duration) -> Duration {

@@ -88,3 +88,18 @@ fn a_known_right_solution_stands_in_for_a_built_in_reference() {
     assert_eq!(found["program"], "a.c");
     assert!(found["caught"].as_u64() >= Some(2) && found["caught"] == found["made"], "{found}");
 }
+
+#[test]
+fn a_program_that_sleeps_or_says_much_has_its_survivors_too() {
+    if !have("python3") {
+        return;
+    }
+    for (start, compare) in
+        [("__import__('time').sleep(.35)", "lines"), ("print('.' * int(1e5))", "contains")]
+    {
+        let workspace = weak_cases();
+        workspace.write("right.py", format!("{start}\n{IN_PYTHON}"));
+        let found = mutants(&workspace, &["--reference", "right.py", "--compare", compare], 0);
+        assert!(survivor(&found, "mark > 5").is_some(), "{found}");
+    }
+}

@@ -97,6 +97,22 @@ fn mistakes_in_c_are_undone() {
 }
 
 #[test]
+fn a_statement_in_the_wrong_block_is_moved() {
+    if !have("gcc") {
+        return;
+    }
+    let no_braces = IN_C.replace("i++) {", "i++)").replace("value;\n    }", "value;");
+    let print = "    printf(\"Mean: %.2f\\n\", (double) sum / n);\n";
+    let prints_early = IN_C.replace(&format!("    }}\n{print}"), &format!("    {print}    }}\n"));
+    for wrong in [no_braces, prints_early] {
+        let workspace = means();
+        workspace.write("a.c", wrong);
+        let edits = repair(&workspace, &["a.c"], 0)["edits"].take();
+        assert_eq!((&edits[0]["kind"], &edits[1]), (&json!("statement"), &Value::Null), "{edits}");
+    }
+}
+
+#[test]
 fn mistakes_in_cpp_are_undone() {
     if have("g++") {
         undoes(
@@ -173,9 +189,12 @@ fn no_answer_is_written_in() {
     if !have("python3") {
         return;
     }
-    for (program, answer) in
-        [("print('none')", "42"), ("print('abc')", "cba"), ("print('*')", "*********")]
-    {
+    for (program, answer) in [
+        ("print('none')", "42"),
+        ("print(41)", "42"),
+        ("print('abc')", "cba"),
+        ("print('*')", "*********"),
+    ] {
         let workspace = Workspace::new();
         workspace.case("1", "abc\n", format!("{answer}\n")).write("a.py", program);
         let found = repair(&workspace, &["a.py", "--save", "mended"], 1);

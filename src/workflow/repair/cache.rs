@@ -39,10 +39,6 @@ impl Cache {
         (is_final || time.is_none_or(|it| it.as_secs_f64() <= *seconds)).then_some(repair)
     }
 
-    pub fn clear(&mut self) {
-        self.repairs.clear();
-    }
-
     /// Stores it at once, so that an interrupt loses only the search under way.
     pub fn put(&mut self, path: &Path, digest: &str, time: Duration, repair: Repair) -> Result<()> {
         self.repairs.insert(digest.into(), (time.as_secs_f64(), repair));

@@ -1,12 +1,9 @@
 //! Gathers what a failed build or run says of where its cause lies.
 
-use crate::grade::{Judged, Task};
-use crate::language::edits::{Evidence, text_tokens};
+use crate::grade::Judged;
+use crate::language::edits::Evidence;
 use crate::model::{BuildReport, Failure, Location, Row, Severity, Text};
-use std::collections::{HashMap, HashSet};
-
-/// Of an expected output, only so much is searched for labels.
-const READ_BYTES: usize = 16 << 10;
+use std::collections::HashSet;
 
 #[derive(Default)]
 pub struct Clues {
@@ -85,21 +82,4 @@ pub fn differences(failure: &Failure) -> Option<(String, String)> {
         }
     }
     Some((expected, printed))
-}
-
-/// The words that several different expected outputs have. A word of an input may be its answer.
-pub fn label_words(tasks: &[Task]) -> HashSet<String> {
-    let start =
-        |bytes: &[u8]| String::from_utf8_lossy(&bytes[..bytes.len().min(READ_BYTES)]).into_owned();
-    let (mut outputs, mut counts) = (HashSet::new(), HashMap::<String, usize>::new());
-    for task in tasks {
-        let (Ok(expected), Ok(input)) = (task.expected(), task.input()) else { continue };
-        let (expected, input) = (start(&expected), start(&input));
-        let given: HashSet<_> = text_tokens(&input).into_iter().collect();
-        let words: HashSet<_> = text_tokens(&expected).into_iter().collect();
-        if outputs.insert(blake3::hash(expected.as_bytes())) {
-            words.difference(&given).for_each(|it| *counts.entry((*it).into()).or_default() += 1);
-        }
-    }
-    counts.into_iter().filter(|(_, count)| *count > 1).map(|(word, _)| word).collect()
 }

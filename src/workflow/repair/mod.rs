@@ -4,6 +4,7 @@
 //! of the files that were handed in, and that copy is graded like any submission.
 
 mod accept;
+mod answers;
 mod cache;
 mod class;
 mod clues;

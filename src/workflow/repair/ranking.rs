@@ -35,7 +35,7 @@ pub fn ranked_edits(
             let named =
                 if evidence.lines.contains(&line) && !clues.does_not_compile { 3.0 } else { 1.0 };
             let suggested = match edit.kind {
-                EditKind::Size if signs.has_crashed => 6.0,
+                EditKind::Size if signs.has_crashed || signs.has_unset_value => 6.0,
                 EditKind::InitialValue if signs.has_unset_value => 6.0,
                 _ => 1.0,
             };

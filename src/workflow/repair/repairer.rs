@@ -1,6 +1,6 @@
 //! One repair from start to end: grade, search, and confirm what the search finds.
 
-use super::{clues::label_words, search::Search, step::changes};
+use super::{answers::Answers, search::Search, step::changes};
 use crate::assignment::Suite;
 use crate::build::Profile;
 use crate::grade::{Grader, Options, Submission, Trials};
@@ -12,7 +12,6 @@ use crate::project::{EditableFile, Original, ResolveError, Source};
 use crate::sandbox::{interrupted, remove_tree};
 use crate::workflow::hunt::{Hunter, InputSupply, Tryout, try_out};
 use std::{
-    collections::HashSet,
     path::Path,
     sync::atomic::{AtomicUsize, Ordering},
     time::{Duration, Instant},
@@ -29,7 +28,14 @@ pub struct Repairer<'a> {
     trials: Trials<'a>,
     supply: Option<&'a InputSupply<'a>>,
     profile: Profile,
-    label_words: HashSet<String>,
+    answers: Answers,
+}
+
+/// What the progress bar shows of a search.
+struct Progress<'a> {
+    label: &'a str,
+    started: Instant,
+    time: Duration,
 }
 
 /// What became of a find once it was made to the real files.
@@ -51,7 +57,7 @@ impl<'a> Repairer<'a> {
         profile: Profile,
     ) -> Result<Self> {
         let trials = Trials::new(grader, runs)?;
-        Ok(Self { suite, label_words: label_words(&trials.tasks), trials, supply, profile })
+        Ok(Self { suite, answers: Answers::of(&trials.tasks), trials, supply, profile })
     }
 
     /// For [`Repairer::new`]. A generator that cannot be used is worth a warning.
@@ -91,6 +97,7 @@ impl<'a> Repairer<'a> {
         submission: &Submission,
         original: Result<&Original, &String>,
         time: Duration,
+        label: &str,
     ) -> Result<Repair> {
         let began = Instant::now();
         let graded = self.grade(submission)?;
@@ -108,10 +115,11 @@ impl<'a> Repairer<'a> {
         };
         let crash = self.crash_line(submission, &graded, failing)?;
         let time = time.saturating_sub(began.elapsed()).max(time / 2);
-        let (started, words) = (Instant::now(), self.label_words.clone());
+        let (started, words) = (Instant::now(), self.answers.label_words.clone());
         let search = Search::new(submission, (failing, crash), &words, started + time);
+        let progress = Progress { label, started, time };
         let stored_tasks = self.trials.tasks.len();
-        let found = self.follow(&search, submission, original, (started, time), &mut repair);
+        let found = self.follow(&search, &submission.id, original, progress, &mut repair);
         // Another student's search should not depend on what this one's hunts have found.
         self.trials.tasks.truncate(stored_tasks);
         found?;
@@ -135,15 +143,14 @@ impl<'a> Repairer<'a> {
     fn follow(
         &mut self,
         search: &Search,
-        submission: &Submission,
+        id: &str,
         original: &Original,
-        (started, time): (Instant, Duration),
+        Progress { label, started, time }: Progress,
         repair: &mut Repair,
     ) -> Result<()> {
-        let (events, label) =
-            (self.trials.grader.stages.events, format!("Repairing {}", submission.id));
+        let events = self.trials.grader.stages.events;
         loop {
-            events(Event::Stage { label: &label, steps: PROGRESS_STEPS });
+            events(Event::Stage { label, steps: PROGRESS_STEPS });
             let shown = AtomicUsize::new(0);
             let tick = || {
                 let due = (started.elapsed().div_duration_f64(time).min(1.0)
@@ -154,11 +161,14 @@ impl<'a> Repairer<'a> {
             events(Event::Done);
             let Some(steps) = found? else { return Ok(()) };
             let both = changes(&steps);
+            if both.iter().any(|it| self.answers.is_written_in(it)) {
+                continue;
+            }
             // The first of two edits may only have hidden a part of the fault.
             let second_alone = both.get(1).map(|it| vec![it.clone()]);
             for mut edits in second_alone.into_iter().chain([both]) {
                 let Some(copy) = original.changed(&mut edits) else { continue };
-                let failing = match self.confirm(&submission.id, &copy)? {
+                let failing = match self.confirm(id, &copy)? {
                     Confirmation::Passes(hunted_inputs) => {
                         (repair.status, repair.edits) = (RepairStatus::Mended, edits);
                         repair.hunted_inputs = hunted_inputs;

@@ -187,7 +187,7 @@ impl<'a> Search<'a> {
             trials,
             project: &version.project,
             task: version.task,
-            is_faithful: &|programs: &Programs| version.behaves_like(trials, programs),
+            is_faithful: &|programs: &Programs| version.fails_as_well(trials, programs),
             is_too_late: &|| self.is_too_late(),
         };
         // A find in a later batch waits for this one, whose edits are likelier.

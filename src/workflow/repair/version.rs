@@ -6,7 +6,9 @@ use super::{
     distance::distance,
     ranking::{Signs, ranked_edits},
 };
-use crate::grade::{EditBatch, Judged, Programs, Trials, coverage, has_passed, patience};
+use crate::grade::{
+    EditBatch, Judged, Programs, Trials, coverage, has_passed, patience, time_taken,
+};
 use crate::model::{BuildReport, Location, Result, Severity, Verdict};
 use crate::project::{EditableFile, Project};
 use std::{
@@ -101,14 +103,14 @@ impl Version {
         !self.probes.is_empty()
     }
 
-    /// Whether another build of it passes and fails the same probes.
-    pub fn behaves_like(&self, trials: &Trials, programs: &Programs) -> Result<bool> {
-        for Probe { task, distance, patience } in &self.probes {
-            if has_passed(&trials.run(programs, *task, *patience)?) != (*distance == 0.0) {
-                return Ok(false);
+    /// Whether another build of it fails too. If not, that build hides the fault.
+    pub fn fails_as_well(&self, trials: &Trials, programs: &Programs) -> Result<bool> {
+        for Probe { task, patience, .. } in self.probes.iter().filter(|it| it.distance > 0.0) {
+            if !has_passed(&trials.run(programs, *task, *patience)?) {
+                return Ok(true);
             }
         }
-        Ok(true)
+        Ok(false)
     }
 
     /// For a copy that does not compile. It is closer if the first error has moved on or is gone.
@@ -201,11 +203,12 @@ fn short_time(trials: &Trials, programs: &Programs, task: usize) -> Duration {
 
 /// Empty if nothing failed.
 fn probes_of(trials: &Trials, runs: &[(usize, Judged)]) -> Vec<Probe> {
+    let time = |it: &Judged| time_taken(it.cpu, it.wall);
     let has_ended = |it: &Judged| it.verdict != Verdict::TimeLimit;
-    let times = || runs.iter().filter(|(_, it)| has_ended(it)).map(|(_, it)| it.cpu);
+    let times = || runs.iter().filter(|(_, it)| has_ended(it)).map(|(_, it)| time(it));
     let probe = |(task, judged): &(usize, Judged)| {
         // A run that failed may have skipped the work that a right one does.
-        let cpu = if has_passed(judged) { Some(judged.cpu) } else { times().max() };
+        let cpu = if has_passed(judged) { Some(time(judged)) } else { times().max() };
         let patience = cpu.zip(times().min()).map_or(judged.cpu / 2, |it| patience(it.0, it.1));
         Probe { task: *task, distance: distance(judged), patience }
     };
