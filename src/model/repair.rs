@@ -118,6 +118,9 @@ pub struct Repair {
     /// How many generated inputs the mended program passed too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hunted_inputs: Option<usize>,
+    /// A rule that the mended program breaks, so that it has no full marks yet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub broken_rule: Option<String>,
     /// How many patches passed the cases, and were dropped for failing a generated input.
     pub refuted: usize,
     /// Why nothing could be tried.
@@ -127,14 +130,26 @@ pub struct Repair {
 
 impl Repair {
     pub fn new(status: RepairStatus) -> Self {
-        let (edits, hunted_inputs, reason) = Default::default();
-        Self { status, edits, tried: 0, tried_all: true, hunted_inputs, refuted: 0, reason }
+        let (edits, hunted_inputs, broken_rule, reason) = Default::default();
+        Self {
+            status,
+            edits,
+            tried: 0,
+            tried_all: true,
+            hunted_inputs,
+            broken_rule,
+            refuted: 0,
+            reason,
+        }
     }
 
     /// What a TA is told of it; `None` without edits.
     pub fn distance_words(&self) -> Option<String> {
         let edits = if self.edits.len() == 1 { "one edit" } else { "two edits" };
         match self.status {
+            RepairStatus::Mended if let Some(rule) = &self.broken_rule => {
+                Some(format!("{edits} from passing the cases, and breaks {rule}"))
+            }
             RepairStatus::Mended => Some(format!("{edits} from full marks")),
             RepairStatus::Compiles => Some(format!("{edits} from compiling, and still wrong then")),
             RepairStatus::NotNeeded | RepairStatus::NothingFound => None,

@@ -42,13 +42,15 @@ pub fn repair(
 
 /// The parts of the last line, and the notes above it.
 fn conclusion(found: &RepairReport) -> (Tone, Vec<String>, Vec<String>) {
-    let Repair { status, edits, tried, tried_all, hunted_inputs, refuted, reason } = &found.repair;
+    let Repair { status, edits, tried, tried_all, hunted_inputs, broken_rule, refuted, reason } =
+        &found.repair;
     let with = if edits.len() == 1 { "With this edit" } else { "With these two edits" };
     let mut notes = Vec::new();
     let (tone, title) = match status {
         RepairStatus::NotNeeded => (Tone::Good, "Nothing to mend: it passes the cases".into()),
         RepairStatus::Mended => {
             notes.push(NOT_PROVED.into());
+            notes.extend(broken_rule.iter().map(|it| format!("It breaks the rule {it}.")));
             notes.push(match &found.saved {
                 Some(path) => format!("The mended copy is {path}"),
                 None => "--save DIR writes the mended copy.".into(),
@@ -106,7 +108,7 @@ pub(super) fn proposed_repairs(results: &Results, style: Style) -> Vec<String> {
     let all: Vec<_> = all.collect();
     let mut lines = Vec::new();
     for (student, repair) in all.iter().take(STUDENTS_SHOWN) {
-        let words = repair.distance_words().unwrap_or_default();
+        let words = visible(repair.distance_words().unwrap_or_default());
         lines.push(format!(
             "  - {}  {}",
             visible(label(student)),

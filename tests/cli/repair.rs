@@ -307,6 +307,21 @@ fn functions_are_mended_by_their_calls() {
 }
 
 #[test]
+fn a_slow_case_and_a_broken_rule_do_not_hide_the_line() {
+    if !have("python3") {
+        return;
+    }
+    let workspace = Workspace::new();
+    workspace.case("run/1", "0\n", "1\n").case("run/2", "9\n", "10\n");
+    let settings = "time_limit = 4\n[groups.plain]\npoints = 1\nmust_not_use = [\"abs\"]\n";
+    let program = "import time\nn = int(input())\nwhile time.process_time() < n * .06: pass\nprint(abs(n) + 2)\n";
+    workspace.write("casemark.toml", settings).write("a.py", program);
+    let found = workspace.run(&["repair", "a.py", "--time", "20", "--json", "-"]).exits(0).json();
+    assert_eq!(found["edits"][0]["after"], json!(["print(abs(n) + 1)"]), "{found}");
+    assert_eq!(found["broken_rule"], "plain/must_not_use");
+}
+
+#[test]
 fn what_cannot_be_edited_says_why() {
     let workspace = means();
     workspace.write("notes.pdf", "no program");

@@ -232,7 +232,7 @@ fn repair(id: &str, repair: &Repair) -> PageRepair {
         lines: it.patch().into_iter().map(|(sign, text)| (sign, block(text))).collect(),
     };
     PageRepair {
-        words: repair.distance_words().unwrap_or_default(),
+        words: line(repair.distance_words().unwrap_or_default()),
         option: line(format!("--accept-repair={}", shlex::try_quote(id).unwrap_or_default())),
         edits: repair.edits.iter().map(patch).collect(),
     }

@@ -9,6 +9,8 @@ mod cache;
 mod class;
 mod clues;
 mod distance;
+mod examiner;
+mod probes;
 mod ranking;
 mod repairer;
 mod search;

@@ -4,11 +4,12 @@
 //! Workers take batches of edits from the branches in turn, most often from the most promising.
 
 use super::{
+    examiner::Fault,
     step::Step,
     version::{Progress, Start, Version},
 };
 use crate::grade::{EditBatch, Programs, Subject, Submission, Trials};
-use crate::model::{Location, Result};
+use crate::model::Result;
 use crate::sandbox::interrupted;
 use std::{
     collections::{HashSet, VecDeque},
@@ -21,7 +22,7 @@ const MOST_BRANCHES: usize = 200;
 
 pub struct Search<'a> {
     submission: &'a Submission,
-    crash: Option<Location>,
+    fault: Fault,
     label_words: &'a HashSet<String>,
     deadline: Instant,
     state: Mutex<State>,
@@ -70,17 +71,16 @@ enum Turn {
 }
 
 impl<'a> Search<'a> {
-    /// The `submission` fails the task `failing`, maybe with a `crash` on a known line.
     pub fn new(
         submission: &'a Submission,
-        (failing, crash): (usize, Option<Location>),
+        fault: Fault,
         label_words: &'a HashSet<String>,
         deadline: Instant,
     ) -> Self {
         let mut state = State::default();
-        state.add_branch(None, f64::INFINITY, vec![failing]);
+        state.add_branch(None, f64::INFINITY, vec![fault.task]);
         let (state, work_has_changed) = (Mutex::new(state), Condvar::new());
-        Self { submission, crash, label_words, deadline, state, work_has_changed }
+        Self { submission, fault, label_words, deadline, state, work_has_changed }
     }
 
     /// Goes on until some edits pass every case in their trials, or the edits or the time end.
@@ -168,7 +168,7 @@ impl<'a> Search<'a> {
         let edited =
             |Step { file, edit }: &Step| file.replaced_in(project, &edit.applied_to(&file.text));
         let project = first.as_ref().map_or_else(|| project.clone(), edited);
-        let start = Start { failing, crash: self.crash.as_ref(), label_words: self.label_words };
+        let start = Start { failing, fault: &self.fault, label_words: self.label_words };
         let (version, batches) = Version::open(trials, project, start)?;
         let version = Arc::new(version);
         let job = |(place, batch)| {

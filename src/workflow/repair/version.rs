@@ -4,24 +4,18 @@
 use super::{
     clues::Clues,
     distance::distance,
+    examiner::Fault,
+    probes::{Probe, probes_of, scan},
     ranking::{Signs, ranked_edits},
 };
-use crate::grade::{
-    EditBatch, Judged, Programs, Trials, coverage, has_passed, patience, time_taken,
-};
-use crate::model::{BuildReport, Location, Result, Severity, Verdict};
+use crate::grade::{EditBatch, Programs, Trials, coverage, has_passed};
+use crate::model::{BuildReport, Result, Severity, Verdict};
 use crate::project::{EditableFile, Project};
 use std::{
     collections::HashSet,
     sync::{Mutex, PoisonError},
     time::Duration,
 };
-
-/// So many failed cases, and so many passed ones, stand for all when edits are compared.
-const PROBES_OF_A_KIND: usize = 3;
-/// They are sought among so many cases, for at most this much CPU time.
-const MOST_SCANNED: usize = 12;
-const SCANNING_TIME: Duration = Duration::from_millis(600);
 
 pub struct Version {
     pub project: Project,
@@ -33,12 +27,6 @@ pub struct Version {
     errors: (usize, usize),
     /// The tasks that failed a copy which passed the probes. The next copy gets them early.
     telling: Mutex<Vec<usize>>,
-}
-
-struct Probe {
-    task: usize,
-    distance: f64,
-    patience: Duration,
 }
 
 /// What an edited copy does.
@@ -53,8 +41,7 @@ pub enum Progress {
 pub struct Start<'a> {
     /// Tasks that it is known or likely to fail; at least one.
     pub failing: &'a [usize],
-    /// The line that a sanitizer has named.
-    pub crash: Option<&'a Location>,
+    pub fault: &'a Fault,
     pub label_words: &'a HashSet<String>,
 }
 
@@ -69,7 +56,7 @@ impl Version {
         match trials.build(&version.project, task)? {
             Err(report) => (version.errors, clues) = (errors_of(&report), Clues::of_build(&report)),
             Ok(programs) => {
-                let runs = scan(trials, &programs, start.failing)?;
+                let runs = scan(trials, &programs, start.failing, start.fault.is_time_out)?;
                 version.probes = probes_of(trials, &runs);
                 if version.probes.is_empty() {
                     return Ok((version, Vec::new()));
@@ -78,7 +65,7 @@ impl Version {
                 let failed =
                     version.probes.iter().filter(|it| it.distance > 0.0).filter_map(judged);
                 failed.clone().for_each(|(_, judged)| clues.add_run(judged));
-                clues.places.extend(start.crash.cloned());
+                clues.places.extend(start.fault.crash.clone());
                 signs.has_crashed = failed.clone().any(|(_, it)| it.verdict == Verdict::Crashed);
                 for program in programs.all().take(1) {
                     let warnings = &program.report.diagnostics;
@@ -89,8 +76,10 @@ impl Version {
                 let runs: Vec<_> = version.probes.iter().map(|it| (it.task, it.patience)).collect();
                 let covered = coverage(trials, &version.project, &files, &runs)?;
                 for (probe, covered) in version.probes.iter().zip(covered) {
-                    if probe.distance > 0.0 { &mut signs.failed } else { &mut signs.passed }
-                        .push(covered);
+                    match probe.distance > 0.0 {
+                        true => signs.failed.push(covered),
+                        false => signs.passed.push(covered),
+                    }
                 }
             }
         }
@@ -175,48 +164,4 @@ fn errors_of(report: &BuildReport) -> (usize, usize) {
     let line = report.first_error().and_then(|it| it.location.as_ref()).map(|it| it.line);
     // A linker's error has no line, and comes after all that have one.
     (line.unwrap_or(usize::MAX), errors.count())
-}
-
-/// Runs the tasks that are likely to fail, and then others from all over the suite.
-fn scan(trials: &Trials, programs: &Programs, failing: &[usize]) -> Result<Vec<(usize, Judged)>> {
-    let all: Vec<_> = trials.same_part(failing[0]).collect();
-    let spread = all.iter().step_by(all.len().div_ceil(MOST_SCANNED));
-    let mut runs: Vec<(usize, Judged)> = Vec::new();
-    for &task in failing.iter().filter(|it| all.contains(it)).chain(spread) {
-        let spent: Duration = runs.iter().map(|(_, it)| it.cpu.max(it.wall)).sum();
-        let failed = runs.iter().filter(|(_, it)| !has_passed(it)).count();
-        if spent > SCANNING_TIME || failed.min(runs.len() - failed) >= PROBES_OF_A_KIND {
-            break;
-        } else if runs.iter().all(|it| it.0 != task) {
-            runs.push((task, trials.run(programs, task, short_time(trials, programs, task))?));
-        }
-    }
-    Ok(runs)
-}
-
-/// Enough for most right programs, and little for one that never ends.
-fn short_time(trials: &Trials, programs: &Programs, task: usize) -> Duration {
-    let start = programs.all().filter_map(|it| Some(it.language?.facts().start_time)).max();
-    let limit = trials.grader.runner.limits_of(trials.tasks[task].case).cpu;
-    (limit / 10).max(Duration::from_millis(100)).max(start.unwrap_or_default())
-}
-
-/// Empty if nothing failed.
-fn probes_of(trials: &Trials, runs: &[(usize, Judged)]) -> Vec<Probe> {
-    let time = |it: &Judged| time_taken(it.cpu, it.wall);
-    let has_ended = |it: &Judged| it.verdict != Verdict::TimeLimit;
-    let times = || runs.iter().filter(|(_, it)| has_ended(it)).map(|(_, it)| time(it));
-    let probe = |(task, judged): &(usize, Judged)| {
-        // A run that failed may have skipped the work that a right one does.
-        let cpu = if has_passed(judged) { Some(time(judged)) } else { times().max() };
-        let patience = cpu.zip(times().min()).map_or(judged.cpu / 2, |it| patience(it.0, it.1));
-        Probe { task: *task, distance: distance(judged), patience }
-    };
-    let (mut failed, mut passed): (Vec<_>, Vec<_>) = runs.iter().partition(|it| !has_passed(&it.1));
-    // Every edit is run on the first, so that should be quick.
-    let size = |task: usize| trials.tasks[task].input().map_or(0, |it| it.len()) / 1000;
-    failed.sort_by_key(|(task, judged)| (!has_ended(judged), size(*task)));
-    passed.retain(|_| !failed.is_empty());
-    let in_turn = (0..PROBES_OF_A_KIND).flat_map(|at| [failed.get(at), passed.get(at)]);
-    in_turn.flatten().map(|it| probe(it)).collect()
 }
