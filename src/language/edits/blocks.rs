@@ -13,6 +13,9 @@ const BODIES: &str = "if_statement.consequence if_statement.alternative else_cla
 const BLOCKS: &str = "compound_statement block";
 
 pub fn brace_edits(file: &Parsed) -> Vec<Edit> {
+    if file.table.minds_indentation {
+        return Vec::new();
+    }
     let text = file.text;
     let edit = |(index, body): (usize, &Spot)| {
         if !body.is_at(BODIES) || !body.is_statement() || is_among(BLOCKS, body.node.kind()) {
@@ -38,6 +41,5 @@ pub fn brace_edits(file: &Parsed) -> Vec<Edit> {
         );
         Some(Edit { statement: file.spots[owner.parent?].statement.clone(), ..edit })
     };
-    let bodies = file.spots.iter().enumerate().filter(|_| !file.table.minds_indentation);
-    bodies.filter_map(edit).collect()
+    file.spots.iter().enumerate().filter_map(edit).collect()
 }
