@@ -321,10 +321,8 @@ impl<'a> Grader<'a> {
         let options = Options { verdicts_only: true, ..Options::default() };
         let mut times_ms = Vec::new();
         for (timed, solutions) in by_cases {
-            let results = self.grade(&suite.only(&timed), &solutions, &options)?;
-            if !results.complete {
-                return Err(Error::Interrupted);
-            }
+            let results =
+                self.grade(&suite.only(&timed), &solutions, &options)?.require_complete()?;
             let cases = results.submissions.iter().flat_map(|submission| &submission.cases);
             let finished = cases.filter(|it| {
                 !matches!(it.verdict, Verdict::TimeLimit | Verdict::GraderFault | Verdict::Skipped)

@@ -8,7 +8,7 @@ use super::{
 use crate::assignment::{Case, Suite};
 use crate::build::Profile;
 use crate::model::{
-    Error, GuessKind, Hint, HintKind, ItemResult, Result, Results, SubmissionResult, Verdict,
+    GuessKind, Hint, HintKind, ItemResult, Result, Results, SubmissionResult, Verdict,
 };
 use crate::project::{Project, SourceProject};
 use std::{cell::LazyCell, collections::BTreeMap};
@@ -120,7 +120,7 @@ impl LeakCheck<'_> {
         };
         let class: Vec<_> = projects.map(|it| Submission::whole("", Work::Project(it))).collect();
         let results = (self.rerun)(suite, &Vec::from_iter(&class), &options)?;
-        results.complete.then_some(results.submissions).ok_or(Error::Interrupted)
+        Ok(results.require_complete()?.submissions)
     }
 
     fn of_reference(&self, suite: &Suite) -> Option<SubmissionResult> {

@@ -3,6 +3,7 @@
 use super::{
     attention::{Concern, ReferenceFailure},
     diagnostic::{Diagnostic, Severity},
+    error::{Error, Result},
     guess::Guess,
     hint::Hint,
     item::{ItemInfo, ItemKind, ItemResult, share_out},
@@ -41,6 +42,11 @@ pub struct Results {
 }
 
 impl Results {
+    /// For a caller that has no use for the part that was graded before an interrupt.
+    pub(crate) fn require_complete(self) -> Result<Self> {
+        if self.complete { Ok(self) } else { Err(Error::Interrupted) }
+    }
+
     /// Gives every item its part of its group's score.
     pub fn share_out_points(&mut self) {
         let mut members: HashMap<&str, Vec<usize>> = HashMap::new();

@@ -5,7 +5,7 @@ use crate::files::{File, base_name};
 use crate::grade::{Grader, Options, Submission, Work};
 use crate::language::Languages;
 use crate::model::{
-    Diagnostic, Error, ItemResult, MIB, PartResult, Result, Status, SubmissionResult, Verdict,
+    Diagnostic, ItemResult, MIB, PartResult, Result, Status, SubmissionResult, Verdict,
     audit::{Catch, Solution, Standing},
 };
 use crate::project::Source;
@@ -21,10 +21,7 @@ pub fn solutions(grader: &Grader, suite: &Suite) -> Result<Vec<Solution>> {
     let submissions: Vec<_> =
         known.iter().map(|known| submission(grader, known, any_language)).collect();
     let options = Options { verdicts_only: true, ..Options::default() };
-    let results = grader.grade(suite, &submissions, &options)?;
-    if !results.complete {
-        return Err(Error::Interrupted);
-    }
+    let results = grader.grade(suite, &submissions, &options)?.require_complete()?;
 
     let solutions = known.iter().zip(results.submissions).map(|(known, result)| {
         let (standing, reason) = standing(known, &result, suite, any_language);

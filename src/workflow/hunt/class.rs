@@ -79,11 +79,8 @@ fn grade_class<'e>(
     class: &'e [Submission],
 ) -> Result<(Vec<Hunted>, Vec<FullMarks<'e>>)> {
     let grader = hunter.supply.grader;
-    let results =
-        grader.grade(suite, class, &Options { verdicts_only: true, ..Options::default() })?;
-    if !results.complete {
-        return Err(Error::Interrupted);
-    }
+    let options = Options { verdicts_only: true, ..Options::default() };
+    let results = grader.grade(suite, class, &options)?.require_complete()?;
     let (mut all, mut full_marks) = (Vec::new(), Vec::new());
     for (index, (submission, graded)) in class.iter().zip(&results.submissions).enumerate() {
         let status = match (graded.status, submission.work_of(&hunter.supply.case.rules.program)) {

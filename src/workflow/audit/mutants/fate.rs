@@ -2,7 +2,7 @@
 
 use crate::assignment::Suite;
 use crate::grade::{Grader, Options, Submission};
-use crate::model::{Error, Result, Status, SubmissionResult};
+use crate::model::{Result, Status, SubmissionResult};
 use std::num::NonZero;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,8 +20,7 @@ pub fn grade(
 ) -> Result<Vec<SubmissionResult>> {
     let options =
         Options { verdicts_only: true, max_timeouts: NonZero::new(1), ..Options::default() };
-    let results = grader.grade(suite, class, &options)?;
-    if results.complete { Ok(results.submissions) } else { Err(Error::Interrupted) }
+    Ok(grader.grade(suite, class, &options)?.require_complete()?.submissions)
 }
 
 pub fn fate(result: &SubmissionResult) -> Fate {
